@@ -1,0 +1,1 @@
+"""Typed settings, profiles, recipes and the dated rules."""

@@ -1,0 +1,60 @@
+"""How a model is trained."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from smallprint.conf.settings import Positive, Settings, load_settings
+
+
+class Encoder(Settings, frozen=True, kw_only=True):
+    model: str
+    """Any BERT-like encoder: a name on the Hugging Face hub, or a folder."""
+    length: Positive = 192
+    epochs: Positive = 3
+    batch: Positive = 8
+    learning_rate: float = 1e-4
+    head_learning_rate: float = 1e-3
+    warmup: float = 0.06
+    weight_decay: float = 0.01
+    dropout: float = 0.1
+    train_embeddings: bool = True
+    pooling: Literal["mean", "first"] = "mean"
+    """`first` reads the first token through a hidden layer, as DistilBERT's classifier does. For cut-out spans."""
+    plain_window_share: float = 1.0
+    """The share of windows with no rare mandate that an epoch reads. Their weight makes up for the rest."""
+    merge_repeats: bool = False
+    """For cut-out spans: rows with one text become one example, which carries all their labels."""
+    checkpoint_steps: Positive = 250
+
+
+class Ngrams(Settings, frozen=True, kw_only=True):
+    least_policies: Positive = 4
+    penalty: float = 0.3
+    folds: Positive = 4
+
+
+class Decision(Settings, frozen=True, kw_only=True):
+    false_alarm_rate: float = 0.03
+    """The most false alarms to allow on held-out policies."""
+    least_evidence: float = 0.1
+    """No mandate is disclosed unless some segment scores this much."""
+
+
+class Recipe(Settings, frozen=True, kw_only=True):
+    name: str
+    seed: int = 0
+    encoder: Encoder | None = None
+    ngrams: Ngrams | None = None
+    decision: Decision = msgspec.field(default_factory=Decision)
+
+    def __post_init__(self) -> None:
+        if not (self.encoder or self.ngrams):
+            raise ValueError("a recipe needs an [encoder] or an [ngrams] table")
+        if not self.name.replace("-", "").replace("_", "").isalnum() or not self.name.isascii():
+            raise ValueError("the name may hold only letters, digits, - and _")
+
+
+def load_recipe(name_or_path: str | Path) -> Recipe:
+    return load_settings(Recipe, name_or_path, folder="recipes")

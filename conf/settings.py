@@ -1,0 +1,87 @@
+"""Typed settings, and the reading of TOML files into them."""
+
+import hashlib
+from datetime import date
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+
+from smallprint.conf.errors import InputError
+
+FOLDER = Path(__file__).parent
+MEGABYTE = 1_000_000
+COLUMN_ROLES = ("id", "site", "url", "date", "text", "html")
+Positive = Annotated[int, msgspec.Meta(gt=0)]
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Base of all settings: a misspelt key is an error."""
+
+
+class Limits(Settings, frozen=True, kw_only=True):
+    """Past one of these a document is refused, and the run goes on."""
+
+    file_mb: Positive = 32
+    unpacked_mb: Positive = 512
+    seconds: Positive = 30
+    memory_mb: Positive = 2048
+
+    @property
+    def file_bytes(self) -> int:
+        return self.file_mb * MEGABYTE
+
+
+class Profile(Settings, frozen=True, kw_only=True):
+    """What a run may use of the machine."""
+
+    cores: Positive | None = None
+    spark_memory_gb: Positive = 2
+    shard_documents: Positive = 2000
+    shard_texts: Positive = 256
+    limits: Limits = msgspec.field(default_factory=Limits)
+
+
+class Reading(Settings, frozen=True, kw_only=True):
+    """Everything that decides what `clean` makes of an input."""
+
+    captured_at: date | None = None
+    assume_policy: bool = False
+    columns: dict[str, str] = msgspec.field(default_factory=dict)
+    date_order: str | None = None
+    limits: Limits = msgspec.field(default_factory=Limits)
+
+
+T = TypeVar("T", bound=Settings)
+
+
+def load_settings(kind: type[T], name_or_path: str | Path, *, folder: str) -> T:
+    """Read a TOML file, given by its path or by the name of one that ships in `conf/<folder>`."""
+    bundled = {path.stem: path for path in sorted((FOLDER / folder).glob("*.toml"))}
+    path = bundled.get(str(name_or_path), Path(name_or_path))
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=kind)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {name_or_path}: {error.strerror}. Give a TOML file or one of: {', '.join(bundled)}."
+        ) from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8, as TOML must be. Save it again as UTF-8.") from None
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path} is not valid: {error}") from None
+
+
+def load_profile(name_or_path: str | Path) -> Profile:
+    return load_settings(Profile, name_or_path, folder="profiles")
+
+
+def fingerprint(*parts: object, length: int = 32) -> str:
+    """A stable hash of settings and plain values."""
+    return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:length]
+
+
+def is_clutter(name: str) -> bool:
+    """Hidden files, and those that an operating system or editor leaves beside the user's own."""
+    return name != ".." and (
+        name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS")
+    )

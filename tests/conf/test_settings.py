@@ -1,0 +1,30 @@
+import pytest
+
+from smallprint import SmallprintError
+from smallprint.conf.recipe import load_recipe
+from smallprint.conf.rules import MANDATES, load_rules
+from smallprint.conf.settings import FOLDER, load_profile
+
+
+def test_a_profile_saved_on_windows(tmp_path):
+    (tmp_path / "p.toml").write_bytes(b"\xef\xbb\xbfcores = 3\r\n[limits]\r\nseconds = 5\r\n")
+    profile = load_profile(tmp_path / "p.toml")
+    assert (profile.cores, profile.limits.seconds, profile.limits.file_mb) == (3, 5, 32)
+
+
+@pytest.mark.parametrize(("content", "named"), [("coers = 2", "coers"), ("cores = 0", "cores"), ("cores =", "p.toml")])
+def test_a_bad_profile_names_the_fault(tmp_path, content, named):
+    (tmp_path / "p.toml").write_text(content)
+    with pytest.raises(SmallprintError, match=named):
+        load_profile(tmp_path / "p.toml")
+
+
+def test_changed_rules_have_another_id(tmp_path):
+    (tmp_path / "r.toml").write_text((FOLDER / "rulebooks" / "ccpa.toml").read_text().replace("2023-01", "2023-07"))
+    assert tuple(rule.mandate for rule in load_rules().rules) == MANDATES
+    assert load_rules(tmp_path / "r.toml").id != load_rules().id
+
+
+def test_the_papers_recipe():
+    paper = load_recipe("c3pa-paper").encoder
+    assert (paper.length, paper.learning_rate, paper.batch, paper.epochs) == (512, 2e-5, 32, 2)
