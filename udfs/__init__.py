@@ -1,0 +1,1 @@
+"""Plain functions that know nothing of Spark, Ray or S3."""

@@ -1,0 +1,52 @@
+"""What every format is reduced to: blocks of text in reading order."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]")
+_LIGATURES = re.compile("[\ufb00-\ufb06]")
+BULLET = re.compile(r"(?:[•●○◦▪■‣∙·\uf0b7\uf0a7]\s*|[-*+–]\s+)(?=\S)")
+NUMBERING = re.compile(r"(?:\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[ivxIVX]{1,4})[.)]|\d{1,2}(?:\.\d{1,2})+)\s")
+
+
+@dataclass(slots=True)
+class Block:
+    text: str
+    kind: str = "paragraph"
+    """`heading`, `paragraph`, `item`, `cell` or `dialog`."""
+    level: int = 0
+    """A heading's rank; 1 is the highest."""
+    bold: bool = False
+    linked: bool = False
+    """Whether nearly all of the text lies in links."""
+    headers: tuple[str, ...] = ()
+    """The row and column headers of a table cell."""
+
+    @property
+    def is_prose(self) -> bool:
+        return len(self.text) >= 80 and not self.linked
+
+
+@dataclass(slots=True)
+class Page:
+    blocks: list[Block]
+    url: str | None = None
+    title: str = ""
+    do_not_sell_link: bool = False
+    scripted: bool = False
+
+
+def tidy(text: str) -> str:
+    """Single spaces and no invisible characters. The words stay as they are."""
+    text = text.strip()
+    if "  " in text or not text.isprintable():
+        text = " ".join(text.split())
+    if text.isprintable() and (text.isascii() or unicodedata.is_normalized("NFKC", text)):
+        return text
+    text = _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def ends_sentence(text: str) -> bool:
+    return text.rstrip("\"'”’)").endswith((".", "!", "?", ":", ";"))

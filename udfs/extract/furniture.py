@@ -1,0 +1,149 @@
+"""Menus, footers and cookie dialogs. In doubt text stays, since a loss can become a false "missing"."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from smallprint.udfs.extract.blocks import Block
+from smallprint.udfs.updated import has_date_cue, stated_date
+
+_ROLES = {
+    "nav": "menu",
+    "navigation": "menu",
+    "menubar": "menu",
+    "footer": "footer",
+    "contentinfo": "footer",
+    "header": "header",
+    "banner": "header",
+    "dialog": "dialog",
+    "alertdialog": "dialog",
+}
+_NAMES = re.compile(
+    r"(?<![\w-])(?:"
+    r"(?P<consent_tool>onetrust-(?:consent|banner|pc)-sdk|cybotcookiebotdialog|osano-cm-window|truste-consent-track"
+    r"|cookie-law-info-bar|clisettingspopup|cky-(?:consent-container|modal)|cmplz-cookiebanner|didomi-host"
+    r"|qc-cmp2-container|usercentrics-root|hs-eu-cookie-confirmation|moove_gdpr_cookie_\w+|cc-window)"
+    r"|(?P<dialog>[\w-]{0,30}(?:cookie|consent|gdpr)[\w-]{0,30})"
+    r"|(?P<footer>(?:(?:site|page|global|main)[-_]{0,2})?footer(?:[-_]{0,2}(?:links|nav|menu|wrap|wrapper|bottom))?)"
+    r"|(?P<menu>navbar|breadcrumbs?|(?:main|mega|top|primary|mobile|sub|site)[-_]?(?:nav|navigation|menu))"
+    r")(?![\w-])"
+)
+_CONSENT_BUTTON = re.compile(r"(?:i |yes, i )?(?:accept|agree|allow|reject|decline|got it|ok|okay|understand)\b", re.I)
+_POLICY_WORDS = re.compile(r"personal (?:information|data)|right to", re.I)
+_DO_NOT_SELL = re.compile(
+    r"\W*(?:(?:ca|california)\b[\w ]{0,20}\W+)?"
+    r"(?:do(?: not|n['’]t) (?:sell|share)(?:(?: or |/)(?:share|sell))?(?: my (?:personal )?(?:info\w*|data))?"
+    r"|your (?:california )?privacy choices)\W*",
+    re.I,
+)
+# A cookie dialog this long describes the site's cookies. It is kept for readers, but never judged.
+_COOKIE_SETTINGS_PROSE = 800
+_SMALL_PRINT = re.compile(r"©|\(c\) ?\d{4}|copyright|all rights reserved", re.I)
+
+
+@dataclass(slots=True)
+class Region:
+    """An element that may be furniture, with the blocks in it that no region inside it holds."""
+
+    kind: str
+    in_content: bool
+    outer: "Region | None"
+    blocks: list[Block] = field(default_factory=list)
+    prose: int = 0
+    """Characters of prose, those of inner regions included."""
+    asks_consent: bool = False
+    names_cookies: bool = False
+    furniture: "Region | None" = None
+    """The outermost region around this one, or itself, that proved to be furniture."""
+
+    def add(self, block: Block) -> None:
+        self.blocks.append(block)
+        self.prose += len(block.text) * block.is_prose
+        self.names_cookies |= "cookie" in block.text.lower()
+
+    def add_control(self, label: str) -> None:
+        self.asks_consent |= len(label) < 40 and bool(_CONSENT_BUTTON.match(label))
+
+    def close(self) -> None:
+        if self.outer:
+            self.outer.prose += self.prose
+            if self.kind != "consent_tool" and self.outer.kind == "dialog":
+                self.outer.asks_consent |= self.asks_consent
+                self.outer.names_cookies |= self.names_cookies
+
+
+@lru_cache(maxsize=50_000)
+def region_kind(tag: str, role: str | None, identifier: str | None, classes: str | None) -> str | None:
+    kind = _ROLES.get(tag) or _ROLES.get(role or "")
+    if named := _NAMES.search(f"{identifier} {classes}".lower()):
+        return named.lastgroup if named.lastgroup == "consent_tool" else kind or named.lastgroup
+    return kind
+
+
+def is_only_labels(pieces: list[str]) -> bool:
+    """Whether the pieces of text in a menu or footer are sure to be dropped, so that it need not be walked."""
+    return max(map(len, pieces)) < 40 and not has_date_cue(" ".join(pieces))
+
+
+def without_regions(blocks: list[Block], regions: list[Region]) -> list[Block]:
+    """`regions` are in the order in which they opened."""
+    prose = sum(len(block.text) for block in blocks if block.is_prose)
+    prose -= sum(region.prose for region in regions if region.kind == "consent_tool" and not region.outer)
+    dropped: set[int] = set()
+    for region in regions:
+        inherited = region.outer.furniture if region.outer else None
+        furniture = region.furniture = inherited or (region if _is_furniture(region, prose) else None)
+        for block in region.blocks:
+            if furniture and furniture.kind in ("consent_tool", "dialog"):
+                if furniture.prose >= _COOKIE_SETTINGS_PROSE and not block.linked:
+                    block.kind = "dialog"
+                else:
+                    dropped.add(id(block))
+            elif furniture:
+                if not stated_date(block.text):
+                    dropped.add(id(block))
+            elif _is_stray_link(block, region, prose):
+                dropped.add(id(block))
+    return [block for block in blocks if id(block) not in dropped]
+
+
+def _is_furniture(region: Region, page_prose: int) -> bool:
+    if region.kind == "consent_tool":
+        return True
+    if region.kind == "dialog":
+        return region.asks_consent and region.names_cookies and region.prose < 2000
+    # An unclosed <nav> can hold the whole policy.
+    if region.kind == "header" or region.prose > max(page_prose / 2, 300) or region.prose == page_prose > 0:
+        return False
+    if region.in_content and region.prose:
+        return False
+    return sum(len(block.text) for block in region.blocks if block.is_prose and _POLICY_WORDS.search(block.text)) < 1000
+
+
+def _is_stray_link(block: Block, region: Region, page_prose: int) -> bool:
+    if region.kind == "dialog" or not block.linked or block.kind == "heading" or region.prose > page_prose / 2:
+        return False
+    return not region.in_content or region.kind == "footer"
+
+
+def is_do_not_sell_link(label: str) -> bool:
+    return len(label) < 90 and bool(_DO_NOT_SELL.fullmatch(label))
+
+
+def without_trailing_links(blocks: list[Block]) -> tuple[list[Block], bool]:
+    """Drop a "Do Not Sell" link that follows all the prose, as in an unmarked footer; say if there was one."""
+    end = len(blocks)
+    while end and (not _is_sentence(blocks[end - 1]) or _SMALL_PRINT.search(blocks[end - 1].text)):
+        end -= 1
+    if not end:
+        return blocks, False
+    # Straight after a colon, the link is what the sentence points to.
+    end += blocks[end - 1].text.endswith(":")
+    tail = [block for block in blocks[end:] if not any(map(is_do_not_sell_link, re.split("[|•·]", block.text)))]
+    return blocks[:end] + tail, len(tail) < len(blocks[end:])
+
+
+def _is_sentence(block: Block) -> bool:
+    if block.linked or block.kind == "dialog":
+        return False
+    return "|" not in block.text and (block.is_prose or block.text.endswith((".", ":")))

@@ -1,0 +1,1 @@
+"""From the bytes of one input file to the records it holds."""

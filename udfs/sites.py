@@ -1,0 +1,59 @@
+"""Whose policy a document is, and when it was captured, from its address."""
+
+import re
+from datetime import date
+from functools import cache
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import urlsplit
+
+POLICY_HOSTS = frozenset(
+    "iubenda.com termly.io termsfeed.com privacypolicies.com freeprivacypolicy.com privacypolicygenerator.info "
+    "privacypolicyonline.com getterms.io termageddon.com websitepolicies.com privacy-policy-template.com "
+    "generateprivacypolicy.com flycricket.io enzuzo.com onetrust.com trustarc.com truste.com cookielaw.org "
+    "docs.google.com sites.google.com drive.google.com notion.site notion.so s3.amazonaws.com archive.org".split()
+)
+"""Domains that publish other businesses' policies."""
+_WAYBACK = re.compile(r"https?://web\.archive\.org/web/(\d{8})\d*(?:\w\w_)?/(.+)")
+_DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T_ .].*)?")
+
+
+@cache
+def _suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
+
+
+def site_of(url: str | None) -> str | None:
+    """The registrable domain, unless it is a policy host's."""
+    if not url:
+        return None
+    if archived := _WAYBACK.match(url):
+        url = archived[2]
+    try:
+        host = (urlsplit(url if "//" in url else f"//{url}").hostname or "").rstrip(".")
+    except ValueError:
+        return None
+    labels = host.split(".")
+    if not host or any(".".join(labels[start:]) in POLICY_HOSTS for start in range(len(labels))):
+        return None
+    return host if labels[-1].isdigit() else _suffixes().privatesuffix(host) or host
+
+
+def archived_on(url: str | None) -> date | None:
+    return _day(archived[1]) if (archived := _WAYBACK.match(url or "")) else None
+
+
+def from_layout(path: str) -> tuple[str | None, date | None]:
+    """Site and date of a file that lies at `<site>/<YYYY-MM-DD>.<ext>`."""
+    file = PurePosixPath(path)
+    day = _day(named[1]) if (named := _DATED_NAME.fullmatch(file.name)) else None
+    return (file.parent.name or None, day) if day else (None, None)
+
+
+def _day(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        return None
