@@ -1,0 +1,1 @@
+"""All contact with storage: inputs, tables and commits."""

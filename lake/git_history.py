@@ -1,0 +1,59 @@
+"""A git repository of policies as Open Terms Archive keeps them: `<Service>/Privacy Policy.md`, dated by commit."""
+
+import os
+import re
+import shutil
+import subprocess
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from smallprint.conf.errors import InputError
+
+_POLICIES = ":(glob,icase)*/*privacy*.md"
+_LAYOUT = re.compile(r"[^/]+/Privacy Policy\.md")
+
+
+class Version(NamedTuple):
+    repository: str
+    path: str
+    commit: str
+    blob: str
+    committed_on: date
+
+
+def policy_versions(folder: Path) -> list[Version]:
+    """Oldest first. Empty for a folder that is no such repository, which is then read as any other."""
+    is_bare = (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+    if not is_bare and not ((folder / ".git").exists() and any(folder.glob("*/Privacy Policy.md"))):
+        return []
+    if not shutil.which("git"):
+        raise InputError(f"{folder} is a git history of policies, and git is not installed.")
+    options = "--raw -z --no-abbrev --no-renames --no-show-signature --root --reverse --diff-filter=AM"
+    try:
+        log = _git(str(folder), "log", *options.split(), "--format=%H %at", "--", _POLICIES)
+    except OSError as error:
+        raise InputError(f"Cannot read the git history in {folder}: {error.strerror}") from None
+    versions = []
+    commit, day = "", date.min
+    fields = iter(log.decode(errors="replace").split("\0"))
+    for field in map(str.strip, fields):
+        if field.startswith(":"):
+            versions.append(Version(str(folder), next(fields), commit, field.split()[3], day))
+        elif field:
+            commit, seconds = field.split()
+            day = datetime.fromtimestamp(int(seconds), UTC).date()
+    return versions if any(_LAYOUT.fullmatch(version.path) for version in versions) else []
+
+
+def read(version: Version) -> bytes:
+    return _git(version.repository, "cat-file", "blob", version.blob)
+
+
+def _git(repository: str, *arguments: str) -> bytes:
+    # A partial clone must not fetch what it lacks.
+    variables = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+    done = subprocess.run(["git", "-C", repository, *arguments], capture_output=True, env=variables)
+    if done.returncode:
+        raise OSError(0, done.stderr.decode(errors="replace").strip().partition("\n")[0])
+    return done.stdout

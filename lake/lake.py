@@ -1,0 +1,75 @@
+"""Reading a lake: committed rows only, of the current model and rules."""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from smallprint.conf.errors import InputError, StorageError
+from smallprint.lake.files import DataFile, read_row_groups
+from smallprint.lake.manifest import Manifest, read_manifest
+from smallprint.lake.schemas import FINDINGS, PUBLIC, Table
+from smallprint.lake.storage import MANIFEST, Storage, require_bucket
+
+
+class StaleFindingsWarning(UserWarning):
+    """Documents or model output changed after the last audit."""
+
+
+class Lake:
+    def __init__(self, location: str | Path) -> None:
+        self.storage = Storage(location)
+
+    @classmethod
+    def open(cls, location: str | Path) -> "Lake":
+        lake = cls(location)
+        lake.manifest  # noqa: B018  (fails now, and not at first use, where there is no lake)
+        return lake
+
+    @property
+    def manifest(self) -> Manifest:
+        if manifest := read_manifest(self.storage):
+            return manifest
+        if self.storage.is_s3:
+            require_bucket(self.storage.location)
+        raise StorageError(f"No lake at {self.storage.location} (it has no {MANIFEST}). `smallprint scan` makes one.")
+
+    @property
+    def models(self) -> list[str]:
+        """The ids of all models whose output the lake holds."""
+        return sorted({model for file in self.manifest.files if (model := file.partition("model"))} - {"none"})
+
+    @property
+    def findings_are_current(self) -> bool:
+        manifest = self.manifest
+        return manifest.audited is not None and manifest.audited[0] == manifest.revision
+
+    def table(self, name: str, *, columns: list[str] | None = None, model: str | None = None) -> pa.Table:
+        """A whole table in memory. `model` picks the output of another model than the current one."""
+        return pa.concat_tables(self.batches(name, columns=columns, model=model))
+
+    def batches(self, name: str, *, columns: list[str] | None = None, model: str | None = None) -> Iterator[pa.Table]:
+        """A table piece by piece. The first piece is empty, and so gives the schema."""
+        if name not in PUBLIC:
+            raise InputError(f"There is no table {name!r}. The tables are: {', '.join(PUBLIC)}.")
+        table = PUBLIC[name]
+        if unknown := [column for column in columns or () if column not in table.schema.names]:
+            raise InputError(f"{name} has no column {unknown[0]!r}. It has: {', '.join(table.schema.names)}.")
+        if model and model not in self.models:
+            raise InputError(f"The lake has no output of {model!r}. It has: {', '.join(self.models) or 'none'}.")
+        if table is FINDINGS and self.manifest.audited and not self.findings_are_current:
+            message = "The lake has changed since its findings were made. Run `smallprint audit`."
+            warnings.warn(message, StaleFindingsWarning, stacklevel=2)
+        yield table.schema.empty_table().select(columns or table.schema.names)
+        yield from read_row_groups(self.storage, self.files(table, model=model), columns)
+
+    def files(self, table: Table, *, model: str | None = None) -> list[DataFile]:
+        manifest = self.manifest
+        wanted = (None, model or manifest.model or "none")
+        return [file for file in manifest.files if file.table == table.name and file.partition("model") in wanted]
+
+    def read(self, table: Table, columns: list[str]) -> pa.Table:
+        """Some columns of any table, bookkeeping included."""
+        empty = table.schema.empty_table().select(columns)
+        return pa.concat_tables([empty, *read_row_groups(self.storage, self.files(table), columns)])

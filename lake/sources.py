@@ -1,0 +1,118 @@
+"""Finds the files that the user's inputs name, and opens them."""
+
+import glob
+import io
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from smallprint.conf.errors import InputError
+from smallprint.conf.settings import is_clutter
+from smallprint.lake import git_history
+from smallprint.lake.storage import MANIFEST, S3, open_input, reaching, require_bucket, s3
+
+
+class Source(NamedTuple):
+    given: str
+    """The path as the user gave it, followed by the way down from there."""
+    location: str
+    """The same file always has the same location, however it was named."""
+    size: int
+    stamp: str
+    """Changes when the file does."""
+    version: git_history.Version | None = None
+
+    def open(self) -> IO[bytes]:
+        if self.version:
+            return io.BytesIO(git_history.read(self.version))
+        # Opening a pipe would wait for ever.
+        if not self.location.startswith(S3) and stat.S_IFMT(Path(self.location).stat().st_mode) not in _OPENABLE:
+            raise OSError(0, "not a regular file")
+        return open_input(self.location)
+
+
+_OPENABLE = (stat.S_IFREG, stat.S_IFDIR)
+
+
+def find_sources(inputs: Sequence[str | Path]) -> list[Source]:
+    """In the order given, each file once. An input that names nothing is an error."""
+    if not inputs:
+        raise InputError("No input was given. Name files, folders or s3:// prefixes.")
+    sources: dict[str, Source] = {}
+    for given in map(str, inputs):
+        if "://" in given and not given.startswith(S3):
+            raise InputError(f"Cannot read {given}: inputs are files, folders or s3:// prefixes. Save the page first.")
+        found = list(_on_s3(given) if given.startswith(S3) else _on_disk(given))
+        if not found:
+            raise InputError(f"{given} holds no files to read.")
+        for source in found:
+            sources.setdefault(source.location, source)
+    return list(sources.values())
+
+
+def _on_disk(given: str) -> Iterator[Source]:
+    given = os.path.expanduser(given)  # noqa: PTH111  (pathlib would respell the path)
+    paths = [given] if os.path.lexists(given) else sorted(glob.glob(given, recursive=True))  # noqa: PTH207
+    if not paths:
+        raise InputError(f"{given} {'matches no file' if glob.has_magic(given) else 'does not exist'}.")
+    for path in paths:
+        absolute = Path(path).absolute()
+        if not absolute.is_dir():
+            # Not the file's own link: two names for one file are two captures.
+            yield _file(path, str(absolute.parent.resolve() / absolute.name))
+        elif versions := git_history.policy_versions(absolute.resolve()):
+            for version in versions:
+                location = f"{version.repository}/{version.path}@{version.commit}"
+                yield Source(f"{path.rstrip('/')}/{version.path}", location, 0, version.blob, version)
+        else:
+            yield from _walk(path.rstrip("/"), str(absolute.resolve()), frozenset())
+
+
+def _walk(given: str, folder: str, above: frozenset[str]) -> Iterator[Source]:
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        yield _file(given, folder)
+        return
+    real = os.path.realpath(folder)
+    if real in above or any(entry.name == MANIFEST for entry in entries):  # a loop of links, or a lake
+        return
+    for entry in entries:
+        if is_clutter(entry.name):
+            continue
+        if entry.is_dir():
+            yield from _walk(f"{given}/{entry.name}", entry.path, above | {real})
+        else:
+            yield _file(f"{given}/{entry.name}", entry.path)
+
+
+def _file(given: str, location: str) -> Source:
+    try:
+        status = os.stat(location)  # noqa: PTH116
+    except OSError:  # It becomes an unreadable document.
+        return Source(given, location, 0, "")
+    return Source(given, location, status.st_size, f"{status.st_size}-{status.st_mtime_ns}")
+
+
+def _on_s3(given: str) -> Iterator[Source]:
+    require_bucket(given)
+    path = given.removeprefix(S3).rstrip("/")
+    with reaching(given):
+        objects = s3().find(path, detail=True)
+        if not objects and glob.has_magic(path):
+            matches = s3().glob(path, detail=True)
+            objects = {key: about for key, about in matches.items() if about["type"] == "file"}
+            for folder in set(matches) - set(objects):
+                objects |= s3().find(folder, detail=True)
+    lakes = tuple(key.removesuffix(MANIFEST) for key in objects if key.endswith(f"/{MANIFEST}"))
+    for key, about in sorted(objects.items()):
+        below = key.removeprefix(path).split("/")
+        if (
+            about["type"] == "file"
+            and not key.endswith("/")
+            and not key.startswith(lakes)
+            and not any(map(is_clutter, below))
+        ):
+            yield Source(S3 + key, S3 + key, about["size"], about.get("ETag", ""))

@@ -1,0 +1,143 @@
+"""A folder or an `s3://` prefix, behind one small interface."""
+
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import IO, Any
+
+from smallprint.conf.errors import StorageError
+
+S3 = "s3://"
+MANIFEST = "_lake.json"
+"""A folder that holds this file is a lake."""
+_S3_CURE = "Check the bucket's name, AWS_ENDPOINT_URL and your AWS credentials."
+
+
+@cache
+def _s3(settings: tuple[tuple[str, str], ...]) -> Any:
+    import s3fs
+
+    # Other processes write here too, so listings must not be remembered.
+    options = {"retries": {"max_attempts": 3, "mode": "standard"}}
+    return s3fs.S3FileSystem(use_listings_cache=False, skip_instance_cache=True, config_kwargs=options)
+
+
+def s3() -> Any:
+    """The client for the present AWS_ variables. Credentials stay in the environment, out of the lake."""
+    return _s3(tuple(sorted(item for item in os.environ.items() if item[0].startswith("AWS_"))))
+
+
+@contextmanager
+def reaching(location: str) -> Iterator[None]:
+    """Turn the many failures of a disk or a bucket into one error that names the place."""
+    try:
+        yield
+    except Exception as error:
+        if not (
+            isinstance(error, OSError) or type(error).__module__.startswith(("botocore", "aiobotocore", "aiohttp"))
+        ):
+            raise
+        cause = (isinstance(error, OSError) and error.strerror) or str(error)
+        cure = _S3_CURE if location.startswith(S3) else ""
+        raise StorageError(f"Cannot use {location}: {cause.rstrip('.')}. {cure}".strip()) from error
+
+
+def require_bucket(location: str) -> None:
+    bucket, _, prefix = location.removeprefix(S3).partition("/")
+    with reaching(location):
+        s3().call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=1)
+
+
+def open_input(location: str) -> IO[bytes]:
+    return s3().open(location, "rb", block_size=8_000_000) if location.startswith(S3) else Path(location).open("rb")
+
+
+class Storage:
+    """Names are relative to the root. Holds only the location, so it can be sent to workers."""
+
+    def __init__(self, location: str | Path) -> None:
+        location = str(location)
+        self.is_s3 = location.startswith(S3)
+        if "://" in location and not self.is_s3:
+            raise StorageError(f"Cannot use {location}: give a folder or an s3:// address.")
+        self.location = location.rstrip("/") if self.is_s3 else str(Path(location).expanduser().resolve())
+
+    def url(self, name: str) -> str:
+        return f"{self.location}/{name}"
+
+    def path(self, name: str) -> str:
+        return self.url(name).removeprefix(S3)
+
+    def arrow(self) -> Any:
+        from pyarrow import fs
+
+        return fs.PyFileSystem(fs.FSSpecHandler(s3())) if self.is_s3 else fs.LocalFileSystem()
+
+    def make_root(self) -> None:
+        if self.is_s3:
+            require_bucket(self.location)
+        else:
+            with reaching(self.location):
+                Path(self.location).mkdir(parents=True, exist_ok=True)
+
+    def open(self, name: str) -> IO[bytes]:
+        with reaching(self.url(name)):
+            return s3().open(self.path(name), cache_type="none") if self.is_s3 else Path(self.path(name)).open("rb")
+
+    def read(self, name: str) -> bytes | None:
+        with reaching(self.location), suppress(FileNotFoundError):
+            return s3().cat_file(self.path(name)) if self.is_s3 else Path(self.path(name)).read_bytes()
+        return None
+
+    def write(self, name: str, content: bytes, *, media_type: str = "application/json") -> None:
+        with self.create(name, media_type=media_type) as file:
+            file.write(content)
+
+    @contextmanager
+    def create(self, name: str, *, media_type: str = "application/octet-stream") -> Iterator[IO[bytes]]:
+        """A file that appears whole, or not at all."""
+        with reaching(self.url(name)):
+            if self.is_s3:
+                # s3fs would publish a partial object when the writer fails, so it gets only finished files.
+                with tempfile.NamedTemporaryFile() as spool:
+                    yield spool
+                    spool.flush()
+                    s3().put_file(spool.name, self.path(name), ContentType=media_type)
+                return
+            target = Path(self.path(name))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+            try:
+                with partial.open("wb") as file:
+                    yield file
+                    file.flush()
+                    os.fsync(file.fileno())
+                partial.replace(target)
+            finally:
+                partial.unlink(missing_ok=True)
+
+    def names(self, folder: str = "") -> list[str]:
+        """Every file below a folder."""
+        with reaching(self.location):
+            if self.is_s3:
+                found = [path for path in s3().find(self.path(folder)) if not path.endswith("/")]
+            else:
+                found = [
+                    f"{parent.rstrip('/')}/{file}" for parent, _, files in os.walk(self.path(folder)) for file in files
+                ]
+        return sorted(path.removeprefix(self.path("")) for path in found)
+
+    def delete(self, names: list[str]) -> None:
+        with reaching(self.location):
+            for name in names:
+                if self.is_s3:
+                    s3().rm_file(self.path(name))
+                    continue
+                Path(self.path(name)).unlink(missing_ok=True)
+                for folder in Path(name).parents[:-1]:
+                    with suppress(OSError):  # not empty
+                        Path(self.path(str(folder))).rmdir()

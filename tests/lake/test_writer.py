@@ -1,0 +1,90 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import smallprint
+from smallprint.conf.errors import LakeBusyError, StorageError
+from smallprint.lake import lock
+from smallprint.lake.files import TableWriter, write_table
+from smallprint.lake.schemas import ANNOTATED
+from smallprint.lake.storage import Storage
+from smallprint.lake.writer import writing
+from tests.policies import stray_files
+
+
+def rows(text_id, model="m"):
+    return ANNOTATED.of([{"text_id": text_id, "task": "mandates", "model": model, "outcome": "ok"}])
+
+
+def shown(place, **which):
+    return sorted(smallprint.open_lake(place).table("annotated", **which)["text_id"].to_pylist())
+
+
+def test_only_committed_rows_of_the_current_model_show(place):
+    with writing(place, create=True) as lake:
+        lake.commit(add=write_table(lake.storage, ANNOTATED, rows("old", "earlier")), model="earlier")
+        lake.commit(add=write_table(lake.storage, ANNOTATED, rows("new")), model="m")
+        write_table(lake.storage, ANNOTATED, rows("never committed"))
+        assert shown(place) == ["new"]
+    assert shown(place, model="earlier") == ["old"]
+    assert stray_files(lake) == []
+
+
+def test_compaction_keeps_every_row(place):
+    with writing(place, create=True) as lake:
+        for number in range(110):
+            lake.commit(add=write_table(lake.storage, ANNOTATED, rows(f"{number:03}")), model="m")
+        lake.compact(ANNOTATED)
+    assert shown(place) == [f"{number:03}" for number in range(110)]
+    assert len(lake.storage.names("annotated")) == 1
+
+
+def test_a_failed_write_leaves_no_file(place):
+    with writing(place, create=True) as lake:
+        with pytest.raises(KeyError), TableWriter(lake.storage, ANNOTATED) as writer:
+            writer.write(rows("half"))
+            raise KeyError
+        assert lake.storage.names("annotated") == []
+
+
+def test_a_second_writer_is_refused_and_a_killed_one_locks_nobody_out(place):
+    program = (
+        f"from smallprint.lake.writer import writing\nwith writing({place!r}, create=True): print(flush=True); input()"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        with pytest.raises(LakeBusyError, match="Another run"), writing(place):
+            pass
+        holder.kill()
+    with writing(place) as lake:
+        lake.commit(model="mine")
+    assert smallprint.open_lake(place).manifest.model == "mine"
+
+
+def test_a_silent_lease_from_another_machine_expires_and_its_holder_cannot_commit(bucket, monkeypatch):
+    monkeypatch.setattr(lock, "SILENCE_SECONDS", 1)
+    foreign = json.dumps({"run": "other", "machine": "elsewhere", "pid": 1}).encode()
+    Storage(bucket).write(lock.NAME, foreign)
+    with pytest.raises(LakeBusyError, match="took over"), writing(bucket, create=True) as lake:
+        lake.commit(model="first")
+        Storage(bucket).write(lock.NAME, foreign)
+        lake.commit(model="second")
+    assert smallprint.open_lake(bucket).manifest.model == "first"
+    assert Storage(bucket).read(lock.NAME) == foreign
+
+
+def test_files_that_are_not_ours_are_left_alone(place):
+    storage = Storage(place)
+    storage.write("documents/thesis.parquet", b"mine")
+    with pytest.raises(StorageError, match="already holds documents/"), writing(place, create=True):
+        pass
+    assert storage.read("documents/thesis.parquet") == b"mine"
+
+
+@pytest.mark.parametrize(("manifest", "message"), [(b'{"format": 99}', "upgrade"), (b'{"form', "damaged")])
+def test_a_lake_that_cannot_be_opened(tmp_path, manifest, message):
+    (tmp_path / "_lake.json").write_bytes(manifest)
+    with pytest.raises(StorageError, match=message):
+        smallprint.open_lake(tmp_path)
