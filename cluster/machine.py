@@ -1,0 +1,32 @@
+"""What this machine lends to a run."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from smallprint.conf.settings import Profile
+
+
+def cores(profile: Profile) -> int:
+    if profile.cores:
+        return profile.cores
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def environment(variables: Mapping[str, str]) -> Iterator[None]:
+    """Set variables for the processes started inside, and leave the caller's own as they were."""
+    before = {name: os.environ.get(name) for name in variables}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+"""For workers: there is one a core already."""
