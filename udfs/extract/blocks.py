@@ -4,7 +4,10 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]")
+_INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]"
+    r"|(?<![^\x00-\u04ff])[\u200c\u200d]+"  # Joiners matter only in emoji and some scripts.
+)
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
 BULLET = re.compile(r"(?:[•●○◦▪■‣∙·\uf0b7\uf0a7]\s*|[-*+–]\s+)(?=\S)")
 NUMBERING = re.compile(r"(?:\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[ivxIVX]{1,4})[.)]|\d{1,2}(?:\.\d{1,2})+)\s")

@@ -51,6 +51,7 @@ def _read_text(text: str, name: str) -> tuple[str, Page]:
 
         # "Unsafe" keeps embedded HTML, which is only parsed here, never shown.
         options = cmarkgfm.Options.CMARK_OPT_UNSAFE
+        text = text.replace("\xa0", " ").replace("\0", "")
         page = read_html(cmarkgfm.markdown_to_html_with_extensions(text, options, ["table"]))
     else:
         page = Page(read_plain(text))

@@ -1,0 +1,1 @@
+"""Networks, bundled weights and their cards."""

@@ -1,0 +1,68 @@
+"""A model folder: `model.json`, the weights that it lists, `scores.json` and a card."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from smallprint.conf.errors import ModelError
+
+FORMAT = 1
+MANIFEST = "model.json"
+BUNDLED = Path(__file__).parent / "bundled"
+DEFAULT = "default"
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    manifest: dict[str, Any]
+    id: str
+    """The model's name and a hash of all that decides its output."""
+
+    @classmethod
+    def open(cls, name_or_path: str | Path) -> "ModelFolder":
+        path = BUNDLED / name_or_path if str(name_or_path) in bundled_names() else Path(name_or_path).resolve()
+        if not (path / MANIFEST).is_file():
+            raise ModelError(
+                f"No model at {name_or_path}: give a folder that holds {MANIFEST}, or one of: "
+                f"{', '.join(bundled_names())}."
+            )
+        try:
+            content = (path / MANIFEST).read_bytes()
+            manifest = json.loads(content)
+            if manifest["format"] > FORMAT:
+                raise ModelError(f"The model at {path} has format {manifest['format']}: upgrade smallprint to use it.")
+            for name, digest in manifest["files"].items():
+                if _digest(path / name) != digest:
+                    raise ModelError(f"{path / name} is damaged or was changed. Copy or train the model again.")
+            model_id = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()[:8]
+            return cls(path, manifest, f"{manifest['name']}-{model_id}")
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise ModelError(f"The model at {path} is incomplete or damaged: {error!r}") from None
+
+    @classmethod
+    def write(cls, path: Path, *, name: str, files: list[str], **settings: Any) -> "ModelFolder":
+        """Describe the weights that already lie in `path`."""
+        manifest = {"format": FORMAT, "name": name, **settings, "files": {file: _digest(path / file) for file in files}}
+        (path / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
+        return cls.open(path.resolve())
+
+    @property
+    def tasks(self) -> list[str]:
+        return self.manifest["tasks"]
+
+    @property
+    def scores(self) -> dict[str, Any]:
+        path = self.path / "scores.json"
+        return json.loads(path.read_text()) if path.is_file() else {}
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in BUNDLED.glob(f"*/{MANIFEST}"))
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

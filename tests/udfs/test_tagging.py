@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tokenizers import Tokenizer
+
+from smallprint.models.folder import ModelFolder
+from smallprint.udfs.labelled import LabelledPolicy
+from smallprint.udfs.segment import Segment
+from smallprint.udfs.tagging.tagger import Tagger
+from smallprint.udfs.tagging.windows import Packer
+from tests.policies import BODY, CORRECT, DELETE, FAIR, cleaned
+
+
+@pytest.fixture(scope="module", params=["default", "fast"])
+def tagger(request):
+    return Tagger.load(ModelFolder.open(request.param))
+
+
+def cited(tagger, page):
+    segments = cleaned(page).segments
+    return {d.label: segments[d.evidence[0]].text for d in tagger.tag(segments).disclosures if d.evidence}
+
+
+def test_cites_the_right_sentence_and_misses_it_once_removed(tagger):
+    for mandate, sentence in (("L5", DELETE), ("L6", CORRECT), ("L11", FAIR)):
+        assert cited(tagger, BODY)[mandate] == sentence
+        assert mandate not in cited(tagger, BODY.replace(sentence, ""))
+
+
+def test_a_table_of_contents_is_not_the_evidence(tagger):
+    contents = "<ul><li><a href='#d'>Your right to request that we delete your personal information</a></li></ul>"
+    assert cited(tagger, contents + BODY)["L5"] == DELETE
+
+
+def test_nothing_is_sold_where_no_sale_is_mentioned(tagger):
+    assert "L2" not in cited(tagger, BODY)
+
+
+def test_the_end_of_a_long_policy_is_read(tagger):
+    filler = "".join(
+        f"<p>Our shop number {number} opens early and bakes fresh bread daily.</p>" for number in range(300)
+    )
+    assert cited(tagger, filler + BODY)["L11"] == FAIR
+
+
+def test_text_without_words(tagger):
+    assert tagger.tag([Segment("…", "", "paragraph", 0)]).labels == []
+
+
+PACKER = Packer(Tokenizer.from_file(str(ModelFolder.open("default").path / "tokenizer.json")), 48)
+PHRASE = st.lists(st.sampled_from(["we", "sell:", "[SEP]", "antidisestablishment"]), min_size=1, max_size=70).map(
+    " ".join
+)
+
+
+@settings(deadline=None)
+@given(st.lists(st.tuples(PHRASE, PHRASE, st.sampled_from(["heading", "paragraph", "item", "cell"])), max_size=8))
+def test_windows_hold_every_token_once(parts):
+    segments = [Segment(*part, at) for at, part in enumerate(parts)]
+    gathered = [[] for _ in segments]
+    for window in PACKER.pack(segments):
+        assert len(window.tokens) <= 48
+        for position, start, end in window.pieces:
+            gathered[position] += window.tokens[start:end]
+    assert gathered == PACKER.tokens([segment.text for segment in segments])
+
+
+def test_targets_are_the_share_of_annotators():
+    segments = cleaned(BODY).segments
+    policy = LabelledPolicy("p", "g", segments, {"a": {"L5": [DELETE.upper()]}, "b": {"L5": [DELETE], "L11": [FAIR]}})
+    targets = {segment.text: row for segment, row in zip(segments, policy.targets, strict=True)}
+    assert (targets[DELETE][4], targets[FAIR][10], targets[FAIR][4]) == (1, 0.5, 0)
