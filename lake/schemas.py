@@ -32,9 +32,9 @@ DOCUMENTS = Table(
     _schema(
         *("doc_id", "source", "site", "url", _CAPTURED_AT, "text_id", "status", "reason", "audience"),
         *("id", "location", "member", "sha256", "format", "dated_by", ("words", pa.int32())),
-        *(("do_not_sell_link", pa.bool_()), "columns", "settings", "year", "template"),
+        *(("do_not_sell_link", pa.bool_()), "columns", "settings", "cleaner", "template"),
     ),
-    ("status", "year"),
+    ("status", "cleaner"),
 )
 SEGMENTS = Table(
     "segments",

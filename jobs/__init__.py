@@ -1,0 +1,1 @@
+"""The stages: each wires udfs to an engine and to tables."""

@@ -1,0 +1,1 @@
+"""Clean: inputs become documents and segments."""

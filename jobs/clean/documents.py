@@ -1,0 +1,106 @@
+"""From one input file to its documents. `clean` and `check` both read through here."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import msgspec
+
+from smallprint.conf.settings import Reading, fingerprint
+from smallprint.jobs.clean.sandbox import Sandbox
+from smallprint.lake.sources import Source
+from smallprint.udfs.document import CLEANER, Cleaned
+from smallprint.udfs.records.record import Record
+from smallprint.udfs.records.unpack import unpack
+from smallprint.udfs.refusal import Refusal
+from smallprint.udfs.sites import archived_on, from_layout, site_of
+
+FAILED = ("unreadable", "too_large")
+
+
+def settings_id(reading: Reading) -> str:
+    """The capture date is left out: it makes another document, not another reading of the same one."""
+    return fingerprint(CLEANER, msgspec.structs.replace(reading, captured_at=None), length=8)
+
+
+@dataclass
+class Capture:
+    """A record with its identity, before it is parsed."""
+
+    source: Source
+    record: Record
+    doc_id: str
+    sha256: str | None
+    site: str | None
+    captured_at: date | None
+    dated_by: str | None
+
+    def clean(self, sandbox: Sandbox, settings: str) -> tuple[dict[str, Any], Cleaned]:
+        """Its row of `documents`, and its text."""
+        record = self.record
+        cleaned = Cleaned(record.refusal.status, record.refusal.reason) if record.refusal else sandbox.clean(record)
+        url = record.url or cleaned.url
+        captured_at, dated_by = self.captured_at, self.dated_by
+        if dated_by != "input" and (archived := archived_on(url)):
+            captured_at, dated_by = archived, "input"
+        row = {
+            "doc_id": self.doc_id,
+            "source": storable(self.source.given),
+            "site": storable(self.site) if self.site else site_of(url),
+            "url": url,
+            "captured_at": captured_at,
+            "text_id": cleaned.text_id,
+            "status": cleaned.status,
+            "reason": cleaned.reason and storable(cleaned.reason),
+            "audience": cleaned.audience,
+            "id": record.id,
+            "location": storable(self.source.location),
+            "member": storable(record.member),
+            "sha256": self.sha256,
+            "format": cleaned.format,
+            "dated_by": dated_by,
+            "words": cleaned.words,
+            "do_not_sell_link": cleaned.do_not_sell_link,
+            "columns": json.dumps(record.columns, ensure_ascii=False) if record.columns else None,
+            "settings": settings,
+            "cleaner": CLEANER,
+        }
+        return row, cleaned
+
+
+def captures(source: Source, reading: Reading) -> Iterator[Capture]:
+    """At least one, whatever is wrong with the file."""
+    repeats: Counter[str] = Counter()
+    for record in _records(source, reading):
+        site, captured_at = from_layout(record.path or source.location)
+        if source.version:
+            site, captured_at = source.version.path.partition("/")[0], source.version.committed_on
+        captured_at = record.captured_at or captured_at
+        # In a table or WARC, the folder it lies in says nothing about whose a row is.
+        site = record.site or (None if record.place else site)
+        dated_by = "input" if captured_at else "option" if reading.captured_at else None
+        captured_at = captured_at or reading.captured_at
+        sha256 = hashlib.sha256(record.content).hexdigest() if record.content or not record.refusal else None
+        # Not the row's number, so that a table keeps its documents when rows are added or sorted.
+        identity = fingerprint(
+            storable(f"{source.location}\n{record.path}"), record.id, record.site, record.url, captured_at, sha256
+        )
+        repeats[identity] += 1
+        yield Capture(source, record, fingerprint(identity, repeats[identity]), sha256, site, captured_at, dated_by)
+
+
+def _records(source: Source, reading: Reading) -> Iterator[Record]:
+    try:
+        with source.open() as file:
+            yield from unpack(file, source.given, reading)
+    except Exception as error:
+        yield Record(refusal=Refusal.of(error))
+
+
+def storable(text: str) -> str:
+    """File names can hold bytes that are not UTF-8, which Parquet and JSON cannot."""
+    return text.encode("utf-8", "backslashreplace").decode()

@@ -1,0 +1,43 @@
+"""Clean, on Spark: inputs become `documents` and `segments`."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from smallprint.cluster.machine import cores
+from smallprint.conf.settings import Reading
+from smallprint.jobs.clean.documents import settings_id
+from smallprint.jobs.clean.publish import publish
+from smallprint.jobs.clean.shards import ShardCleaner, plan
+from smallprint.jobs.engines import Engines
+from smallprint.jobs.frames import each_as_it_ends
+from smallprint.jobs.progress import progress, say
+from smallprint.lake.schemas import CLEANED_DOCUMENTS, DOCUMENTS
+from smallprint.lake.sources import Source
+from smallprint.lake.writer import LakeWriter
+from smallprint.udfs.document import CLEANER
+
+
+def clean(sources: Sequence[Source], lake: LakeWriter, reading: Reading, engines: Engines) -> int:
+    """Returns how many documents were cleaned by this run."""
+    settings = settings_id(reading)
+    if lake.files(CLEANED_DOCUMENTS) and lake.manifest.cleaning != settings:
+        # A killed run had other options. Its shards go in first, so that this run's rows replace them.
+        publish(engines.spark(), lake)
+    profile = engines.profile
+    shards = plan(sources, lake, reading, cores=cores(profile), most_files=profile.shard_documents)
+    cleaned = 0
+    if shards:
+        spark = engines.spark()
+        explained = {"cleaner": CLEANER, "reading": msgspec.structs.replace(reading, captured_at=None)}
+        lake.commit(cleaning=settings, explain={settings: explained})
+        cleaner = ShardCleaner(lake.storage, reading, lake.files(DOCUMENTS))
+        with progress("clean: files", sum(map(len, shards))) as advance:
+            for shard, files in each_as_it_ends(spark, cleaner, shards):
+                lake.commit(add=files)
+                cleaned += sum(file.rows for file in files if file.table == CLEANED_DOCUMENTS.name)
+                advance(len(shard))
+    if lake.files(CLEANED_DOCUMENTS):
+        publish(engines.spark(), lake)
+    say(f"clean: {cleaned:,} documents read")
+    return cleaned

@@ -1,0 +1,92 @@
+"""Parses documents in a child process, so that one that hangs or crashes a parser costs only itself."""
+
+import multiprocessing
+import resource
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from types import TracebackType
+
+import psutil
+
+from smallprint.cluster.machine import ONE_THREAD, environment
+from smallprint.conf.errors import EngineError
+from smallprint.conf.settings import MEGABYTE, Reading
+from smallprint.udfs.document import Cleaned, clean_record
+from smallprint.udfs.records.record import Record
+
+_START_SECONDS = 120
+
+
+class Sandbox:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self.interruptions = 0
+        """How many documents were stopped. On a quieter machine they might pass."""
+
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._stop()
+
+    def clean(self, record: Record) -> Cleaned:
+        process, pipe = self._child or self._start()
+        seconds = self._reading.limits.seconds
+        try:
+            pipe.send(record)
+            if pipe.poll(seconds):
+                return pipe.recv()
+            cleaned = Cleaned("too_large", f"took more than {seconds} seconds to parse (limits.seconds)")
+        except (EOFError, OSError):
+            cleaned = Cleaned("unreadable", f"crashed the parser (exit status {process.wait()})")
+        self.interruptions += 1
+        self._stop()
+        return cleaned
+
+    def _start(self) -> tuple["subprocess.Popen[bytes]", Connection]:
+        # Not a fork, as the parent has threads; not multiprocessing's spawn, which reruns the user's script.
+        ours, theirs = multiprocessing.Pipe()
+        program = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
+        with theirs, environment(ONE_THREAD):
+            process = subprocess.Popen(
+                [sys.executable, "-c", program, str(theirs.fileno()), *sys.path],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+        self._child = process, ours
+        with suppress(EOFError, OSError):
+            ours.send(self._reading)
+            if ours.poll(_START_SECONDS) and ours.recv():
+                return self._child
+        self._stop()
+        raise EngineError(f"The parser process did not start (exit status {process.returncode}). Reinstall smallprint.")
+
+    def _stop(self) -> None:
+        if self._child:
+            process, pipe = self._child
+            process.kill()
+            process.wait()
+            pipe.close()
+            self._child = None
+
+
+def serve(descriptor: int) -> None:
+    pipe = Connection(descriptor)
+    reading: Reading = pipe.recv()
+    with suppress(ValueError, OSError):  # macOS has no such limit
+        most = psutil.Process().memory_info().vms + reading.limits.memory_mb * MEGABYTE
+        resource.setrlimit(resource.RLIMIT_AS, (most, most))
+    pipe.send(True)
+    while True:
+        record = pipe.recv()
+        # Ends a hung parser even if the parent was killed meanwhile.
+        signal.alarm(reading.limits.seconds + 5)
+        cleaned = clean_record(record, reading)
+        signal.alarm(0)
+        pipe.send(cleaned)

@@ -1,0 +1,102 @@
+"""Export: one table of a lake as one file."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from datetime import date
+from itertools import chain
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from smallprint.conf.errors import InputError
+from smallprint.lake.lake import Lake
+from smallprint.lake.storage import Storage
+
+_SHEET_ROWS = 1_048_575
+_CELL_CHARACTERS = 32_767
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def export(lake: Lake, table: str, to: str, *, model: str | None = None) -> int:
+    """Returns the number of rows. The file appears whole or not at all."""
+    folder, slash, name = to.rpartition("/")
+    write = _WRITERS.get(PurePosixPath(name).suffix.lower())
+    if not write:
+        raise InputError(f"Cannot tell the format of {to}. End its name with one of: {', '.join(_WRITERS)}.")
+    batches = lake.batches(table, model=model)
+    schema = next(batches).schema
+    count = 0
+
+    def counted() -> Iterator[pa.Table]:
+        nonlocal count
+        for batch in batches:
+            count += len(batch)
+            yield batch
+
+    with Storage(folder or slash or ".").create(name) as file:
+        write(file, schema, counted())
+    return count
+
+
+def _rows(batches: Iterator[pa.Table]) -> Iterator[dict[str, object]]:
+    return chain.from_iterable(part.to_pylist() for batch in batches for part in batch.to_batches(10_000))
+
+
+def _write_parquet(file: IO[bytes], schema: pa.Schema, batches: Iterator[pa.Table]) -> None:
+    with pq.ParquetWriter(file, schema, compression="zstd") as writer:
+        for batch in batches:
+            writer.write_table(batch)
+
+
+def _write_jsonl(file: IO[bytes], schema: pa.Schema, batches: Iterator[pa.Table]) -> None:
+    file.writelines(f"{json.dumps(row, default=str)}\n".encode() for row in _rows(batches))
+
+
+def _write_csv(file: IO[bytes], schema: pa.Schema, batches: Iterator[pa.Table]) -> None:
+    # Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
+    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
+    writer = csv.writer(text)
+    writer.writerow(schema.names)
+    writer.writerows(map(_as_csv_cell, row.values()) for row in _rows(batches))
+    text.detach()
+
+
+def _as_csv_cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+
+
+def _write_xlsx(file: IO[bytes], schema: pa.Schema, batches: Iterator[pa.Table]) -> None:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "use_zip64": True}
+    with xlsxwriter.Workbook(file, options) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, schema.names, book.add_format({"bold": True}))
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(schema) - 1, 16)
+        for number, row in enumerate(_rows(batches), 1):
+            if number > _SHEET_ROWS:
+                raise InputError(f"A sheet holds {_SHEET_ROWS:,} rows and this table has more. Export it as .csv.")
+            for column, (name, value) in enumerate(row.items()):
+                if isinstance(value, str | list):
+                    if len(str(value)) > _CELL_CHARACTERS:
+                        raise InputError(f"The {name} of row {number} is too long for a cell. Export it as .csv.")
+                    _write_text(sheet, number, column, str(value))
+                elif isinstance(value, date | int | float):
+                    sheet.write(number, column, value)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    # XlsxWriter takes a string of this shape for its own markup, and would copy it into the file unescaped.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+    else:
+        sheet.write_string(row, column, text)
+
+
+_WRITERS = {".csv": _write_csv, ".jsonl": _write_jsonl, ".parquet": _write_parquet, ".xlsx": _write_xlsx}

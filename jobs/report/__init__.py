@@ -1,0 +1,1 @@
+"""Report: a lake as a page that opens offline."""

@@ -1,0 +1,102 @@
+from pathlib import Path
+
+import duckdb
+import polars
+import pytest
+
+import smallprint
+from smallprint.conf.settings import FOLDER
+from smallprint.lake.lake import StaleFindingsWarning
+from smallprint.lake.schemas import PUBLIC
+from smallprint.lake.storage import s3
+from tests.policies import EXAMPLES, TEXT, all_rows, stray_files
+
+COMPARED = ("verdict", "score", "evidence", "quote", "nearest")
+
+
+def assert_same_findings(lake, results):
+    stored = {(f["doc_id"], f["mandate"]): [f[key] for key in COMPARED] for f in lake.table("findings").to_pylist()}
+    assert stored == {(r["doc_id"], f["mandate"]): [f[key] for key in COMPARED] for r in results for f in r["findings"]}
+
+
+def test_verdicts_of_the_examples(scanned):
+    verdict = {
+        (row["site"].removesuffix(".example"), row["captured_at"].year, row["mandate"]): row["verdict"]
+        for row in scanned.table("findings").to_pylist()
+    }
+    assert len(verdict) == 9 * 12
+    assert [verdict["quillfeather", year, "L6"] for year in (2019, 2021, 2024)] == ["not_in_force"] * 2 + ["found"]
+    assert [verdict["tidepool", year, "L11"] for year in (2020, 2025)] == ["found", "refers_elsewhere"]
+    assert [verdict["brambleworks", year, "L5"] for year in (2020, 2022)] == ["not_found", "not_assessed"]
+    assert (verdict["tidepool", 2023, "L2"], verdict["quillfeather", 2024, "L2"]) == ("stated_none", "found")
+
+
+def test_check_agrees(scanned):
+    assert_same_findings(scanned, smallprint.check(EXAMPLES))
+
+
+@pytest.mark.parametrize("table", PUBLIC)
+def test_plain_readers_see_the_same_rows(scanned, spark, table):
+    folder = f"{scanned.storage.location}/{table}"
+    pattern, ours = f"{folder}/*=*/**/*.parquet", scanned.table(table)
+    assert len(ours) > 0
+    read = duckdb.sql(f"SELECT {', '.join(ours.column_names)} FROM '{pattern}'").fetchall()
+    assert sorted(read, key=str) == sorted((tuple(row.values()) for row in ours.to_pylist()), key=str)
+    assert polars.read_parquet(pattern).shape == ours.shape
+    assert spark.read.parquet(pattern).count() == spark.read.parquet(folder).count() == len(ours)
+
+
+def test_s3_lake_has_the_same_rows(scanned, bucket):
+    lake = smallprint.scan(EXAMPLES, f"{bucket}/lake")
+    assert all_rows(lake) == all_rows(scanned)
+    assert stray_files(lake) == []
+    assert lake.storage.read("report/index.html") == scanned.storage.read("report/index.html")
+
+
+def test_s3_input(scanned, bucket, tmp_path):
+    s3().put(f"{EXAMPLES}/", f"{bucket}/crawl/", recursive=True)
+    lake = smallprint.clean(f"{bucket}/crawl", tmp_path / "lake")
+    columns, order = ["site", "captured_at", "text_id", "status"], [("site", "ascending"), ("captured_at", "ascending")]
+    assert lake.table("documents", columns=columns).sort_by(order) == scanned.table(
+        "documents", columns=columns
+    ).sort_by(order)
+
+
+def test_an_unchanged_rerun_does_nothing_however_the_input_is_spelt(scanned, copied, monkeypatch):
+    monkeypatch.chdir(EXAMPLES)
+    assert smallprint.scan(".", copied).manifest == scanned.manifest
+
+
+def test_no_verdict_on_a_text_that_no_model_read_and_then_only_new_work(copied, tmp_path, capsys):
+    (tmp_path / "new.txt").write_text(TEXT)
+    lake = smallprint.clean([EXAMPLES, tmp_path / "new.txt"], copied)
+    with pytest.warns(StaleFindingsWarning):
+        lake.table("findings")
+    with pytest.raises(smallprint.SmallprintError, match="smallprint audit"):
+        smallprint.report(copied)
+
+    def new_findings():
+        return [row for row in smallprint.audit(copied).table("findings").to_pylist() if row["site"] is None]
+
+    assert {(row["verdict"], row["reason"]) for row in new_findings()} == {
+        ("not_assessed", "no model has read this text")
+    }
+    assert smallprint.status(copied).next_step == "annotate"
+    smallprint.annotate(copied)
+    assert {row["verdict"] for row in new_findings()} == {"found", "not_found"}
+    said = capsys.readouterr().err
+    assert "clean: 1 documents" in said
+    assert "annotate: 1 texts" in said
+
+
+def test_another_model_and_other_rules_replace_the_findings(scanned, copied, tmp_path):
+    (tmp_path / "rules.toml").write_text((FOLDER / "rulebooks" / "ccpa.toml").read_text().replace("= 202", "= 209"))
+    lake = smallprint.annotate(copied, model="fast")
+    with pytest.warns(StaleFindingsWarning):
+        assert len(lake.table("findings")) == 0
+    findings = smallprint.audit(copied, rules=tmp_path / "rules.toml").table("findings").to_pylist()
+    assert len(findings) == 9 * 12
+    assert "not_found" not in {row["verdict"] for row in findings}
+    assert {row["model"].partition("-")[0] for row in findings} == {"fast"}
+    assert lake.table("mandates", model=scanned.manifest.model) == scanned.table("mandates")
+    assert len(list(Path(copied).glob("findings/*/*"))) == 1

@@ -1,0 +1,61 @@
+import functools
+import http.server
+import json
+import shutil
+import threading
+
+import pytest
+
+from smallprint import SmallprintError
+from smallprint.jobs.model_source import find_model
+from smallprint.lake.storage import s3
+from smallprint.models.folder import BUNDLED, ModelFolder, bundled_names
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return shutil.copytree(BUNDLED / "fast", tmp_path / "model")
+
+
+def test_each_bundled_model_has_its_own_card():
+    assert bundled_names() == ["default", "fast"]
+    for model in map(ModelFolder.open, bundled_names()):
+        assert (model.path / "README.md").read_text().startswith(f"# {model.id}\n")
+
+
+def test_changed_weights_are_refused(folder):
+    (folder / "ngrams.npz").write_bytes(b"cut off")
+    with pytest.raises(SmallprintError, match=r"ngrams\.npz is damaged"):
+        find_model(folder)
+
+
+def test_changed_thresholds_are_another_model_and_a_later_format_is_refused(folder):
+    manifest = json.loads((folder / "model.json").read_text())
+    manifest["decision"]["text_threshold"] = 0.9
+    (folder / "model.json").write_text(json.dumps(manifest))
+    assert find_model(folder).id != find_model("fast").id
+    (folder / "model.json").write_text(json.dumps(manifest | {"format": 99}))
+    with pytest.raises(SmallprintError, match="upgrade"):
+        find_model(folder)
+
+
+def test_by_http(folder):
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder.parent)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        assert find_model(f"{address}/model/").id == find_model("fast").id
+        with pytest.raises(SmallprintError, match="404"):
+            find_model(f"{address}/absent")
+        server.shutdown()
+
+
+def test_by_s3(folder, bucket):
+    s3().put(f"{folder}/", f"{bucket}/model/", recursive=True)
+    assert find_model(f"{bucket}/model").scores == find_model("fast").scores
+
+
+def test_a_task_that_the_model_lacks():
+    with pytest.raises(SmallprintError, match="cannot do flows"):
+        find_model("fast", "mandates,flows")
