@@ -1,0 +1,97 @@
+"""Fine-tunes an encoder on Ray Train: the one path that every transformer takes."""
+
+import hashlib
+from typing import Any
+
+import transformers
+from tokenizers import Tokenizer
+
+from smallprint.cluster.machine import cores
+from smallprint.cluster.ray import ray_session
+from smallprint.conf.errors import EngineError, ModelError
+from smallprint.conf.recipe import Encoder
+from smallprint.conf.settings import fingerprint
+from smallprint.jobs.progress import polled_progress
+from smallprint.jobs.train.trainers import Trainers
+from smallprint.lake.storage import Storage
+from smallprint.models.network import Network
+from smallprint.udfs.examples import Lessons
+
+_MOST_FAILURES = 3
+
+
+class _Counter:
+    value = 0
+
+    def set(self, value: int) -> None:
+        self.value = value
+
+    def get(self) -> int:
+        return self.value
+
+
+def load_tokenizer(recipe: Encoder) -> Tokenizer:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(recipe.model)
+        # Fetched here once, rather than by every worker.
+        transformers.AutoModel.from_pretrained(recipe.model)
+    except (OSError, ValueError) as error:
+        raise ModelError(f"Cannot load the encoder {recipe.model}: {str(error).splitlines()[0]}") from None
+    # Where the vocabulary's file is missing, transformers makes an empty one and every word becomes [UNK].
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise ModelError(f"The encoder {recipe.model} has no vocabulary. Are its tokenizer's files missing?")
+    return tokenizer.backend_tokenizer
+
+
+def finetune(lessons: Lessons, recipe: Encoder, seed: int, trainers: Trainers) -> tuple[Network, dict[str, Any]]:
+    """The trained network and its last metrics. The same recipe and data resume from the last checkpoint."""
+    storage = Storage(trainers.lake)
+    storage.make_root()
+    with ray_session(trainers.profile, verbose=trainers.verbose):
+        import ray
+        from ray.train import CheckpointConfig, FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
+        from ray.train.torch import TorchTrainer
+
+        from smallprint.jobs.train.loop import load_state, new_network, train_loop
+
+        available = ray.cluster_resources()
+        if trainers.gpu and available.get("GPU", 0) < trainers.workers:
+            raise EngineError(f"{trainers.workers} workers need a GPU each, and there are {available.get('GPU', 0):g}.")
+        share = min(cores(trainers.profile), available["CPU"]) / trainers.workers
+        steps_done = ray.remote(num_cpus=0)(_Counter).remote()
+        config = {"recipe": recipe, "seed": seed, "threads": max(int(share), 1), "steps_done": steps_done}
+        trainer = TorchTrainer(
+            train_loop,
+            train_loop_config={**config, "lessons": ray.put(lessons)},
+            scaling_config=ScalingConfig(
+                num_workers=trainers.workers,
+                use_gpu=trainers.gpu,
+                resources_per_worker={"CPU": int(share) or int(100 * share) / 100, "GPU": int(trainers.gpu)},
+            ),
+            run_config=RunConfig(
+                name=f"{lessons.task}-{fingerprint(recipe, seed, _digest(lessons), length=12)}",
+                storage_path=storage.path("checkpoints"),
+                storage_filesystem=storage.arrow(),
+                failure_config=FailureConfig(max_failures=_MOST_FAILURES),
+                checkpoint_config=CheckpointConfig(num_to_keep=2),
+            ),
+        )
+        with polled_progress("train: steps", len(lessons.batches), lambda: ray.get(steps_done.get.remote())):
+            try:
+                result = trainer.fit()
+            except TrainingFailedError as error:
+                cause = str(error).strip().splitlines()[-1]
+                raise EngineError(f"Training failed: {cause} The same command resumes it.") from error
+        network = new_network(recipe, lessons)
+        network.load_state_dict(load_state(result.checkpoint)["network"])
+        return network.eval(), result.metrics
+
+
+def _digest(lessons: Lessons) -> str:
+    digest = hashlib.sha256()
+    for batch in lessons.batches:
+        for example in batch:
+            digest.update(repr(example.tokens).encode() + example.targets.tobytes())
+    return digest.hexdigest()

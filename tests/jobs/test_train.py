@@ -1,0 +1,170 @@
+"""Training and the studies, on a tiny encoder and made-up labels."""
+
+import csv
+import json
+import shutil
+import subprocess
+
+import psutil
+import pyarrow.parquet as pq
+import pytest
+
+import smallprint
+from smallprint.conf.recipe import Encoder, Recipe, load_recipe
+from smallprint.conf.settings import Profile
+from smallprint.jobs.datasets import get_dataset
+from smallprint.jobs.train.c3pa import LABELS
+from smallprint.jobs.train.labels import read_labels
+from smallprint.jobs.train.mandates import train_mandates
+from smallprint.jobs.train.trainers import Trainers
+from smallprint.udfs.words import words
+from tests.conftest import wait_for
+from tests.policies import COMMAND, CORRECT, DELETE, FAIR, TEXT
+
+MARKED = {"L5": DELETE, "L6": CORRECT, "L11": FAIR}
+
+
+def label_studio_tasks(count=10):
+    tasks = []
+    for number in range(count):
+        absent = [*MARKED, None][number % 4]
+        text = f"{TEXT}\n\nWe keep your information for {number} days.".replace(MARKED.get(absent, "\0"), "")
+        spans = [
+            {"value": {"start": text.index(sentence), "end": text.index(sentence) + len(sentence), "labels": [label]}}
+            for label, sentence in MARKED.items()
+            if label != absent
+        ]
+        annotations = [{"result": spans}, {"result": [], "was_cancelled": True}]
+        tasks.append({"id": number, "data": {"text": text}, "annotations": annotations})
+    return tasks
+
+
+@pytest.fixture
+def export(tmp_path):
+    (tmp_path / "labels.json").write_text(json.dumps(label_studio_tasks()), encoding="utf-8-sig")
+    return tmp_path / "labels.json"
+
+
+@pytest.fixture(scope="module")
+def tiny_encoder(tmp_path_factory):
+    import transformers
+
+    folder = tmp_path_factory.mktemp("encoder")
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(words(TEXT)))]
+    transformers.BertTokenizer(vocab={word: at for at, word in enumerate(vocabulary)}).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    transformers.set_seed(0)
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder)
+    return str(folder)
+
+
+def assert_learnt(model, tmp_path):
+    (tmp_path / "policy.txt").write_text(TEXT)
+    (result,) = smallprint.check(tmp_path / "policy.txt", model=model)
+    assert {f["mandate"]: f["quote"] for f in result["findings"] if f["mandate"] in MARKED} == MARKED
+
+
+def test_linear_model_from_label_studio(export, tmp_path):
+    trainers = Trainers(str(tmp_path / "lake"), Profile())
+    first, second = (
+        train_mandates(export, tmp_path / name, load_recipe("fast"), trainers, recipe_name="fast") for name in "ab"
+    )
+    assert_learnt(first.path, tmp_path)
+    assert first.id == second.id
+    assert "labels.json" in (first.path / "README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: text.replace('"L5"', '"Erasure"'), "'Erasure' in task 1"),
+        (lambda text: text.replace("annotations", "label"), "full JSON format"),
+        (lambda text: json.dumps(json.loads(text)[:2]), "too few"),
+    ],
+)
+def test_a_bad_export_names_the_fault(export, change, message):
+    export.write_text(change(export.read_text(encoding="utf-8-sig")))
+    with pytest.raises(smallprint.SmallprintError, match=message):
+        read_labels(export)
+
+
+def test_an_encoder_without_its_vocabulary_is_refused(tiny_encoder, tmp_path):
+    from smallprint.jobs.train.finetune import load_tokenizer
+
+    bare = shutil.copytree(tiny_encoder, tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
+    with pytest.raises(smallprint.SmallprintError, match="no vocabulary"):
+        load_tokenizer(Encoder(model=str(bare)))
+
+
+@pytest.mark.cluster
+def test_two_workers_resume_after_one_is_killed(export, tiny_encoder, bucket, tmp_path):
+    (tmp_path / "tiny.toml").write_text(
+        f'name = "tiny"\n[encoder]\nmodel = "{tiny_encoder}"\nlength = 64\nbatch = 4\nepochs = 60\n'
+        "learning_rate = 0.003\ncheckpoint_steps = 100\n"
+    )
+
+    def train(name, *more):
+        options = ["--data", export, "--recipe", tmp_path / "tiny.toml", "--workers", "2", "--out", tmp_path / name]
+        return subprocess.Popen([*COMMAND, "train", "mandates", *options, *more])
+
+    def metrics(name):
+        snapshots = list(tmp_path.glob(f"{name}-lake/checkpoints/*/checkpoint_manager_snapshot.json"))
+        kept = json.loads(snapshots[0].read_text() or "{}") if snapshots else {}
+        return (kept.get("latest_checkpoint_result") or {}).get("metrics")
+
+    with train("disturbed") as driver:
+        wait_for(lambda: metrics("disturbed"), "a checkpoint")
+        started = psutil.Process(driver.pid).children(recursive=True)
+        workers = [process for process in started if "RayTrainWorker" in " ".join(process.cmdline())]
+        assert len(workers) == 2
+        workers[0].kill()
+    assert driver.returncode == 0
+    assert 0 < metrics("disturbed")["resumed_at"] < metrics("disturbed")["step"]
+    assert_learnt(tmp_path / "disturbed", tmp_path)
+    assert train("undisturbed", "--lake", bucket).wait() == 0
+    assert (tmp_path / "disturbed/model.json").read_text() == (tmp_path / "undisturbed/model.json").read_text()
+
+
+@pytest.fixture
+def tiny_c3pa(tmp_path):
+    """In C3PA's layout. The second annotator never marks L6."""
+    root, names = tmp_path / "home" / "C3PA_Dataset-main", {mandate: name for name, mandate in LABELS.items()}
+    for source in ("DB", "WS"):
+        for folder in ("Htmls", "Annotations"):
+            (root / folder / source).mkdir(parents=True)
+        for number in range(12):
+            (root / "Htmls" / source / f"{number}.html").write_text(TEXT)
+            rows = [
+                (who, text, names[m]) for who in ("a", "b") for m, text in MARKED.items() if (who, m) != ("b", "L6")
+            ]
+            with (root / "Annotations" / source / f"{number}.csv").open("w", newline="") as file:
+                csv.writer(file).writerows([("RANumb", "Text", "Label"), *rows, ("a", "", "Others")])
+    return root
+
+
+def test_datasets_from_an_archive_or_a_url(tiny_c3pa, tmp_path):
+    archive = shutil.make_archive(tmp_path / "c3pa", "zip", tiny_c3pa.parent)
+    for to, source in (("a", archive), ("b", f"file://{archive}"), ("c", str(tiny_c3pa))):
+        labels = read_labels(get_dataset("c3pa", tmp_path / to, source))
+        assert len(labels.train + labels.dev + labels.test) == 24
+    with pytest.raises(smallprint.SmallprintError, match="not a copy of opp115"):
+        get_dataset("opp115", tmp_path / "a", archive)
+    assert [path.name for path in (tmp_path / "a").iterdir()] == ["c3pa"]
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::UserWarning")  # about the mandates that it lacks
+@pytest.mark.cluster
+def test_studies(engines, tiny_c3pa, tiny_encoder, tmp_path):
+    from smallprint.jobs.evaluate.c3pa import run_studies
+
+    encoder = Encoder(model=tiny_encoder, epochs=10, learning_rate=0.003, pooling="first")
+    recipe, trainers = Recipe(name="tiny", encoder=encoder), Trainers(str(tmp_path / "lake"), Profile(cores=1))
+    tables = dict(run_studies(["agreement", "prevalence", "splits"], tiny_c3pa, None, recipe, trainers))
+    figure = {(row["measure"], row["subset"]): row for table in tables.values() for row in table.to_pylist()}
+    assert [figure[mandate, "word F1 by span"]["ours"] for mandate in ("L11", "L6")] == [1, 0]
+    assert figure["L11 words", "brokers"]["ours"] == len(FAIR.split())
+    assert (figure["F1 L11", "brokers to websites"]["ours"], figure["F1 L11", "brokers to websites"]["paper"]) == (
+        1,
+        0.96,
+    )
+    assert pq.read_table(tmp_path / "lake/studies/c3pa-splits.parquet") == tables["splits"]
