@@ -1,0 +1,51 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCE := app cluster conf jobs lake models udfs
+# A strict editable install links each file, which lets mypy follow setup.cfg's mapping of folders.
+INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict --editable
+
+.PHONY: install dev demo test test-cluster lint bench-clean FORCE
+
+install: .venv/installed
+dev: .venv/dev-installed
+
+demo: install
+	$(BIN)/smallprint scan examples --out out/demo
+
+test: dev
+	scripts/offline.sh $(BIN)/pytest -m "not cluster"
+
+test-cluster: dev
+	scripts/offline.sh $(BIN)/pytest -m cluster
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p smallprint
+	$(BIN)/lint-imports --no-cache
+
+# DATA holds the unpacked c3pa, history and web sets; docs/performance.md has the rest.
+bench-clean: install
+	$(BIN)/pip install --quiet datatrove trafilatura faust-cchardet python-magic
+	$(BIN)/python benchmarks/clean_html.py $(DATA) out/bench
+	$(BIN)/python benchmarks/clean_scale.py $(DATA) out/bench
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --upgrade pip
+
+# Changes only when a source file is added or removed, which is when the links must be made again.
+.venv/sources: FORCE | $(BIN)/pip
+	@find $(SOURCE) -type f -not -path '*/__pycache__/*' | sort > $@.new
+	@if cmp -s $@.new $@ && ls -d build/__editable__* > /dev/null 2>&1; then rm $@.new; else mv $@.new $@; fi
+
+.venv/installed: setup.cfg .venv/sources
+	$(INSTALL) .
+	scripts/ensure-java.sh .venv
+	@touch $@
+
+.venv/dev-installed: setup.cfg .venv/sources
+	$(INSTALL) '.[dev]'
+	scripts/ensure-java.sh .venv
+	@touch $@ .venv/installed

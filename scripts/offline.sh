@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Runs a command in a network namespace that has only loopback, where the system allows one.
+set -euo pipefail
+PATH="$PATH:/usr/sbin:/sbin"
+for options in --net "--net --map-root-user"; do
+  if unshare $options ip link set lo up 2> /dev/null; then
+    exec unshare $options bash -c 'ip link set lo up && exec "$@"' offline "$@"
+  fi
+done
+exec "$@"
