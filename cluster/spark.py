@@ -18,7 +18,7 @@ from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
-from smallprint.cluster.java import find_java
+from smallprint.cluster.java import Java, find_java
 from smallprint.cluster.machine import ONE_THREAD, cores, environment
 from smallprint.conf.errors import EngineError
 from smallprint.conf.settings import Profile
@@ -32,10 +32,11 @@ def spark_session(profile: Profile, *, verbose: bool = False) -> Iterator[SparkS
     with ExitStack() as stack:
         spark, logs = SparkSession.getActiveSession(), ""
         if spark is None:
+            java = find_java()
             folder = Path(tempfile.mkdtemp(prefix="smallprint-spark-"))
             logs = "" if verbose else f" Its log is {folder / 'spark.log'}."
         try:
-            spark = spark or stack.enter_context(_embedded(profile, folder, verbose))
+            spark = spark or stack.enter_context(_embedded(profile, java, folder, verbose))
             yield spark
         except (PySparkException, Py4JError) as error:
             causes = _PYTHON_ERROR.findall(str(error)) or str(error).strip().splitlines()[:2]
@@ -43,10 +44,10 @@ def spark_session(profile: Profile, *, verbose: bool = False) -> Iterator[SparkS
 
 
 @contextmanager
-def _embedded(profile: Profile, folder: Path, verbose: bool) -> Iterator[SparkSession]:
+def _embedded(profile: Profile, java: Java, folder: Path, verbose: bool) -> Iterator[SparkSession]:
     variables = {
         **ONE_THREAD,
-        "JAVA_HOME": str(find_java().home),
+        "JAVA_HOME": str(java.home),
         "SPARK_HOME": str(Path(sys.modules["pyspark"].__path__[0])),
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_LOCAL_HOSTNAME": "localhost",

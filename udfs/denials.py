@@ -29,7 +29,9 @@ _NO_SALE = _any_of(
     rf"{_NOT} (?:engaged? in|participate in|in the business of) (?:the |any )?(?:sales?|selling)\b",
     r"\bno (?:\w+ ){0,4}(?:information|data) (?:\w+ ){1,3}sold\b",
 )
-_NO_SHARING = _any_of(_denied("shared?"), r"(?:sales?|selling) or sharing", r"\bn?or (?:do we )?share")
+_NO_SHARING = _any_of(_denied("shared?"), r"\bnor (?:do we )?share")
+_NOR_SHARING = _any_of(_NO_SHARING.pattern, r"(?:sales?|selling) or sharing", r"\bor share")
+"""For a sentence that is known to deny sale."""
 _NO_DISCLOSURE = _any_of(_denied("shared?|disclosed?"))
 _NO_SENSITIVE_USE = _any_of(
     _denied("use|process|collect|collected|disclose") + r"[^.;]{0,50}sensitive",
@@ -41,7 +43,8 @@ _PERSONAL = _any_of(r"personal|\bpii?\b", r"(?:your(?: \w+)?|(?:user|customer|co
 
 # Three kinds of sentence look like a denial and are none: a request, one about only some data, one with exceptions.
 _A_REQUEST = _any_of(
-    r"^\W*(?:do )?not s(?:ell|hare)",
+    r"^\W*(?:(?:please )?(?:do )?not s(?:ell|hare)|request\b)|right to (?:request|ask|direct)",
+    rf"\bif\b[^,]{{0,60}}{_NOT}",
     r"(?:not|n['’]t) (?:sell|share)(?:(?: or |/)(?:share|sell))? my\b",
     r"do not sell(?: or share)? (?:link|request|button|page|form|list|signal)",
     r"\b(?:request|direct|ask|tell|instruct|require)\w* (?:that )?(?:a )?\w+(?: to)? (?:do )?not\b",
@@ -57,7 +60,9 @@ _ONLY_SOME = _any_of(
 _EXCEPTION = _any_of(
     r"\b(?:except|unless|other than|without|their (?:own )?(?:\w+ )?(?:marketing|promotional))\b|^otherwise"
 )
-_FOR_MONEY_ONLY = _any_of(r"traditional|conventional|commonly|typical|for (?:money|monetary)(?![^.;]{0,30}valuable)")
+_FOR_MONEY_ONLY = _any_of(
+    r"traditional|conventional|commonly|typical|most people|for (?:money|monetary)(?![^.;]{0,30}valuable)"
+)
 _HEDGE = _any_of(_EXCEPTION.pattern, r"\b(?:but|however|only|marketing|advertising)\b")
 _SENSITIVE_ASIDE = _any_of(r"\b(?:without|unless|consent|please|you not|child\w*|minors?|ads|advertising|marketing)\b")
 
@@ -151,7 +156,7 @@ class Denials:
     def _no_opt_out(self, with_sharing: bool) -> Denial:
         if self._sells or not self._no_sale or self._offers("L9", _OFFERS_OPT_OUT, _NO_SALE):
             return Denial()
-        if both := [at for at in self._no_sale if not with_sharing or self._has(at, _NO_SHARING)]:
+        if both := [at for at in self._no_sale if not with_sharing or self._has(at, _NOR_SHARING)]:
             return Denial(tuple(both))
         for at in self._mentions("shar"):
             if self._denies(at, _NO_SHARING) and ("behavio" in self._texts[at] or not self._has(at, _HEDGE)):

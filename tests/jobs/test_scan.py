@@ -89,6 +89,14 @@ def test_no_verdict_on_a_text_that_no_model_read_and_then_only_new_work(copied, 
     assert "annotate: 1 texts" in said
 
 
+def test_audit_and_report_with_annotate_left_out(engines, tmp_path):
+    (tmp_path / "empty.txt").touch()
+    smallprint.clean(tmp_path / "empty.txt", tmp_path / "lake")
+    smallprint.clean(EXAMPLES / "tidepool.example", tmp_path / "lake")
+    assert smallprint.audit(tmp_path / "lake").table("findings")["verdict"].to_pylist() == ["not_assessed"] * 4 * 12
+    assert "No model has read 2 of" in Path(smallprint.report(tmp_path / "lake")).read_text()
+
+
 def test_another_model_and_other_rules_replace_the_findings(scanned, copied, tmp_path):
     (tmp_path / "rules.toml").write_text((FOLDER / "rulebooks" / "ccpa.toml").read_text().replace("= 202", "= 209"))
     lake = smallprint.annotate(copied, model="fast")

@@ -72,6 +72,12 @@ def test_long_cookie_settings_are_kept_and_earn_no_mandate(tmp_path):
     assert result["findings"][8]["verdict"] == "not_found"
 
 
+def test_an_unmarked_menu_is_dropped_only_outside_the_policy():
+    menu = "<ul>" + "".join(f"<li><a href='/{number}'>Aisle {number}</a></li>" for number in range(6)) + "</ul>"
+    assert texts(menu + BODY + menu) == texts(BODY)
+    assert "Aisle 5" in texts(BODY + menu + BODY)
+
+
 def test_a_footer_may_hold_the_date():
     page = f"<p>{COLLECT}</p><p>{DISCLOSE}</p><footer><p>Last updated: May 1, 2023</p><a href='/'>Home</a></footer>"
     assert texts(page)[-1] == "Last updated: May 1, 2023"

@@ -58,6 +58,7 @@ def test_denying_sale(sentence):
     "sentences",
     [
         ["We do not knowingly sell the personal information of minors under 16."],
+        ["If we have not sold your personal information, we will say so."],
         ["Click Do Not Sell My Personal Information."],
         ["You may direct us to not sell your personal information."],
         ["If you opt out, we will not sell your personal information."],
@@ -74,6 +75,7 @@ def test_from_2023_opting_out_needs_sharing_denied_too():
     assert verdicts(only_sale, on="2022-12-31", L9=[0])["L9"] == "stated_none"
     assert verdicts(only_sale, on="2023-01-01", L9=[0])["L9"] == "not_found"
     assert verdicts("We do not sell or share your personal information.")["L9"] == "stated_none"
+    assert verdicts(only_sale, "We may collect or share personal data in an emergency.")["L9"] == "not_found"
     right = "You have the right to opt out of any sale of your information."
     assert verdicts(only_sale, right, L9=[0, 1])["L9"] == "found"
 

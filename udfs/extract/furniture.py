@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby
 
 from smallprint.udfs.extract.blocks import Block
 from smallprint.udfs.updated import has_date_cue, stated_date
@@ -36,8 +37,10 @@ _DO_NOT_SELL = re.compile(
     r"|your (?:california )?privacy choices)\W*",
     re.I,
 )
-# A cookie dialog this long describes the site's cookies. It is kept for readers, but never judged.
+# A cookie dialog this long describes the site's cookies. Its prose is kept for readers, but never judged.
 _COOKIE_SETTINGS_PROSE = 800
+_MENU_LINKS = 5
+_LABEL_LENGTH = 40
 _SMALL_PRINT = re.compile(r"©|\(c\) ?\d{4}|copyright|all rights reserved", re.I)
 
 
@@ -62,7 +65,7 @@ class Region:
         self.names_cookies |= "cookie" in block.text.lower()
 
     def add_control(self, label: str) -> None:
-        self.asks_consent |= len(label) < 40 and bool(_CONSENT_BUTTON.match(label))
+        self.asks_consent |= len(label) < _LABEL_LENGTH and bool(_CONSENT_BUTTON.match(label))
 
     def close(self) -> None:
         if self.outer:
@@ -82,7 +85,7 @@ def region_kind(tag: str, role: str | None, identifier: str | None, classes: str
 
 def is_only_labels(pieces: list[str]) -> bool:
     """Whether the pieces of text in a menu or footer are sure to be dropped, so that it need not be walked."""
-    return max(map(len, pieces)) < 40 and not has_date_cue(" ".join(pieces))
+    return max(map(len, pieces)) < _LABEL_LENGTH and not has_date_cue(" ".join(pieces))
 
 
 def without_regions(blocks: list[Block], regions: list[Region]) -> list[Block]:
@@ -95,7 +98,7 @@ def without_regions(blocks: list[Block], regions: list[Region]) -> list[Block]:
         furniture = region.furniture = inherited or (region if _is_furniture(region, prose) else None)
         for block in region.blocks:
             if furniture and furniture.kind in ("consent_tool", "dialog"):
-                if furniture.prose >= _COOKIE_SETTINGS_PROSE and not block.linked:
+                if furniture.prose >= _COOKIE_SETTINGS_PROSE and not block.linked and len(block.text) >= _LABEL_LENGTH:
                     block.kind = "dialog"
                 else:
                     dropped.add(id(block))
@@ -128,6 +131,26 @@ def _is_stray_link(block: Block, region: Region, page_prose: int) -> bool:
 
 def is_do_not_sell_link(label: str) -> bool:
     return len(label) < 90 and bool(_DO_NOT_SELL.fullmatch(label))
+
+
+def without_outer_menus(blocks: list[Block]) -> list[Block]:
+    """Drop long runs of bare links before the first sentence and after the last: menus that no tag marks."""
+    sentences = [at for at, block in enumerate(blocks) if _is_sentence(block) and not _SMALL_PRINT.search(block.text)]
+    if not sentences:
+        return blocks
+
+    def without_menus(edge: list[Block]) -> list[Block]:
+        runs = [list(run) for _, run in groupby(edge, _is_bare_link)]
+        return [block for run in runs if len(run) < _MENU_LINKS or not _is_bare_link(run[0]) for block in run]
+
+    # Links straight after a colon are what the sentence points to.
+    start, end = sentences[0], len(blocks) if blocks[sentences[-1]].text.endswith(":") else sentences[-1] + 1
+    return without_menus(blocks[:start]) + blocks[start:end] + without_menus(blocks[end:])
+
+
+def _is_bare_link(block: Block) -> bool:
+    is_short_link = block.linked and len(block.text) < 60
+    return is_short_link and block.kind in ("paragraph", "item") and not has_date_cue(block.text)
 
 
 def without_trailing_links(blocks: list[Block]) -> tuple[list[Block], bool]:

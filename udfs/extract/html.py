@@ -6,7 +6,14 @@ from collections.abc import Callable
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from smallprint.udfs.extract.blocks import Block, Page, tidy
-from smallprint.udfs.extract.furniture import Region, is_do_not_sell_link, is_only_labels, region_kind, without_regions
+from smallprint.udfs.extract.furniture import (
+    Region,
+    is_do_not_sell_link,
+    is_only_labels,
+    region_kind,
+    without_outer_menus,
+    without_regions,
+)
 from smallprint.udfs.extract.plain import read_plain, rejoin
 from smallprint.udfs.extract.tables import Table
 
@@ -35,7 +42,7 @@ def read_html(markup: str) -> Page:
         walker.walk(tree.body)
     title = tree.css_first("head > title")
     return Page(
-        without_regions(walker.blocks, walker.regions),
+        without_outer_menus(without_regions(walker.blocks, walker.regions)),
         url=_own_url(tree, markup),
         title=tidy(title.text()) if title else "",
         do_not_sell_link=walker.do_not_sell_link,

@@ -10,7 +10,6 @@ from smallprint.udfs.labelled import LabelledPolicy
 from smallprint.udfs.tagging.decision import Decider, ScoredText, weighted
 from smallprint.udfs.tagging.ngrams import Floats
 
-
 Unseen = Sequence[tuple[LabelledPolicy, Sequence[Floats]]]
 """Policies, each with the logits of scorers that were not trained on it."""
 
