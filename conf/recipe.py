@@ -7,18 +7,26 @@ import msgspec
 
 from smallprint.conf.settings import Positive, Settings, load_settings
 
+TASKS = ("mandates", "practices", "flows")
+TRAINABLE = (*TASKS, "roles")
+
 
 class Encoder(Settings, frozen=True, kw_only=True):
     model: str
     """Any BERT-like encoder: a name on the Hugging Face hub, or a folder."""
     length: Positive = 192
     epochs: Positive = 3
+    task_epochs: dict[str, Positive] = msgspec.field(default_factory=dict)
+    """In place of `epochs`, for the tasks that it names."""
     batch: Positive = 8
+    """Windows of full length in a step. Shorter ones come in larger numbers."""
     learning_rate: float = 1e-4
     head_learning_rate: float = 1e-3
     warmup: float = 0.06
     weight_decay: float = 0.01
     dropout: float = 0.1
+    hidden_tokens: float = 0.0
+    """The share of tokens that is masked in training."""
     train_embeddings: bool = True
     pooling: Literal["mean", "first"] = "mean"
     """`first` reads the first token through a hidden layer, as DistilBERT's classifier does. For cut-out spans."""
@@ -28,10 +36,15 @@ class Encoder(Settings, frozen=True, kw_only=True):
     """For cut-out spans: rows with one text become one example, which carries all their labels."""
     checkpoint_steps: Positive = 250
 
+    def __post_init__(self) -> None:
+        if unknown := set(self.task_epochs) - set(TRAINABLE):
+            raise ValueError(f"task_epochs names {min(unknown)!r}, and the tasks are {', '.join(TRAINABLE)}")
+
 
 class Ngrams(Settings, frozen=True, kw_only=True):
     least_policies: Positive = 4
     penalty: float = 0.3
+    practice_penalty: float = 0.02
     folds: Positive = 4
 
 
@@ -40,6 +53,8 @@ class Decision(Settings, frozen=True, kw_only=True):
     """The most false alarms to allow on held-out policies."""
     least_evidence: float = 0.1
     """No mandate is disclosed unless some segment scores this much."""
+    invented_flow_rate: float = 0.08
+    """The most held-out sentences with no flow that may be given one."""
 
 
 class Recipe(Settings, frozen=True, kw_only=True):

@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from smallprint.conf.errors import ModelError
 
 FORMAT = 1
 MANIFEST = "model.json"
 BUNDLED = Path(__file__).parent / "bundled"
 DEFAULT = "default"
+WEIGHTS, TOKENIZER, CONFIG = "encoder.onnx", "tokenizer.json", "config.json"
+NGRAMS, PRACTICE_NGRAMS, HMM, ROLES = "ngrams.npz", "practices.npz", "hmm.npz", "roles.onnx"
+ROLE_LENGTH_STEP = 16
+"""The role tagger reads a sentence followed by zeros, up to the next multiple of this."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +40,8 @@ class ModelFolder:
             manifest = json.loads(content)
             if manifest["format"] > FORMAT:
                 raise ModelError(f"The model at {path} has format {manifest['format']}: upgrade smallprint to use it.")
-            for name, digest in manifest["files"].items():
-                if _digest(path / name) != digest:
+            for name, expected in manifest["files"].items():
+                if digest(path / name) != expected:
                     raise ModelError(f"{path / name} is damaged or was changed. Copy or train the model again.")
             model_id = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()[:8]
             return cls(path, manifest, f"{manifest['name']}-{model_id}")
@@ -45,13 +51,20 @@ class ModelFolder:
     @classmethod
     def write(cls, path: Path, *, name: str, files: list[str], **settings: Any) -> "ModelFolder":
         """Describe the weights that already lie in `path`."""
-        manifest = {"format": FORMAT, "name": name, **settings, "files": {file: _digest(path / file) for file in files}}
+        manifest = {"format": FORMAT, "name": name, **settings, "files": {file: digest(path / file) for file in files}}
         (path / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
         return cls.open(path.resolve())
 
     @property
     def tasks(self) -> list[str]:
         return self.manifest["tasks"]
+
+    def arrays(self, name: str) -> dict[str, Any]:
+        """Empty if the model has no such file."""
+        if name not in self.manifest["files"]:
+            return {}
+        with np.load(self.path / name, allow_pickle=False) as stored:
+            return dict(stored)
 
     @property
     def scores(self) -> dict[str, Any]:
@@ -63,6 +76,6 @@ def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in BUNDLED.glob(f"*/{MANIFEST}"))
 
 
-def _digest(path: Path) -> str:
+def digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,27 +1,54 @@
 """One encoder with a head for each task. Needs torch; scans run its ONNX export instead."""
 
-import logging
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 import torch
-from transformers import AutoModel
+from transformers import AutoModel, PretrainedConfig
 
 # A CPU compiles kernels for each new shape, so lengths are rounded up.
-_LENGTH_STEP = 16
+_LENGTH_STEP = 8
+_ROLE_WIDTH = 192
+_FARTHEST = 6
+
+
+class RoleTagger(torch.nn.Module):
+    """Tags a sentence for one verb from the encoder's states, so a sentence is encoded once for all its verbs."""
+
+    def __init__(self, width: int, tags: int) -> None:
+        super().__init__()
+        self.word, self.verb = torch.nn.Linear(width, _ROLE_WIDTH), torch.nn.Linear(width, _ROLE_WIDTH // 3)
+        self.distance = torch.nn.Embedding(2 * _FARTHEST + 1, _ROLE_WIDTH // 3)
+        self.reader = torch.nn.LSTM(_ROLE_WIDTH * 5 // 3, _ROLE_WIDTH * 2 // 3, 2, batch_first=True, bidirectional=True)
+        self.dropout = torch.nn.Dropout(0.15)
+        self.tags = torch.nn.Linear(_ROLE_WIDTH * 7 // 3, tags)
+
+    def forward(self, states: torch.Tensor, verbs: torch.Tensor) -> torch.Tensor:
+        """`states` has a sentence for each of `verbs`, which are positions in it."""
+        distances = torch.arange(states.shape[1], device=states.device)[None] - verbs[:, None]
+        verb = self.verb((states * (distances == 0)[..., None]).sum(dim=1, keepdim=True))
+        word = self.dropout(self.word(states))
+        place = self.distance(distances.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
+        read, _ = self.reader(torch.cat([word, verb.expand(-1, states.shape[1], -1), place.to(word.dtype)], dim=-1))
+        return self.tags(torch.cat([self.dropout(read), word], dim=-1))
 
 
 class Network(torch.nn.Module):
     """Every head scores every token. A segment's score is the mean over its tokens."""
 
-    def __init__(self, encoder: str, heads: dict[str, int], *, dropout: float = 0.1, hidden_head: bool = False) -> None:
+    def __init__(
+        self,
+        encoder: str | PretrainedConfig,
+        heads: dict[str, int],
+        *,
+        dropout: float = 0.1,
+        hidden_head: bool = False,
+        role_tags: int = 0,
+    ) -> None:
         super().__init__()
         # On a CPU the fused attention has a slow backward pass in bf16.
         attention = None if torch.cuda.is_available() else "eager"
-        self.encoder = AutoModel.from_pretrained(encoder, attn_implementation=attention)
+        build = AutoModel.from_pretrained if isinstance(encoder, str) else AutoModel.from_config
+        self.encoder = build(encoder, attn_implementation=attention)
         if getattr(self.encoder, "pooler", None) is not None:
             self.encoder.pooler = None
         for module in self.encoder.modules():
@@ -32,10 +59,11 @@ class Network(torch.nn.Module):
         for task, labels in heads.items():
             hidden = [torch.nn.Linear(width, width), torch.nn.ReLU(), torch.nn.Dropout(0.2)] if hidden_head else []
             self.heads[task] = torch.nn.Sequential(*hidden, torch.nn.Linear(width, labels))
+        self.role_tagger = RoleTagger(width, role_tags) if role_tags else None
 
     def forward(self, tokens: torch.Tensor, mask: torch.Tensor | None = None) -> dict[str, torch.Tensor]:
         states = self.encoder(input_ids=tokens, attention_mask=mask).last_hidden_state
-        return {task: head(states) for task, head in self.heads.items()}
+        return {"states": states} | {task: head(states) for task, head in self.heads.items()}
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
@@ -52,42 +80,3 @@ def padded(inputs: Sequence[Sequence[int]], device: torch.device) -> tuple[torch
         tokens[row, : len(own)] = torch.tensor(own)
         mask[row, : len(own)] = 1
     return tokens.to(device), mask.to(device)
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """The exporter and the quantiser give advice that does not apply here."""
-    logging.disable(logging.WARNING)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.disable(logging.NOTSET)
-
-
-@_quietly()
-def export_onnx(network: Network, path: Path) -> None:
-    """Write the network in int8, for one unpadded window at a time, with an output for each head."""
-    import onnx
-    from onnxruntime.quantization import QuantType, quantize_dynamic
-
-    program = torch.onnx.export(
-        network.eval(),
-        (torch.ones((1, 9), dtype=torch.long),),
-        input_names=["tokens"],
-        output_names=list(network.heads),
-        dynamic_shapes=({1: torch.export.Dim.DYNAMIC},),
-        verbose=False,
-    )
-    assert program is not None
-    model = program.model_proto
-    # The exporter's notes hold stack traces, with the paths of the machine that trained.
-    holders: list[Any] = [model, model.graph, *model.graph.node, *model.graph.input, *model.graph.output]
-    for holder in holders:
-        del holder.metadata_props[:]
-    del model.graph.value_info[:]
-    full = path.with_suffix(".fp32.onnx")
-    onnx.save(model, full)
-    # Seven bits a weight: eight can overflow on processors without VNNI.
-    quantize_dynamic(full, path, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
-    full.unlink()

@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 
 from smallprint.conf.rules import MANDATES, load_rules
+from smallprint.udfs.counts import ratio
 from smallprint.udfs.labelled import LabelledPolicy
-from smallprint.udfs.tagging.tagger import Tagger
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.verdicts import DISCLOSED, Judge
 
 
-def score_tagger(tagger: Tagger, policies: Sequence[LabelledPolicy]) -> dict[str, Any]:
+def score_tagger(reader: Reader, policies: Sequence[LabelledPolicy]) -> dict[str, Any]:
     """Word F1 is the model against each annotator, pooled over policies. Gaps are judged against their majority."""
     rules = load_rules()
     with_model, between = np.zeros((2, 2, len(MANDATES)))
     reported, evidence_hits = [], []
     for policy in policies:
-        tagged = tagger.tag(policy.segments)
+        tagged = reader.read(policy.segments).tags
+        assert tagged
         by_segment = np.zeros((len(policy.segments), len(MANDATES)), bool)
         for label in tagged.labels:
             by_segment[label.position, MANDATES.index(label.label)] = True
@@ -38,13 +40,13 @@ def score_tagger(tagger: Tagger, policies: Sequence[LabelledPolicy]) -> dict[str
         "policies": len(policies),
         "word_f1": _macro(with_model),
         "word_f1_between_annotators": _macro(between),
-        "gap_f1": _ratio(2 * (gaps & said).sum(), gaps.sum() + said.sum()),
-        "gap_precision": _ratio((gaps & said).sum(), said.sum()),
-        "false_alarm_rate": _ratio((~gaps & said).sum(), (~gaps).sum()),
-        "first_evidence_hit_rate": _ratio(sum(evidence_hits), len(evidence_hits)),
+        "gap_f1": ratio(2 * (gaps & said).sum(), gaps.sum() + said.sum()),
+        "gap_precision": ratio((gaps & said).sum(), said.sum()),
+        "false_alarm_rate": ratio((~gaps & said).sum(), (~gaps).sum()),
+        "first_evidence_hit_rate": ratio(sum(evidence_hits), len(evidence_hits)),
         "by_mandate": {
             mandate: {
-                "word_f1": _ratio(*with_model[:, index]),
+                "word_f1": ratio(*with_model[:, index]),
                 "gaps_reported": int(said[:, index].sum()),
                 "false_alarms": int((~gaps & said)[:, index].sum()),
                 "gaps_missed": int((gaps & ~said)[:, index].sum()),
@@ -61,8 +63,4 @@ def overlap(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 def _macro(overlaps: np.ndarray) -> float:
     present = overlaps[:, overlaps[1] > 0]
-    return _ratio((present[0] / present[1]).sum(), present.shape[1])
-
-
-def _ratio(part: float, whole: float) -> float:
-    return round(float(part / whole), 3) if whole else 0.0
+    return ratio((present[0] / present[1]).sum(), present.shape[1])

@@ -1,44 +1,57 @@
 """The card that goes with a trained model."""
 
+from typing import Any
+
 from smallprint.conf.recipe import Recipe
-from smallprint.jobs.train.labels import Labels
+from smallprint.jobs.train.curriculum import Sets, training_part
 from smallprint.models.folder import ModelFolder
 
+_MEASURES = {
+    "mandates": "Word F1 is the mean over mandates, against each annotator. A gap is a mandate that most did not find.",
+    "practices": "F1 is against the practices that most annotators found in a paragraph.",
+    "flows": "F1 is the mean over the parameters that were labelled, in the statements that hold a flow.",
+    "roles": "A span counts if its verb, role and both ends are right.",
+}
 
-def card(model: ModelFolder, recipe: Recipe, labels: Labels, recipe_name: str) -> str:
+
+def card(model: ModelFolder, recipe: Recipe, sets: dict[str, Sets], recipe_name: str) -> str:
     parts = []
     if recipe.encoder:
         parts.append(f"`{recipe.encoder.model}`, fine-tuned and stored in int8 (its own licence applies too)")
-    if recipe.ngrams:
-        parts.append("a logistic regression over words and word pairs")
-    scores = model.scores
-    measures = [name for name, value in scores["dev"].items() if not isinstance(value, dict)]
-    rows = "\n".join(f"| `{name}` | {' | '.join(str(split[name]) for split in scores.values())} |" for name in measures)
+    if recipe.ngrams and {"mandates", "practices"} & set(sets):
+        parts.append("logistic regressions over words and word pairs")
+    if "flows" in sets:
+        parts.append("a trigram tagger for flows")
+    sections = "\n".join(_section(task, own, model.scores[task]) for task, own in sets.items())
     return f"""# {model.id}
 
-Tags the segments of an English privacy policy with the 12 CCPA mandates, by {", with ".join(parts)}.
+Reads English privacy policies, with {"; ".join(parts)}. The terms of the data below bear on these weights.
 
-## Data and terms
+Thresholds were fitted on `dev`, so the scores on that are optimistic. Nothing was fitted to `test`. `scores.json` has
+each label's figures. The model knows only the kinds of text that it was trained on, and its output is not a legal
+conclusion.
 
-{labels.credit}
+{sections}
+## Rebuild
 
-It was trained on {len(labels.train)} policies. Its calibration and thresholds also used the {len(labels.dev)} of \
-`dev`, so the scores on those are optimistic.{" Nothing was fitted to `test`." if labels.test else ""}
+    smallprint train {",".join(sets)} --recipe {recipe_name} --data DATA --out MODEL
+"""
 
-## Scores
+
+def _section(task: str, sets: Sets, scores: dict[str, dict[str, Any]]) -> str:
+    measures = dict.fromkeys(
+        name for own in scores.values() for name, value in own.items() if not isinstance(value, dict)
+    )
+    rows = "\n".join(
+        f"| `{name}` | {' | '.join(str(own.get(name, '')) for own in scores.values())} |" for name in measures
+    )
+    return f"""## {task.capitalize()}
+
+Trained on {len(training_part(sets)):,} examples. {" ".join(splits.credit for splits in sets.values())}
 
 | Measure | {" | ".join(scores)} |
 |---|{"---|" * len(scores)}
 {rows}
 
-Word F1 is the mean over mandates, against each annotator. A gap is a mandate that most annotators did not find.
-`scores.json` has each mandate's figures.
-
-## Limits
-
-It knows only the kinds of policy that it was trained on. A finding is not a legal conclusion.
-
-## Rebuild
-
-    smallprint train mandates --recipe {recipe_name} --data DATA --out MODEL
+{_MEASURES[task]}
 """

@@ -15,7 +15,7 @@ from smallprint.jobs.progress import polled_progress
 from smallprint.jobs.train.trainers import Trainers
 from smallprint.lake.storage import Storage
 from smallprint.models.network import Network
-from smallprint.udfs.examples import Lessons
+from smallprint.udfs.lessons.batches import Lessons
 
 _MOST_FAILURES = 3
 
@@ -71,7 +71,7 @@ def finetune(lessons: Lessons, recipe: Encoder, seed: int, trainers: Trainers) -
                 resources_per_worker={"CPU": int(share) or int(100 * share) / 100, "GPU": int(trainers.gpu)},
             ),
             run_config=RunConfig(
-                name=f"{lessons.task}-{fingerprint(recipe, seed, _digest(lessons), length=12)}",
+                name=f"{'-'.join(lessons.heads)}-{fingerprint(recipe, seed, _digest(lessons), length=12)}",
                 storage_path=storage.path("checkpoints"),
                 storage_filesystem=storage.arrow(),
                 failure_config=FailureConfig(max_failures=_MOST_FAILURES),
@@ -92,6 +92,6 @@ def finetune(lessons: Lessons, recipe: Encoder, seed: int, trainers: Trainers) -
 def _digest(lessons: Lessons) -> str:
     digest = hashlib.sha256()
     for batch in lessons.batches:
-        for example in batch:
+        for example in batch.examples:
             digest.update(repr(example.tokens).encode() + example.targets.tobytes())
     return digest.hexdigest()

@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.rules import MANDATES, load_rules
 from smallprint.conf.settings import Limits
 from smallprint.jobs.train.c3pa import LABELS, C3pa
+from smallprint.jobs.train.splits import Splits
 from smallprint.udfs.encoding import decode
 from smallprint.udfs.extract.formats import read_page
 from smallprint.udfs.labelled import LabelledPolicy, Spans
@@ -23,13 +23,7 @@ _C3PA = (
 _FEWEST_POLICIES = 5
 
 
-@dataclass(frozen=True)
-class Labels:
-    credit: str
-    """Whose data it is and on what terms, for the model's card."""
-    train: list[LabelledPolicy]
-    dev: list[LabelledPolicy]
-    test: list[LabelledPolicy]
+Labels = Splits[LabelledPolicy]
 
 
 def read_policies(path: Path, split: str) -> list[LabelledPolicy]:

@@ -9,18 +9,20 @@ import ray
 import ray.train
 import ray.train.torch
 import torch
-from torch.nn import functional
 
 from smallprint.conf.recipe import Encoder
-from smallprint.models.network import Network, mixed_precision, padded
-from smallprint.udfs.examples import Example, Lessons
+from smallprint.jobs.train.losses import Losses
+from smallprint.models.network import Network
+from smallprint.udfs.lessons.batches import Lessons
 
 STATE = "state.pt"
 
 
 def new_network(recipe: Encoder, lessons: Lessons) -> Network:
-    labels = lessons.batches[0][0].targets.shape[1]
-    return Network(recipe.model, {lessons.task: labels}, dropout=recipe.dropout, hidden_head=recipe.pooling == "first")
+    hidden_head = recipe.pooling == "first"
+    return Network(
+        recipe.model, lessons.heads, dropout=recipe.dropout, hidden_head=hidden_head, role_tags=lessons.role_tags
+    )
 
 
 def train_loop(config: dict[str, Any]) -> None:
@@ -36,7 +38,8 @@ def train_loop(config: dict[str, Any]) -> None:
         _start_from_base_rates(network, lessons)
     optimizer = _optimizer(network, recipe)
     done = _restore(network, optimizer)
-    model = ray.train.torch.prepare_model(network)
+    # A step trains one head, and leaves the others unused.
+    model = ray.train.torch.prepare_model(Losses(network), parallel_strategy_kwargs={"find_unused_parameters": True})
     steps = len(lessons.batches)
     losses = []
     for step in range(done, steps):
@@ -44,12 +47,10 @@ def train_loop(config: dict[str, Any]) -> None:
         pace = min((step + 1) / max(recipe.warmup * steps, 1), (steps - step) / ((1 - recipe.warmup) * steps))
         for group, rate in zip(optimizer.param_groups, (recipe.learning_rate, recipe.head_learning_rate), strict=True):
             group["lr"] = rate * pace
-        batch = lessons.batches[step]
+        head, batch = lessons.batches[step]
         mine = batch[rank::workers]
         # Every worker must take every step, even one that a short batch leaves with nothing.
-        with mixed_precision(device):
-            logits = model(*padded([example.tokens for example in mine or batch[:1]], device))[lessons.task]
-        loss = _loss(logits.float(), mine or batch[:1], lessons.exclusive) * bool(mine) * workers / recipe.batch
+        loss = model(head, mine or batch[:1], lessons.exclusive) * bool(mine) * workers / recipe.batch
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
@@ -63,26 +64,20 @@ def train_loop(config: dict[str, Any]) -> None:
 
 
 def _optimizer(network: Network, recipe: Encoder) -> torch.optim.Optimizer:
-    groups = [[p for p in part.parameters() if p.requires_grad] for part in (network.encoder, network.heads)]
+    groups: tuple[list[torch.Tensor], list[torch.Tensor]] = [], []
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            groups[not name.startswith("encoder.")].append(parameter)
     return torch.optim.AdamW([{"params": group} for group in groups], weight_decay=recipe.weight_decay, fused=True)
 
 
 def _start_from_base_rates(network: Network, lessons: Lessons) -> None:
-    rates = np.concatenate([example.targets for batch in lessons.batches[:500] for example in batch]).mean(axis=0)
-    *_, bias = network.heads[lessons.task].parameters()
-    bias.data.copy_(torch.logit(torch.from_numpy(rates), eps=1e-3))
-
-
-def _loss(logits: torch.Tensor, examples: list[Example], exclusive: bool) -> torch.Tensor:
-    stretches = [(row, start, end) for row, example in enumerate(examples) for start, end in example.stretches]
-    rows, starts, ends = torch.tensor(stretches, device=logits.device).T
-    sums = functional.pad(logits.cumsum(dim=1), (0, 0, 1, 0))
-    means = (sums[rows, ends] - sums[rows, starts]) / (ends - starts)[:, None]
-    targets = torch.from_numpy(np.concatenate([example.targets for example in examples])).to(logits.device)
-    weights = torch.from_numpy(np.concatenate([example.weights for example in examples])).to(logits.device)
-    if exclusive:
-        return functional.cross_entropy(means, targets, reduction="none") @ weights
-    return functional.binary_cross_entropy_with_logits(means, targets, reduction="none").mean(dim=1) @ weights
+    for head, layers in network.heads.items():
+        examples = [example for name, batch in lessons.batches[:2000] if name == head for example in batch]
+        targets = np.concatenate([example.targets for example in examples])
+        weights = np.concatenate([example.weights.reshape(len(example.targets), -1) for example in examples]) + 1e-9
+        *_, bias = layers.parameters()
+        bias.data.copy_(torch.logit(torch.from_numpy((targets * weights).sum(0) / weights.sum(0)), eps=1e-3))
 
 
 def _save(network: Network, optimizer: torch.optim.Optimizer, metrics: dict[str, float], rank: int) -> None:

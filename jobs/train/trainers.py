@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from smallprint.conf.settings import Profile
+from smallprint.conf.profile import Profile
 
 
 @dataclass(frozen=True)

@@ -1,38 +1,84 @@
-"""Runs a fine-tuned encoder through ONNX Runtime."""
+"""One pass of a fine-tuned encoder over a text, which serves all of its heads."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
 
-from smallprint.conf.rules import MANDATES
+from smallprint.models.folder import TOKENIZER, ModelFolder
+from smallprint.models.runtime import OnnxEncoder
 from smallprint.udfs.segment import Segment
-from smallprint.udfs.tagging.ngrams import Floats
-from smallprint.udfs.tagging.windows import Packer
+from smallprint.udfs.tagging.ngrams import Floats, Indices
+from smallprint.udfs.tagging.windows import Packer, Window
 
-WEIGHTS = "encoder.onnx"
-TOKENIZER = "tokenizer.json"
+ABSENT = np.float32(-10)
+"""The logit of a segment that was not read."""
+_LEAST_FLOW_LOGIT = -4
 
 
-class EncoderScorer:
-    def __init__(self, folder: Path, *, length: int, threads: int) -> None:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.log_severity_level = 3
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options, ["CPUExecutionProvider"])
-        self._packer = Packer(Tokenizer.from_file(str(folder / TOKENIZER)), length)
+class Runtime(Protocol):
+    def run(self, windows: Sequence[list[int]], outputs: Sequence[str]) -> Iterable[Sequence[Floats]]:
+        """For each window, each output by token."""
 
-    def logits(self, segments: Sequence[Segment]) -> Floats:
-        sums = np.zeros((len(segments), len(MANDATES)), np.float32)
-        counts = np.zeros((len(segments), 1), np.float32)
-        # One window a call: int8 takes its scales from the input, so in a batch texts would sway each other.
-        for window in self._packer.pack(segments):
-            by_token = self._session.run(["mandates"], {"tokens": np.array([window.tokens], np.int64)})[0][0]
+
+@dataclass
+class Encoded:
+    logits: dict[str, Floats]
+    """For each head, by token and label. The tokens are those of all segments, in order."""
+    bounds: Indices
+    """Where each segment's tokens start, and where the last one's end."""
+    states: dict[int, Floats]
+    """By position. They are large, so only the segments that may hold a flow keep theirs."""
+
+    def of(self, head: str, position: int) -> Floats:
+        return self.logits[head][self.bounds[position] : self.bounds[position + 1]]
+
+    def means(self, head: str, firsts: Indices | None = None) -> Floats:
+        """By segment, or by the runs of segments that start at `firsts`."""
+        bounds = self.bounds if firsts is None else self.bounds[np.append(firsts, -1)]
+        sums = np.pad(np.cumsum(self.logits[head], axis=0, dtype=np.float64), ((1, 0), (0, 0)))[bounds]
+        counts = np.diff(bounds)[:, None]
+        return np.where(counts > 0, np.diff(sums, axis=0) / np.maximum(counts, 1), ABSENT).astype(np.float32)
+
+
+class Encoder:
+    def __init__(self, model: ModelFolder, *, threads: int = 1, runtime: Runtime | None = None) -> None:
+        about = model.manifest["encoder"]
+        self.heads: dict[str, int] = about["heads"]
+        self.packer = Packer(Tokenizer.from_file(str(model.path / TOKENIZER)), about["length"])
+        self._runtime = runtime or OnnxEncoder(model.path, threads=threads)
+
+    def encode(self, texts: Sequence[Sequence[Segment]], heads: Sequence[str]) -> Iterator[Encoded]:
+        """`heads` may end with `states`."""
+        packed = [self.packer.pack(segments) for segments in texts]
+        results = iter(self._runtime.run([window.tokens for windows in packed for window in windows], heads))
+        for segments, windows in zip(texts, packed, strict=True):
+            yield self._gather(len(segments), windows, islice(results, len(windows)), heads)
+
+    def _gather(
+        self, segments: int, windows: list[Window], results: Iterable[Sequence[Floats]], heads: Sequence[str]
+    ) -> Encoded:
+        counts = np.zeros(segments + 1, np.int64)
+        for position, start, end in (piece for window in windows for piece in window.pieces):
+            counts[position + 1] += end - start
+        logits = {head: [np.zeros((0, self.heads[head]), np.float32)] for head in heads if head != "states"}
+        states: dict[int, list[Floats]] = {}
+        for window, result in zip(windows, results, strict=True):
+            outputs = dict(zip(heads, result, strict=True))
             for position, start, end in window.pieces:
-                sums[position] += by_token[start:end].sum(axis=0)
-                counts[position] += end - start
-        return np.where(counts > 0, sums / np.maximum(counts, 1), np.float32(-10))
+                for head, own in logits.items():
+                    own.append(outputs[head][start:end])
+                if "states" in outputs and (
+                    "flows" not in outputs
+                    or end - start < counts[position + 1]
+                    or outputs["flows"][start:end, -1].mean() > _LEAST_FLOW_LOGIT
+                ):
+                    states.setdefault(position, []).append(outputs["states"][start:end].astype(np.float16))
+        return Encoded(
+            {head: np.concatenate(own) for head, own in logits.items()},
+            np.cumsum(counts),
+            {position: np.concatenate(own) for position, own in states.items()},
+        )

@@ -20,7 +20,7 @@ def fit_decider(unseen: Unseen, recipe: Decision, *, more: Unseen = ()) -> Decid
     if more:
         by_text = np.concatenate([by_text, _fit_segments(more)[2]])
     disclosed = np.stack([policy.disclosed for policy, _ in (*unseen, *more)])
-    text_weights = _pooled_logistic(by_text, disclosed.astype(np.float32), np.ones(len(by_text), np.float32), penalty=2)
+    text_weights = pooled_logistic(by_text, disclosed.astype(np.float32), np.ones(len(by_text), np.float32), penalty=2)
     # The highest bar that keeps false alarms within bounds, and never more than even odds.
     bar = float(np.quantile(weighted(by_text, text_weights)[disclosed], recipe.false_alarm_rate))
     return Decider(segment_weights, thresholds, text_weights, min(bar, 0.5), recipe.least_evidence)
@@ -32,13 +32,13 @@ def _fit_segments(unseen: Unseen) -> tuple[Floats, Floats, Floats]:
     texts = [ScoredText(policy.segments, logits) for policy, logits in unseen]
     features = np.concatenate([text.segment_features() for text in texts])
     targets = np.concatenate([policy.targets for policy in policies])
-    weights = _pooled_logistic(features, targets, np.concatenate([policy.weights for policy in policies]), penalty=10)
+    weights = pooled_logistic(features, targets, np.concatenate([policy.weights for policy in policies]), penalty=10)
     lengths = np.concatenate([policy.lengths * (policy.weights > 0) for policy in policies])
     by_text = np.stack([text.text_features(text.scores(weights)) for text in texts])
-    return weights, _thresholds(weighted(features, weights), targets, lengths), by_text
+    return weights, f1_thresholds(weighted(features, weights), targets, lengths), by_text
 
 
-def _pooled_logistic(features: Floats, targets: Floats, weights: Floats, *, penalty: float) -> Floats:
+def pooled_logistic(features: Floats, targets: Floats, weights: Floats, *, penalty: float) -> Floats:
     """A regression for each mandate, pulled toward one that they share, since rare mandates have few examples."""
     by_mandate = np.ascontiguousarray(features.transpose(1, 0, 2))
     shape = (len(by_mandate), features.shape[-1])
@@ -57,8 +57,8 @@ def _pooled_logistic(features: Floats, targets: Floats, weights: Floats, *, pena
     return found.x.reshape(shape).astype(np.float32)
 
 
-def _thresholds(scores: Floats, targets: Floats, lengths: np.ndarray) -> Floats:
-    """Half the best word F1: for calibrated scores that is the best threshold, and it is steadier than a search."""
+def f1_thresholds(scores: Floats, targets: Floats, lengths: np.ndarray) -> Floats:
+    """Half the best F1: for calibrated scores that is the best threshold, and it is steadier than a search."""
     marked = lengths @ targets
     best = np.zeros(scores.shape[1])
     for threshold in np.arange(0.1, 0.7, 0.05):

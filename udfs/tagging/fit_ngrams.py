@@ -1,19 +1,33 @@
 """Trains the n-gram scorer: logistic regression on the annotators' votes."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 from scipy import optimize, sparse
 
 from smallprint.conf.recipe import Ngrams
-from smallprint.udfs.labelled import LabelledPolicy
+from smallprint.udfs.segment import Segment
 from smallprint.udfs.tagging.decision import sigmoid
 from smallprint.udfs.tagging.ngrams import BUCKETS, Floats, NgramScorer, Vocabulary, segment_buckets
 
 _ITERATIONS = 60
 
 
-def fit_ngrams(policies: Sequence[LabelledPolicy], recipe: Ngrams) -> NgramScorer:
+class Marked(Protocol):
+    """A policy, with targets by segment and label."""
+
+    group: str
+    segments: list[Segment]
+
+    @property
+    def targets(self) -> Floats: ...
+
+    @property
+    def weights(self) -> Floats: ...
+
+
+def fit_ngrams(policies: Sequence[Marked], recipe: Ngrams) -> NgramScorer:
     parts = [segment_buckets(policy.segments) for policy in policies]
     in_policies = np.zeros(BUCKETS, np.int32)
     for policy_parts in parts:
@@ -61,7 +75,7 @@ def _logistic(features: sparse.csr_array, targets: Floats, weights: Floats, pena
     return table[:-1], (table[-1] + base).astype(np.float32)
 
 
-def held_out_logits(policies: Sequence[LabelledPolicy], recipe: Ngrams) -> list[Floats]:
+def held_out_logits(policies: Sequence[Marked], recipe: Ngrams) -> list[Floats]:
     """For each policy, the logits of a scorer that saw neither it nor its near-duplicates."""
     groups = {group: index % recipe.folds for index, group in enumerate(sorted({p.group for p in policies}))}
     logits: dict[int, Floats] = {}

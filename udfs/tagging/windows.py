@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 from tokenizers import Tokenizer
 
 from smallprint.udfs.segment import Segment
+from smallprint.udfs.tagging.ngrams import Indices
 
 _COLUMN_TOKENS = 16
 
@@ -30,6 +32,15 @@ class Packer:
 
     def tokens(self, texts: Sequence[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+
+    def offsets(self, text: str) -> Indices:
+        """Where each of a text's tokens starts and ends."""
+        return np.array(self._tokenizer.encode(text, add_special_tokens=False).offsets, np.int64).reshape(-1, 2)
+
+    @property
+    def blank(self) -> int:
+        """The token that stands for a hidden word."""
+        return next((at for name in ("[MASK]", "<mask>") if (at := self._tokenizer.token_to_id(name))), 0)
 
     def alone(self, tokens: list[int]) -> list[int]:
         """One passage as a whole input, truncated."""

@@ -1,0 +1,24 @@
+"""The words by which flows and documents are sorted, kept as data in `lexicons/`."""
+
+from functools import cache
+
+from smallprint.conf.settings import Settings, load_settings
+
+
+class Category(Settings, frozen=True, kw_only=True):
+    names: list[str]
+    """The statute's own words for it."""
+    examples: list[str]
+
+
+class Terms(Settings, frozen=True, kw_only=True):
+    verbs: dict[str, list[str]]
+    """By action."""
+    irregular: dict[str, str]
+    categories: dict[str, Category]
+    receivers: dict[str, list[str]]
+
+
+@cache
+def load_terms() -> Terms:
+    return load_settings(Terms, "english", folder="lexicons")

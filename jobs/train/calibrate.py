@@ -1,0 +1,93 @@
+"""For each task: trains its cheap model, and fits on dev what turns scores into labels.
+
+Each function writes its weights into the folder, and returns its part of `model.json`.
+"""
+
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from smallprint.conf.lexicon import load_terms
+from smallprint.conf.recipe import Ngrams, Recipe
+from smallprint.conf.settings import fingerprint
+from smallprint.jobs.train.curriculum import Sets, training_part
+from smallprint.models.folder import HMM, NGRAMS, PRACTICE_NGRAMS
+from smallprint.udfs.flows.fit import fit_thresholds
+from smallprint.udfs.flows.hmm import Hmm
+from smallprint.udfs.practices.classifier import paragraph_features
+from smallprint.udfs.segment import Segment
+from smallprint.udfs.tagging.decision import weighted
+from smallprint.udfs.tagging.encoder import Encoded, Encoder
+from smallprint.udfs.tagging.fit_decision import f1_thresholds, fit_decider, pooled_logistic
+from smallprint.udfs.tagging.fit_ngrams import fit_ngrams, held_out_logits
+from smallprint.udfs.tagging.ngrams import Floats, NgramScorer
+from smallprint.udfs.tagging.tagger import mandate_logits
+
+
+def _stored(scorer: NgramScorer, path: Path) -> NgramScorer:
+    """As a scan will load it, in half precision."""
+    np.savez_compressed(path, allow_pickle=False, **scorer.arrays())
+    return NgramScorer.from_arrays(scorer.arrays())
+
+
+def _encoded(encoder: Encoder | None, segments: list[Segment], head: str) -> Encoded | None:
+    return next(encoder.encode([segments], [head])) if encoder else None
+
+
+def _mandates(sets: Sets, recipe: Recipe, encoder: Encoder | None, folder: Path) -> dict[str, Any]:
+    (labels,) = sets.values()
+    ngrams = _stored(fit_ngrams(labels.train, recipe.ngrams), folder / NGRAMS) if recipe.ngrams else None
+    dev = [(p, mandate_logits(p.segments, _encoded(encoder, p.segments, "mandates"), ngrams)) for p in labels.dev]
+    # Cross-validation is cheap for n-grams, and gives many more policies to calibrate on.
+    held_out = held_out_logits(labels.train, recipe.ngrams) if recipe.ngrams else []
+    train = [(policy, [logits]) for policy, logits in zip(labels.train, held_out, strict=False)]
+    decider = fit_decider(dev, recipe.decision, more=train) if encoder else fit_decider(dev + train, recipe.decision)
+    return {"decision": decider.to_json()}
+
+
+@dataclass
+class _Paragraphs:
+    group: str
+    segments: list[Segment]
+    targets: Floats
+    weights: Floats
+
+
+def _practices(sets: Sets, recipe: Recipe, encoder: Encoder | None, folder: Path) -> dict[str, Any]:
+    (labels,) = sets.values()
+    ngrams = None
+    if recipe.ngrams:
+        policies = []
+        for policy, group in groupby(labels.train, lambda paragraph: paragraph.policy):
+            texts, targets = zip(*((Segment(p.text, "", "paragraph", 0), p.targets) for p in group), strict=True)
+            policies.append(_Paragraphs(policy, list(texts), np.stack(targets), np.ones(len(texts), np.float32)))
+        settings = Ngrams(least_policies=2, penalty=recipe.ngrams.practice_penalty)
+        ngrams = _stored(fit_ngrams(policies, settings), folder / PRACTICE_NGRAMS)
+    features = np.concatenate(
+        [paragraph_features(p.segments(), _encoded(encoder, p.segments(), "practices"), ngrams) for p in labels.dev]
+    )
+    targets, ones = np.stack([paragraph.labels for paragraph in labels.dev]), np.ones(len(features), np.float32)
+    # Dev is small, so each practice stays close to the weights that all share.
+    weights = pooled_logistic(features, targets, ones, penalty=20)
+    thresholds = f1_thresholds(weighted(features, weights), targets, ones)
+    return {"practices": {"weights": _plain(weights), "thresholds": _plain(thresholds)}}
+
+
+def _flows(sets: Sets, recipe: Recipe, encoder: Encoder | None, folder: Path) -> dict[str, Any]:
+    np.savez_compressed(folder / HMM, allow_pickle=False, **Hmm.fit(training_part(sets)).arrays())
+    about: dict[str, Any] = {"terms": fingerprint(load_terms(), length=8)}
+    if encoder:
+        dev = [statement for splits in sets.values() for statement in splits.dev]
+        gate, marks = fit_thresholds(dev, encoder, recipe.decision.invented_flow_rate)
+        about["flows"] = {"gate": round(gate, 5), "marks": _plain(marks)}
+    return about
+
+
+def _plain(array: Floats) -> list[Any]:
+    return np.round(array.astype(np.float64), 5).tolist()
+
+
+FITTERS = {"mandates": _mandates, "practices": _practices, "flows": _flows}

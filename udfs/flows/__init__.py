@@ -1,0 +1,1 @@
+"""Information flows: who sends what to whom, about whom, and on what terms."""

@@ -1,0 +1,1 @@
+"""From labelled data to what an encoder is trained on."""

@@ -1,0 +1,1 @@
+"""The data practices of OPP-115."""
