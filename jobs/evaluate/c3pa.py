@@ -6,13 +6,12 @@ from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.recipe import Recipe
 from smallprint.conf.settings import FOLDER
 from smallprint.jobs.evaluate import corpus_studies
-from smallprint.jobs.evaluate.figure import Figure
+from smallprint.jobs.evaluate.figure import Figure, store_study
 from smallprint.jobs.evaluate.span_studies import SpanStudies
 from smallprint.jobs.train.c3pa import C3pa
 from smallprint.jobs.train.opp115 import Opp115
@@ -46,8 +45,6 @@ def run_studies(
         "opp-model": lambda opp115: on_spans().opp_model(opp115),
     }
     published = tomllib.loads((FOLDER / "published" / "c3pa.toml").read_text())
-    storage = Storage(trainers.lake)
-    storage.make_root()
     for name in names:
         rows = [
             {
@@ -59,7 +56,4 @@ def run_studies(
             }
             for figure in studies[name](opp115)
         ]
-        table = pa.Table.from_pylist(rows, _SCHEMA)
-        with storage.create(f"studies/c3pa-{name}.parquet") as file:
-            pq.write_table(table, file)
-        yield name, table
+        yield name, store_study(Storage(trainers.lake), f"c3pa-{name}", rows, _SCHEMA)

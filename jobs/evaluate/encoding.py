@@ -8,7 +8,7 @@ import torch
 from smallprint.conf.recipe import Encoder
 from smallprint.jobs.progress import progress
 from smallprint.models.network import mixed_precision, padded
-from smallprint.udfs.examples import span_stretch
+from smallprint.udfs.lessons.spans import span_stretch
 from smallprint.udfs.tagging.ngrams import Floats
 
 _BATCH = 32

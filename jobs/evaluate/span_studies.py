@@ -20,7 +20,7 @@ from smallprint.jobs.train.finetune import finetune, load_tokenizer
 from smallprint.jobs.train.opp115 import FIRST_PARTY, Opp115
 from smallprint.jobs.train.trainers import Trainers
 from smallprint.models.network import Network
-from smallprint.udfs.examples import span_lessons
+from smallprint.udfs.lessons.spans import HEAD, span_lessons
 from smallprint.udfs.tagging.windows import Packer
 
 _SENTENCE_ENCODER = Encoder(model="sentence-transformers/all-MiniLM-L6-v2", length=128)
@@ -98,7 +98,7 @@ class SpanStudies:
         lessons = span_lessons(inputs, labels.tolist(), classes, recipe, self._seed)
         network = finetune(lessons, recipe, self._seed, self._trainers)[0].to(self._device)
         tested = [self._inputs[row] for row in test]
-        return pooled(lambda *batch: network(*batch)[lessons.task], tested, recipe, self._device).argmax(axis=1)
+        return pooled(lambda *batch: network(*batch)[HEAD], tested, recipe, self._device).argmax(axis=1)
 
 
 def _inputs(texts: Sequence[str], recipe: Encoder) -> list[list[int]]:

@@ -1,0 +1,22 @@
+"""How word vectors are trained."""
+
+import re
+from typing import Literal
+
+from smallprint.conf.settings import Positive, Settings
+
+
+class Embedding(Settings, frozen=True, kw_only=True):
+    name: str
+    dimensions: Positive = 100
+    texts: Positive | None = None
+    """The size of the sample. Every smaller sample lies inside every larger one."""
+    epochs: Positive = 5
+    method: Literal["skipgram", "cbow"] = "skipgram"
+    least_count: Positive = 5
+    buckets: Positive = 200_000
+    """For parts of words. fastText's own two million would make each file ten times as large."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,80}", self.name, re.ASCII):
+            raise ValueError("a name may hold only letters, digits, ., - and _")

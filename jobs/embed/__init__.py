@@ -1,0 +1,1 @@
+"""Embed: fastText vectors from the policies of a lake."""

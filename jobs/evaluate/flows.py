@@ -1,0 +1,60 @@
+"""Scores each method of finding flows, by parameter, by word and by phrase."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from smallprint.conf.errors import InputError
+from smallprint.jobs.progress import say
+from smallprint.jobs.train.curriculum import read_sets
+from smallprint.jobs.train.scores import flows_of
+from smallprint.models.folder import ModelFolder
+from smallprint.models.work import Work
+from smallprint.udfs.flows.scoring import score_flows
+from smallprint.udfs.reader import Reader
+
+_RATES = ("flows_where_none", "negation_found", "negation_invented")
+
+
+def evaluate_flows(
+    data: Path,
+    split: str,
+    model: ModelFolder,
+    methods: Sequence[str],
+    *,
+    qa_model: str,
+    srl_archive: str | None,
+    threads: int,
+) -> Iterator[dict[str, Any]]:
+    """A row for each set, method and parameter. The row `mean` also has the rates that concern whole statements."""
+    sets = {name: splits.held_out().get(split) for name, splits in read_sets("flows", data).items()}
+    if not any(sets.values()):
+        raise InputError(f"{data} has no {split} statements. Of a CoNLL file, every fifth sentence is dev.")
+    finders: dict[str, Callable[[str], list[dict[str, Any]]]] = {}
+    for method in methods:
+        if method == "qa":
+            from smallprint.udfs.flows.by_questions import Questioner
+
+            finders[method] = Questioner(qa_model, threads=threads).flows
+        else:
+            work = Work.of(model, "flows", method, srl_archive if "srl" in method else None)
+            finders[method] = partial(flows_of, Reader(work, threads=threads))
+    for method, find in finders.items():
+        say(f"evaluate: {method}")
+        for name, statements in sets.items():
+            # Questions always get an answer, so there is no point in asking them where no flow is.
+            own = [each for each in statements or () if each.has_flow or method != "qa"]
+            scores = score_flows(find, own)
+            key = {"set": name, "method": method}
+            for parameter in scores["by_word"]:
+                figures = {
+                    f"{unit}_{k}": v for unit in ("word", "phrase") for k, v in scores[f"by_{unit}"][parameter].items()
+                }
+                yield key | {"parameter": parameter} | figures
+            if own:
+                yield (
+                    key
+                    | {"parameter": "mean"}
+                    | {k: scores[k] for k in ("word_f1", "phrase_f1", *_RATES) if k in scores}
+                )
