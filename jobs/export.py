@@ -61,11 +61,11 @@ def _write_csv(file: IO[bytes], schema: pa.Schema, batches: Iterator[pa.Table]) 
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")
     writer = csv.writer(text)
     writer.writerow(schema.names)
-    writer.writerows(map(_as_csv_cell, row.values()) for row in _rows(batches))
+    writer.writerows(map(as_csv_cell, row.values()) for row in _rows(batches))
     text.detach()
 
 
-def _as_csv_cell(value: object) -> object:
+def as_csv_cell(value: object) -> object:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
     return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
 

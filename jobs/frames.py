@@ -3,8 +3,8 @@
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
-from typing import TypeVar
+from contextlib import ExitStack, suppress
+from typing import Any, TypeVar
 
 import msgspec
 import pyarrow as pa
@@ -18,11 +18,20 @@ from smallprint.lake.storage import Storage
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
+Row = dict[str, Any]
 _ROW_GROUP_ROWS = 100_000
+_MADE_ROWS = 30_000
+_DOCUMENTS_A_TASK, _FEWEST_DOCUMENTS_A_TASK = 10_000, 200
 
 
 def read_frame(spark: SparkSession, lake: Lake, table: Table, columns: list[str] | None = None) -> DataFrame:
-    storage, files, columns = lake.storage, lake.files(table), columns or table.schema.names
+    return read_files(spark, lake.storage, lake.files(table), table, columns)
+
+
+def read_files(
+    spark: SparkSession, storage: Storage, files: list[DataFile], table: Table, columns: list[str] | None = None
+) -> DataFrame:
+    columns = columns or table.schema.names
     schema = from_arrow_schema(pa.schema([table.schema.field(column) for column in columns]))
     if not files:
         return spark.range(0).selectExpr(*(f"CAST(NULL AS {f.dataType.simpleString()}) AS `{f.name}`" for f in schema))
@@ -53,8 +62,42 @@ def write_frame(frame: DataFrame, storage: Storage, table: Table) -> list[DataFi
                 writer.write(pa.Table.from_batches(waiting))
         yield pa.record_batch({"files": [msgspec.json.encode(writer.files)]})
 
-    written = frame.mapInArrow(write, "files binary").collect()
-    return [file for row in written for file in msgspec.json.decode(row.files, type=list[DataFile])]
+    return _written(frame.mapInArrow(write, "files binary"))
+
+
+def write_rows(
+    frame: DataFrame, storage: Storage, make: Callable[[Iterator[Row]], Iterator[tuple[Table, Row]]]
+) -> list[DataFile]:
+    """Like `write_frame`, for a function that turns a partition's rows into rows of several tables."""
+
+    def write(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        waiting: dict[str, tuple[Table, TableWriter, list[Row]]] = {}
+        with ExitStack() as stack:
+            for table, row in make(
+                row for batch in batches for at in range(0, len(batch), 500) for row in batch.slice(at, 500).to_pylist()
+            ):
+                if table.name not in waiting:
+                    waiting[table.name] = table, stack.enter_context(TableWriter(storage, table)), []
+                _, writer, rows = waiting[table.name]
+                rows.append(row)
+                if len(rows) >= _MADE_ROWS:
+                    writer.write(table.of(rows))
+                    rows.clear()
+            for table, writer, rows in waiting.values():
+                writer.write(table.of(rows))
+        files = [file for _, writer, _ in waiting.values() for file in writer.files]
+        yield pa.record_batch({"files": [msgspec.json.encode(files)]})
+
+    return _written(frame.mapInArrow(write, "files binary"))
+
+
+def _written(lists: DataFrame) -> list[DataFile]:
+    return [file for row in lists.collect() for file in msgspec.json.decode(row.files, type=list[DataFile])]
+
+
+def task_count(spark: SparkSession, documents: int) -> int:
+    slots = spark.sparkContext.defaultParallelism
+    return max(documents // _DOCUMENTS_A_TASK, min(slots, documents // _FEWEST_DOCUMENTS_A_TASK), 1)
 
 
 def each_as_it_ends(

@@ -52,7 +52,7 @@ def _clean(record: Record, reading: Reading) -> Cleaned:
     hashes = outline.words.hashes
     cleaned.segments, cleaned.text_id, cleaned.words = segments, text_id(segments), len(hashes)
     cleaned.signature = signature(hashes)
-    cleaned.audience = audience_of(" ".join(outline.lines).lower())
+    cleaned.audience = audience_of(" ".join(outline.lines).lower(), record.url or page.url).region
     foreign = gates.not_english(outline)
     cleaned.language = "other" if foreign else "en"
     if not reading.assume_policy and (refusal := foreign or gates.not_policy(outline, page, record.url or page.url)):

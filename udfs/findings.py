@@ -1,9 +1,12 @@
-"""The findings of one document, as `audit` stores them and `check` prints them."""
+"""The findings and facts of one document, as `audit` stores them and `check` prints them."""
 
 from datetime import date
 from typing import Any
 
+from smallprint.conf.lexicon import Terms
 from smallprint.conf.rules import Rules
+from smallprint.udfs.audience import audience_of
+from smallprint.udfs.facts import freshness
 from smallprint.udfs.verdicts import Finding, Judge
 
 UNDATED = "undated, so judged by the rules in force on the day of the audit"
@@ -31,3 +34,22 @@ def finding_rows(
         }
         for finding in findings
     ]
+
+
+def fact_row(judge: Judge, terms: Terms, *, url: str | None, captured_at: date | None) -> dict[str, Any]:
+    facts, updated = judge.facts, judge.updated
+    audience = audience_of(facts.text, url)
+    return {
+        "last_updated": updated and updated.day,
+        "precision": updated and updated.precision,
+        "age_days": (captured_at - updated.day).days if captured_at and updated else None,
+        "freshness": freshness(updated, captured_at),
+        "request_methods": facts.request_methods(judge.labelled("L12")),
+        "categories": facts.categories(terms),
+        "mentions_ccpa": facts.mentions_ccpa,
+        "mentions_opt_out_signal": facts.mentions_opt_out_signal,
+        "audience": audience.region,
+        "audience_evidence": audience.evidence,
+        "is_state_notice": facts.is_state_notice,
+        "pointer": None if judge.pointer is None else judge.segments[judge.pointer].text,
+    }

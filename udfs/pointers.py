@@ -11,7 +11,10 @@ _NOTICE = re.compile(
     rf"{_PLACE}(?: (?:consumers?|residents?'?|privacy|rights|act|data|specific|\(\w+\)))* {_PAPER}"
     rf"|{_PAPER} (?:for|to) (?:residents of )?(?:certain )?{_PLACE}|{_PLACE} (?:consumer |residents? )?privacy rights"
 )
-_SENDS = re.compile(r"\b(?:see|visit|click|refer|review|read|consult|available|found|go to|view|separate)\b")
+_SENDS = re.compile(
+    r"\b(?:see|visit|click|refer|review|read|consult|available|found|go to|view|separate"
+    r"|applies|supplemental|in our)\b"
+)
 _RESIDENTS_CLICK = re.compile(r"california (?:resident|consumer)|resident of (?:the state of )?california")
 _THERE = re.compile(r"\b(?:click|available|found|information) here\b")
 _HERE = re.compile(rf"\b(?:below|above|section|shine the light|1798\.83)\b|\bthis (?:[\w-]+ ){{0,2}}{_PLACE}")

@@ -1,6 +1,7 @@
 """Whose policy a document is, and when it was captured, from its address."""
 
 import re
+from collections.abc import Mapping
 from datetime import date
 from functools import cache
 from pathlib import PurePosixPath
@@ -15,7 +16,7 @@ POLICY_HOSTS = frozenset(
 )
 """Domains that publish other businesses' policies."""
 _WAYBACK = re.compile(r"https?://web\.archive\.org/web/(\d{8})\d*(?:\w\w_)?/(.+)")
-_DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T_ .].*)?")
+_DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T_ .].*|-[A-Za-z].*)?")
 
 
 @cache
@@ -38,7 +39,28 @@ def site_of(url: str | None) -> str | None:
     labels = host.split(".")
     if not host or any(".".join(labels[start:]) in POLICY_HOSTS for start in range(len(labels))):
         return None
-    return host if labels[-1].isdigit() else _suffixes().privatesuffix(host) or host
+    return registrable_domain(host)
+
+
+def registrable_domain(host: str) -> str:
+    return host if host.rpartition(".")[2].isdigit() or ":" in host else _suffixes().privatesuffix(host) or host
+
+
+def file_stem(site: str) -> str:
+    """Safe in any path or URL. Two sites may share one."""
+    return re.sub("[^a-z0-9]+", "-", site.lower())[-60:].strip("-")
+
+
+def site_key(name: str) -> str:
+    """Names that differ only in case, scheme or `www.` are one site."""
+    name = " ".join(name.lower().split())
+    if "://" in name:
+        name = name.partition("://")[2].partition("/")[0]
+    return name.removeprefix("www.").rstrip("/")
+
+
+def known_as(site: str | None, aliases: Mapping[str, str]) -> str | None:
+    return site and aliases.get(site_key(site), site)
 
 
 def archived_on(url: str | None) -> date | None:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from smallprint.conf.rules import Rule, Rules
 from smallprint.udfs.denials import Denials
+from smallprint.udfs.facts import RIGHTS, Facts
 from smallprint.udfs.pointers import state_notice_pointer
 from smallprint.udfs.segment import Segment
 from smallprint.udfs.tagging.decision import Tags
@@ -27,6 +28,7 @@ class Finding:
     evidence: tuple[int, ...] = ()
     nearest: int | None = None
     """For an absent mandate, the segment that the model found closest to it."""
+    granted_to: str | None = None
 
 
 class Judge:
@@ -40,6 +42,8 @@ class Judge:
         for label in tags.labels:
             self._labelled.setdefault(label.label, []).append(label.position)
         self._denials = Denials(segments, self._labelled)
+        self.facts = Facts(segments)
+        self._granted_to = cache(self.facts.granted_to)
         stated = last_updated(texts)
         self.updated = stated[0] if stated else None
         self._date_evidence = [stated[1]] if stated else []
@@ -57,11 +61,12 @@ class Judge:
                 return Finding(rule.mandate, "stated_none", disclosure.score, denial.positions[:_MOST_DENIALS])
             evidence = [position for position in evidence if position not in denial.no_evidence]
         if evidence:
-            return Finding(rule.mandate, "found", disclosure.score, tuple(evidence))
+            granted_to = self._granted_to(tuple(evidence)) if rule.mandate in RIGHTS else None
+            return Finding(rule.mandate, "found", disclosure.score, tuple(evidence), granted_to=granted_to)
         if on < rule.in_force_from:
             return Finding(rule.mandate, "not_in_force", disclosure.score, (), disclosure.nearest)
-        if self._pointer is not None:
-            return Finding(rule.mandate, "refers_elsewhere", disclosure.score, (self._pointer,), disclosure.nearest)
+        if self.pointer is not None:
+            return Finding(rule.mandate, "refers_elsewhere", disclosure.score, (self.pointer,), disclosure.nearest)
         return Finding(rule.mandate, "not_found", disclosure.score, (), disclosure.nearest)
 
     def _evidence(self, mandate: str) -> list[int]:
@@ -69,9 +74,13 @@ class Judge:
             return self._date_evidence
         return self._disclosures[mandate].evidence
 
+    def labelled(self, mandate: str) -> list[int]:
+        return self._labelled.get(mandate, [])
+
     @cached_property
-    def _pointer(self) -> int | None:
+    def pointer(self) -> int | None:
+        """Where the text sends its reader to a separate state notice."""
         # A text that sets out these three rights is itself the notice that such words point to.
-        if all(mandate in self._labelled for mandate in ("L5", "L7", "L11")):
+        if self.facts.is_state_notice or all(mandate in self._labelled for mandate in ("L5", "L7", "L11")):
             return None
         return state_notice_pointer(self.segments)

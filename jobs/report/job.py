@@ -1,59 +1,79 @@
-"""Writes the report: totals for the whole lake, and the evidence for some of its documents."""
+"""Writes the report: an overview of the whole lake, pages for some of its sites, and the main tables as CSV."""
 
+import base64
+import hashlib
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import msgspec
-import pyarrow as pa
-import pyarrow.compute as pc
+from markupsafe import Markup
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.rules import Rules
+from smallprint.jobs.export import export
+from smallprint.jobs.progress import say
+from smallprint.jobs.report import overview, sites
+from smallprint.jobs.report.trend_charts import trend_charts
 from smallprint.jobs.status import status
 from smallprint.lake.lake import Lake
-from smallprint.lake.schemas import DOCUMENTS
 from smallprint.udfs.verdicts import VERDICTS
 
 PAGE = "report/index.html"
-MOST_DOCUMENTS = 500
+_TEMPLATES = Path(__file__).parent / "templates"
+_HTML = "text/html; charset=utf-8"
 
 
-def report(lake: Lake) -> str:
-    """Returns where the page is."""
+def report(lake: Lake, chosen: Sequence[str] = ()) -> str:
+    """Returns where the overview is. `chosen` are the sites that get a page."""
     manifest = lake.manifest
     if not lake.findings_are_current or not manifest.rules:
         raise InputError(
             f"The findings are missing or out of date. Run `smallprint audit {lake.storage.location}` first."
         )
-    about_model = msgspec.json.decode(manifest.provenance[manifest.model]) if manifest.model else {}
+    rules = msgspec.json.decode(manifest.provenance[manifest.rules], type=Rules)
+    script = (_TEMPLATES / "table.js").read_text(encoding="utf-8")
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.filters |= {
+        "number": "{:,}".format,
+        "percent": "{:.0%}".format,
+        "spaced": lambda name: name.replace("_", " "),
+    }
+    templates.globals |= {
+        "status": status(lake),
+        "rules": rules,
+        "history": manifest.history,
+        "verdicts": VERDICTS,
+        "scores": overview.measured_errors(manifest),
+        "script": Markup(script),
+        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    }
+    table = overview.site_table(lake, [rule.mandate for rule in rules.rules], chosen)
+    written = set()
+    for site in sites.site_pages(lake, table.with_pages):
+        written.add(name := f"report/sites/{site['file']}")
+        lake.storage.write(name, templates.get_template("site.html").render(site=site).encode(), media_type=_HTML)
+    trends = lake.table("trends").to_pylist()
     page = templates.get_template("index.html").render(
-        status=status(lake),
-        rules=msgspec.json.decode(manifest.provenance[manifest.rules], type=Rules),
-        scores=about_model.get("scores", {}),
-        verdicts=VERDICTS,
-        documents=_documents_shown(lake),
+        table=table,
+        files={site: sites.file_name(site) for site in table.with_pages},
+        trends=trends,
+        charts=trend_charts(trends, rules),
+        **overview.summaries(lake, trends),
     )
-    lake.storage.write(PAGE, page.encode(), media_type="text/html; charset=utf-8")
+    lake.storage.write(PAGE, page.encode(), media_type=_HTML)
+    lake.storage.delete(
+        [name for name in lake.storage.names("report/sites") if sites.OUR_FILE.search(name) and name not in written]
+    )
+    for name in ("leads", "changes", "trends"):
+        export(lake, name, lake.storage.url(f"report/{name}.csv"))
+    if table.unknown:
+        say(f"report: no judged policy of {', '.join(map(repr, table.unknown))}, so no page")
     return lake.storage.url(PAGE)
-
-
-def _documents_shown(lake: Lake) -> list[dict[str, Any]]:
-    order = [(column, "ascending") for column in ("site", "captured_at", "source", "member", "doc_id")]
-    documents = lake.read(DOCUMENTS, [*(column for column, _ in order), "status", "reason"])
-    documents = documents.take(pc.sort_indices(documents, order)[:MOST_DOCUMENTS])
-    shown = {document["doc_id"]: document | {"findings": {}} for document in documents.to_pylist()}
-    wanted = pa.array(shown, pa.string())
-    for batch in lake.batches(
-        "findings", columns=["doc_id", "mandate", "verdict", "quote", "last_updated", "age_days"]
-    ):
-        for finding in batch.filter(pc.is_in(batch["doc_id"], wanted)).to_pylist():
-            shown[finding["doc_id"]]["findings"][finding["mandate"]] = finding
-    return list(shown.values())

@@ -1,0 +1,1 @@
+"""Audit: the dated rules turn labels into findings, and findings into histories."""

@@ -1,0 +1,109 @@
+"""The first pass of an audit: each document alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import msgspec
+from pyspark import Accumulator
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from smallprint.conf.history import History
+from smallprint.conf.lexicon import Terms, load_terms
+from smallprint.conf.rules import Rules
+from smallprint.jobs.frames import Row, read_frame, task_count, write_rows
+from smallprint.jobs.progress import polled_progress
+from smallprint.lake.files import DataFile
+from smallprint.lake.lake import Lake
+from smallprint.lake.schemas import ANNOTATED, DISCLOSURES, DOCUMENTS, FACTS, FINDINGS, JUDGED, MANDATES, TEXTS, Table
+from smallprint.lake.storage import Storage
+from smallprint.lake.texts import read_texts
+from smallprint.udfs.findings import fact_row, finding_rows
+from smallprint.udfs.history.leads import is_government
+from smallprint.udfs.segment import Segment
+from smallprint.udfs.sites import known_as, site_key
+from smallprint.udfs.tagging.decision import Disclosure, Label, Tags
+from smallprint.udfs.verdicts import Judge
+
+_CARRIED = ("doc_id", "captured_at", "source", "location", "member", "url", "sha256", "columns", "words", "text_id")
+_OF_FACTS = ("audience", "last_updated", "freshness", "is_state_notice", "pointer")
+_OF_FINDINGS = ("verdict", "score", "evidence", "nearest", "granted_to")
+
+
+def judge_documents(
+    spark: SparkSession, lake: Lake, rules: Rules, history: History, origin: Row, today: date
+) -> list[DataFile]:
+    count = sum(file.rows for file in lake.files(DOCUMENTS))
+    judged = spark.sparkContext.accumulator(0)
+    auditor = _Auditor(lake.storage, rules, load_terms(), history.aliases, origin, today, judged)
+    documents = _documents_with_labels(spark, lake).repartition(task_count(spark, count), "file", "row_group")
+    with polled_progress("audit: documents", count, lambda: judged.value):
+        return write_rows(
+            documents.sortWithinPartitions("file", "row_group", "text_id", "doc_id"), lake.storage, auditor
+        )
+
+
+def _documents_with_labels(spark: SparkSession, lake: Lake) -> DataFrame:
+    """Only ids and labels pass through Spark; a task reads the text it needs from the lake."""
+
+    def gathered(table: Table, fields: tuple[str, ...]) -> DataFrame:
+        labels = read_frame(spark, lake, table, ["text_id", *fields])
+        return labels.groupBy("text_id").agg(F.collect_list(F.struct(*fields)).alias(table.name))
+
+    read = read_frame(spark, lake, ANNOTATED).where("task = 'mandates' AND outcome = 'ok'").select("text_id")
+    texts = (
+        read.join(read_frame(spark, lake, TEXTS, ["text_id", "file", "row_group"]), "text_id", "inner")
+        .join(gathered(DISCLOSURES, Disclosure._fields), "text_id", "inner")
+        .join(gathered(MANDATES, Label._fields), "text_id", "left")
+    )
+    documents = read_frame(spark, lake, DOCUMENTS, [*_CARRIED, "site", "status"])
+    # Documents with nothing to read are spread over groups too, so that no group outgrows memory.
+    anywhere = F.pmod(F.hash("doc_id"), F.lit(256))
+    return documents.join(texts, "text_id", "left").withColumn("row_group", F.coalesce("row_group", anywhere))
+
+
+@dataclass(frozen=True)
+class _Auditor:
+    storage: Storage
+    rules: Rules
+    terms: Terms
+    aliases: dict[str, str]
+    origin: Row
+    today: date
+    judged: "Accumulator[int]"
+
+    def __call__(self, rows: Iterator[Row]) -> Iterator[tuple[Table, Row]]:
+        for (file, row_group), group in groupby(rows, itemgetter("file", "row_group")):
+            documents = list(group)
+            wanted = {document["text_id"] for document in documents}
+            texts = dict(read_texts(self.storage, file, row_group, list(wanted))) if file else {}
+            for text_id, same in groupby(documents, itemgetter("text_id")):
+                judge = None
+                for document in same:
+                    if text_id in texts and not judge:
+                        labels = [Label(**label) for label in document[MANDATES.name] or ()]
+                        disclosures = [Disclosure(**disclosure) for disclosure in document[DISCLOSURES.name]]
+                        judge = Judge([Segment(*segment) for segment in texts[text_id]], Tags(labels, disclosures))
+                    yield from self._rows(document, judge)
+            self.judged.add(len(documents))
+
+    def _rows(self, document: Row, judge: Judge | None) -> Iterator[tuple[Table, Row]]:
+        site, captured_at = known_as(document["site"], self.aliases), document["captured_at"]
+        key: dict[str, Any] = {name: document[name] for name in ("doc_id", "source", "captured_at", "text_id")}
+        key |= {"site": site, **self.origin}
+        findings = finding_rows(judge, self.rules, status=document["status"], captured_at=captured_at, today=self.today)
+        yield from ((FINDINGS, key | finding) for finding in findings)
+        if not judge or document["status"] != "ok":
+            return
+        facts = fact_row(judge, self.terms, url=document["url"], captured_at=captured_at)
+        yield FACTS, key | facts
+        capture = {name: document[name] for name in _CARRIED} | {name: facts[name] for name in _OF_FACTS}
+        capture["given_site"] = document["site"]
+        capture["is_government"] = is_government((site, document["site"], document["url"]), judge.facts.text)
+        capture["findings"] = {each["mandate"]: {name: each[name] for name in _OF_FINDINGS} for each in findings}
+        place = {"file": document["file"], "row_group": document["row_group"], "capture": msgspec.json.encode(capture)}
+        yield JUDGED, {"key": site_key(site) if site else f"\0{document['doc_id']}", "site": site, **place}
