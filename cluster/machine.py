@@ -4,13 +4,15 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from smallprint.conf.settings import Profile
+from smallprint.cluster.allocation import node_cpus
+from smallprint.conf.profile import Profile
 
 
 def cores(profile: Profile) -> int:
     if profile.cores:
         return profile.cores
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(usable, node_cpus() or usable)
 
 
 @contextmanager

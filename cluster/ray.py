@@ -1,4 +1,4 @@
-"""An embedded Ray that talks to nothing but this machine."""
+"""Ray: embedded and talking to nothing but this machine, started across a Slurm allocation, or joined."""
 
 import logging
 import os
@@ -6,73 +6,150 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
+from smallprint.cluster import allocation
 from smallprint.cluster.machine import ONE_THREAD, cores, environment
-from smallprint.conf.errors import EngineError
-from smallprint.conf.settings import Profile
+from smallprint.cluster.shipping import copy_package
+from smallprint.conf.errors import EngineError, InputError, SmallprintError
+from smallprint.conf.profile import Profile
 
+OBJECT_STORE_BYTES = 500_000_000
 # Ray reads its token once a process, so every start in this process must use the same one.
 _TOKEN = secrets.token_hex(32)
-# A socket's path may have 107 bytes, and Ray adds about 65 to its folder.
-_LONGEST_TEMP = 24
-_OBJECT_STORE_BYTES = 500_000_000
 
 
 @contextmanager
-def ray_session(profile: Profile, *, verbose: bool = False) -> Iterator[None]:
-    """Start Ray and stop it afterwards. One that the caller has started is used and left running."""
-    with environment(_settings()):
+def ray_session(profile: Profile, *, verbose: bool = False) -> Iterator[str | None]:
+    """Start or join Ray, and yield where its logs are. One that the caller has started is used and left running."""
+    if profile.ray.jobs:
+        raise InputError("Only `annotate` goes through Ray's Jobs API. Run this on a node, with ray.address set.")
+    with environment(_settings(profile)), ExitStack() as stack:
         import ray
 
-        if ray.is_initialized():
-            yield
-            return
-        short = len(tempfile.gettempdir()) <= _LONGEST_TEMP
-        folder = Path(tempfile.mkdtemp(prefix="sp-", dir=None if short else "/tmp"))
+        logs = None
+        if not ray.is_initialized():
+            options = {"log_to_driver": verbose, "logging_level": logging.INFO if verbose else logging.CRITICAL}
+            start = (
+                _in_allocation if allocation.in_allocation(profile) else _joined if profile.ray.address else _embedded
+            )
+            logs = stack.enter_context(start(profile, options))
         try:
-            with environment(_private_home(folder)):
-                ray.init(
-                    address="local",
-                    num_cpus=cores(profile),
-                    object_store_memory=_OBJECT_STORE_BYTES,
-                    include_dashboard=False,
-                    log_to_driver=verbose,
-                    logging_level=logging.INFO if verbose else logging.CRITICAL,
-                    _temp_dir=str(folder),
-                )
-        except Exception as error:
-            ray.shutdown()
-            raise EngineError(f"Ray did not start: {error}. Its logs are in {folder}.") from error
-        keep_logs = False
-        try:
-            yield
+            yield logs
         except ray.exceptions.RayError as error:
-            keep_logs = True
-            cause = str(getattr(error, "cause", None) or error).strip().splitlines()[-1]
-            raise EngineError(f"A Ray worker failed: {cause} Logs are in {folder}.") from error
-        finally:
-            ray.shutdown()
-            if not keep_logs:
-                shutil.rmtree(folder, ignore_errors=True)
+            cause = getattr(error, "cause", None)
+            if isinstance(cause, SmallprintError):
+                raise cause from None
+            said = str(cause or error).strip().splitlines()[-1]
+            raise _WorkerError(f"A Ray worker failed: {said}" + (f" Logs are in {logs}." if logs else "")) from error
 
 
-def _settings() -> dict[str, str]:
-    has_token = "RAY_AUTH_TOKEN" in os.environ or "RAY_AUTH_TOKEN_PATH" in os.environ
-    return {
-        **ONE_THREAD,
-        **({} if has_token else {"RAY_AUTH_TOKEN": _TOKEN}),
-        "RAY_AUTH_MODE": "token",
-        "RAY_USAGE_STATS_ENABLED": "0",
+class _WorkerError(EngineError):
+    """Its logs are worth keeping."""
+
+
+@contextmanager
+def _started(logs: str | None, **options: Any) -> Iterator[None]:
+    import ray
+
+    try:
+        try:
+            ray.init(**options)
+        except Exception as error:
+            raise _WorkerError(
+                f"Ray did not start: {error}." + (f" Its logs are in {logs}." if logs else "")
+            ) from error
+        yield
+    finally:
+        ray.shutdown()
+
+
+@contextmanager
+def _embedded(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
+    folder, keep_logs = allocation.short_temporary_folder(), False
+    try:
+        with ExitStack() as stack:
+            with environment(private_home(folder)):
+                sizes = {
+                    "num_cpus": cores(profile),
+                    "num_gpus": profile.gpu.count,
+                    "object_store_memory": OBJECT_STORE_BYTES,
+                }
+                places = {"address": "local", "include_dashboard": False, "_temp_dir": str(folder)}
+                stack.enter_context(_started(str(folder), **sizes, **places, **options))
+            yield str(folder)
+    except _WorkerError:
+        keep_logs = True
+        raise
+    finally:
+        if not keep_logs:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def _joined(profile: Profile, options: dict[str, Any]) -> Iterator[None]:
+    host, _, port = (profile.ray.address or "").rpartition(":")
+    if port.isdigit() and "//" not in host:
+        _wait_for_head(host, int(port), profile)
+    with tempfile.TemporaryDirectory() as folder:
+        # A job that came through the Jobs API has brought the package along.
+        if "RAY_JOB_CONFIG_JSON_ENV_VAR" not in os.environ:
+            options = options | {
+                "runtime_env": {"py_modules": [str(copy_package(Path(folder)))], "env_vars": ONE_THREAD}
+            }
+        with _started(None, address=profile.ray.address, **options):
+            yield
+
+
+@contextmanager
+def _in_allocation(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
+    import ray
+
+    host, (port,) = allocation.node_address(), allocation.free_ports(1)
+    head, log = f"{host}:{port}", allocation.log_folder(profile) / f"ray-{os.environ['SLURM_JOB_ID']}.log"
+    with allocation.daemon(allocation.on_this_node("ray-head", head), {}, log):
+        _wait_for_head(host, port, profile, f" Its log is {log}.")
+        with (
+            allocation.daemon(allocation.on_every_node("ray-worker", head), {}, log),
+            _started(str(log), address=head, _node_ip_address=host, **options),
+        ):
+            allocation.wait_until(
+                lambda: sum(node["Alive"] for node in ray.nodes()) > allocation.node_count(),
+                profile.wait_seconds,
+                lambda: f"Not every node of the allocation joined Ray. Its log is {log}.",
+            )
+            yield str(log)
+
+
+def _wait_for_head(host: str, port: int, profile: Profile, more: str = "") -> None:
+    allocation.wait_until(
+        lambda: allocation.answers(host, port),
+        profile.wait_seconds,
+        lambda: f"No Ray head answers at {host}:{port}.{more}",
+    )
+
+
+def has_token() -> bool:
+    return "RAY_AUTH_TOKEN" in os.environ or "RAY_AUTH_TOKEN_PATH" in os.environ
+
+
+def _settings(profile: Profile) -> dict[str, str]:
+    settings = {**ONE_THREAD, "RAY_USAGE_STATS_ENABLED": "0", "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0"}
+    if profile.ray.address:
+        return settings | ({"RAY_AUTH_MODE": "token"} if has_token() else {})
+    settings |= {"RAY_AUTH_MODE": "token"} | ({} if has_token() else {"RAY_AUTH_TOKEN": _TOKEN})
+    if profile.slurm:
+        return settings
+    return settings | {
         # Read on import. Without it Ray probes a public address to learn its own.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-        "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
         "GLOO_SOCKET_IFNAME": "lo" if Path("/sys/class/net/lo").exists() else "lo0",
     }
 
 
-def _private_home(folder: Path) -> dict[str, str]:
+def private_home(folder: Path) -> dict[str, str]:
     """Ray asks cloud metadata addresses where it runs, unless its home holds this file."""
     (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
     for name in (".aws", ".cache", ".local"):

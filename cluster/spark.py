@@ -1,13 +1,17 @@
-"""An embedded Spark that talks to nothing but this machine."""
+"""Spark: embedded and talking to nothing but this machine, started across a Slurm allocation, or joined."""
 
 import logging
+import os
 import re
+import secrets
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -18,65 +22,97 @@ from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
+from smallprint.cluster import allocation
 from smallprint.cluster.java import Java, find_java
 from smallprint.cluster.machine import ONE_THREAD, cores, environment
+from smallprint.cluster.node import SPARK_SECRET
+from smallprint.cluster.shipping import copy_package
 from smallprint.conf.errors import EngineError
-from smallprint.conf.settings import Profile
+from smallprint.conf.profile import Profile
 
+LOG_SETTING = "spark.smallprint.log"
 _PYTHON_ERROR = re.compile(r"^[\w.]*(?:Error|Exception): (.+)$", re.M)
+_SECRET_SETTING = "spark.authenticate.secret"
 
 
 @contextmanager
-def spark_session(profile: Profile, *, verbose: bool = False) -> Iterator[SparkSession]:
+def spark_session(profile: Profile, *, verbose: bool = False, task_cores: int = 1) -> Iterator[SparkSession]:
     """Start Spark and stop it afterwards. One that the caller has started is used and left running."""
     with ExitStack() as stack:
         spark, logs = SparkSession.getActiveSession(), ""
         if spark is None:
-            java = find_java()
+            java, is_allocated = find_java(), allocation.in_allocation(profile)
             folder = Path(tempfile.mkdtemp(prefix="smallprint-spark-"))
-            logs = "" if verbose else f" Its log is {folder / 'spark.log'}."
+            log = folder / "spark.log"
+            if is_allocated:
+                log = allocation.log_folder(profile) / f"spark-{os.environ['SLURM_JOB_ID']}.log"
+            logs = "" if verbose else f" Its log is {log}."
         try:
-            spark = spark or stack.enter_context(_embedded(profile, java, folder, verbose))
+            if spark is None:
+                stack.enter_context(_scratch(folder))
+                place = stack.enter_context(_in_allocation(profile, log)) if is_allocated else _place(profile, folder)
+                settings = _common(profile, folder) | {"spark.task.cpus": str(task_cores), LOG_SETTING: str(log)}
+                settings |= place | profile.spark.settings
+                spark = stack.enter_context(_driver(settings, java, log, verbose))
+                if not settings["spark.master"].startswith("local"):
+                    stack.enter_context(_watching_executors(spark, profile, logs))
+                if profile.spark.master:
+                    spark.sparkContext.addPyFile(
+                        shutil.make_archive(str(folder / "code"), "zip", copy_package(folder / "code").parent)
+                    )
             yield spark
         except (PySparkException, Py4JError) as error:
             causes = _PYTHON_ERROR.findall(str(error)) or str(error).strip().splitlines()[:2]
-            raise EngineError(f"Spark failed: {causes[-1].rstrip('.')}.{logs}") from error
+            raise _SparkError(f"Spark failed: {causes[-1].rstrip('.')}.{logs}") from error
+
+
+class _SparkError(EngineError):
+    """Its log is worth keeping."""
 
 
 @contextmanager
-def _embedded(profile: Profile, java: Java, folder: Path, verbose: bool) -> Iterator[SparkSession]:
+def _scratch(folder: Path) -> Iterator[None]:
+    keep_log = False
+    try:
+        yield
+    except _SparkError:
+        keep_log = True
+        raise
+    finally:
+        shutil.rmtree(folder / "scratch" if keep_log else folder, ignore_errors=True)
+
+
+@contextmanager
+def _driver(settings: dict[str, str], java: Java, log: Path, verbose: bool) -> Iterator[SparkSession]:
     variables = {
         **ONE_THREAD,
         "JAVA_HOME": str(java.home),
         "SPARK_HOME": str(Path(sys.modules["pyspark"].__path__[0])),
-        "SPARK_LOCAL_IP": "127.0.0.1",
-        "SPARK_LOCAL_HOSTNAME": "localhost",
-        "PYSPARK_PYTHON": sys.executable,
+        "PYSPARK_PYTHON": settings["spark.pyspark.python"],
     }
+    if settings["spark.master"].startswith("local"):
+        variables |= {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
     if not verbose:
         logging.getLogger("py4j").setLevel(logging.CRITICAL)
-    conf = SparkConf(loadDefaults=False).setAll(list(_settings(profile, folder).items()))
-    with environment(variables), (folder / "spark.log").open("wb") as log:
-        output = sys.__stderr__ if verbose else log
+    # These go on the command line of spark-submit, which anyone on the machine can read. The secret follows later.
+    conf = SparkConf(loadDefaults=False).setAll([item for item in settings.items() if item[0] != _SECRET_SETTING])
+    with environment(variables), log.open("ab") as file:
+        output = sys.__stderr__ if verbose else file
         gateway = launch_gateway(conf, popen_kwargs={"stdout": output, "stderr": output})
-        keep_log, on_interrupt = False, signal.getsignal(signal.SIGINT)
+        on_interrupt = signal.getsignal(signal.SIGINT)
         try:
-            context = SparkContext(gateway=gateway, conf=conf)
+            context = SparkContext(gateway=gateway, conf=conf.setAll(list(settings.items())))
             try:
                 yield SparkSession.builder.getOrCreate()
             finally:
                 with suppress(Py4JError, OSError):
                     (SparkSession.getActiveSession() or context).stop()
-        except (PySparkException, Py4JError):
-            keep_log = True
-            raise
         finally:
             with suppress(ValueError, TypeError):  # Spark replaces the handler, but only from the main thread.
                 signal.signal(signal.SIGINT, on_interrupt)
             _stop_java(gateway.proc)
             gateway.close()
             SparkContext._gateway = SparkContext._jvm = None
-            shutil.rmtree(folder / "scratch" if keep_log else folder, ignore_errors=True)
 
 
 def _stop_java(process: "subprocess.Popen[bytes]") -> None:
@@ -88,27 +124,108 @@ def _stop_java(process: "subprocess.Popen[bytes]") -> None:
         process.kill()
 
 
-def _settings(profile: Profile, folder: Path) -> dict[str, str]:
+def _common(profile: Profile, folder: Path) -> dict[str, str]:
     return {
-        # Three tries for each task, as on a cluster.
-        "spark.master": f"local[{cores(profile)},3]",
         "spark.app.name": "smallprint",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.authenticate": "true",
         "spark.driver.memory": f"{profile.spark_memory_gb}g",
-        # The heavy work is in Python, so the optimising compiler would only take cores from it. A hosts
-        # file keeps Java from asking DNS for this machine's name.
-        "spark.driver.extraJavaOptions": f'-XX:TieredStopAtLevel=1 "-Djdk.net.hosts.file={_hosts_file(folder)}"',
+        # The heavy work is in Python, so the optimising compiler would only take cores from it.
+        **dict.fromkeys(
+            ("spark.driver.extraJavaOptions", "spark.executor.extraJavaOptions"), "-XX:TieredStopAtLevel=1"
+        ),
+        **{f"spark.executorEnv.{name}": value for name, value in ONE_THREAD.items()},
+        "spark.pyspark.python": profile.spark.python or sys.executable,
         "spark.local.dir": str(folder / "scratch"),
         "spark.sql.warehouse.dir": str(folder / "scratch"),
-        "spark.sql.shuffle.partitions": str(2 * cores(profile)),
         "spark.sql.session.timeZone": "UTC",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
     }
 
 
-def _hosts_file(folder: Path) -> Path:
-    (folder / "hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
-    return folder / "hosts"
+def _place(profile: Profile, folder: Path) -> dict[str, str]:
+    if not (master := profile.spark.master):
+        (folder / "hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
+        return {
+            # Three tries for each task, as on a cluster.
+            "spark.master": f"local[{cores(profile)},3]",
+            **dict.fromkeys(("spark.driver.host", "spark.driver.bindAddress"), "127.0.0.1"),
+            "spark.authenticate": "true",
+            # A hosts file keeps Java from asking DNS for this machine's name.
+            "spark.driver.extraJavaOptions": f'-XX:TieredStopAtLevel=1 "-Djdk.net.hosts.file={folder / "hosts"}"',
+            "spark.sql.shuffle.partitions": str(2 * cores(profile)),
+        }
+    if master.startswith("spark://"):
+        _wait_for_master(master, profile, "")
+    settings = {"spark.master": master}
+    if host := profile.spark.driver_host or os.environ.get("SPARK_LOCAL_IP"):
+        settings["spark.driver.host"] = host
+    if secret := os.environ.get(SPARK_SECRET):
+        settings |= {"spark.authenticate": "true", _SECRET_SETTING: secret}
+    return settings
+
+
+@contextmanager
+def _in_allocation(profile: Profile, log: Path) -> Iterator[dict[str, str]]:
+    host, (port,) = allocation.node_address(), allocation.free_ports(1)
+    master, secret = f"{host}:{port}", {SPARK_SECRET: secrets.token_hex(32)}
+    with (
+        allocation.daemon(allocation.on_this_node("spark-master", master), secret, log),
+        ExitStack() as stack,
+    ):
+        _wait_for_master(f"spark://{master}", profile, f" Its log is {log}.")
+        stack.enter_context(allocation.daemon(allocation.on_every_node("spark-worker", master), secret, log))
+        cpus = allocation.node_cpus() or 1
+        yield {
+            "spark.master": f"spark://{master}",
+            **dict.fromkeys(("spark.driver.host", "spark.driver.bindAddress"), host),
+            **{"spark.authenticate": "true", _SECRET_SETTING: secret[SPARK_SECRET]},
+            # Python does the work, and needs the rest.
+            "spark.executor.memory": f"{max((allocation.node_memory_mb() or 2048 * cpus) // 4, 512)}m",
+            "spark.sql.shuffle.partitions": str(2 * cpus * allocation.node_count()),
+        }
+
+
+def _wait_for_master(url: str, profile: Profile, more: str) -> None:
+    places = [place.partition(":") for place in url.removeprefix("spark://").split(",")]
+    allocation.wait_until(
+        lambda: any(allocation.answers(host, int(port) if port.isdigit() else 7077) for host, _, port in places),
+        profile.wait_seconds,
+        lambda: f"No Spark master answers at {url}.{more}",
+    )
+
+
+@contextmanager
+def _watching_executors(spark: SparkSession, profile: Profile, logs: str) -> Iterator[None]:
+    """Spark would wait for ever on a cluster that has no worker, or has lost them all."""
+    context, finished, starved = spark.sparkContext, threading.Event(), threading.Event()
+    problem = f"Spark has no executor. Are its workers up, with enough memory and the same secret?{logs}"
+
+    def executors() -> int:
+        return context._jsc.sc().getExecutorMemoryStatus().size() - 1
+
+    def watch() -> None:
+        seen = time.monotonic()
+        with suppress(Py4JError, OSError):
+            while not finished.wait(1):
+                seen = time.monotonic() if executors() or not context.statusTracker().getActiveJobsIds() else seen
+                if starved.is_set() or time.monotonic() - seen > profile.wait_seconds:
+                    starved.set()
+                    context.cancelAllJobs()
+
+    wanted = allocation.node_count() if profile.slurm else 1
+    if profile.spark.settings.get("spark.dynamicAllocation.enabled") != "true":
+        try:
+            allocation.wait_until(lambda: executors() >= wanted, profile.wait_seconds, lambda: problem)
+        except EngineError as error:
+            raise _SparkError(error) from None
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    except _SparkError:
+        if starved.is_set():
+            raise _SparkError(problem) from None
+        raise
+    finally:
+        finished.set()
+        watcher.join(5)

@@ -12,6 +12,7 @@ from smallprint.conf.errors import InputError
 FOLDER = Path(__file__).parent
 MEGABYTE = 1_000_000
 COLUMN_ROLES = ("id", "site", "url", "date", "text", "html")
+CRAWL_TABLE = "_sites.csv"
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 
 
@@ -32,16 +33,6 @@ class Limits(Settings, frozen=True, kw_only=True):
         return self.file_mb * MEGABYTE
 
 
-class Profile(Settings, frozen=True, kw_only=True):
-    """What a run may use of the machine."""
-
-    cores: Positive | None = None
-    spark_memory_gb: Positive = 2
-    shard_documents: Positive = 2000
-    shard_texts: Positive = 256
-    limits: Limits = msgspec.field(default_factory=Limits)
-
-
 class Reading(Settings, frozen=True, kw_only=True):
     """Everything that decides what `clean` makes of an input."""
 
@@ -56,11 +47,12 @@ T = TypeVar("T", bound=Settings)
 
 
 def load_settings(kind: type[T], name_or_path: str | Path, *, folder: str) -> T:
-    """Read a TOML file, given by its path or by the name of one that ships in `conf/<folder>`."""
+    """Read a TOML or JSON file, given by its path or by the name of one that ships in `conf/<folder>`."""
     bundled = {path.stem: path for path in sorted((FOLDER / folder).glob("*.toml"))}
     path = bundled.get(str(name_or_path), Path(name_or_path))
     try:
-        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=kind)
+        decode = msgspec.json.decode if path.suffix == ".json" else msgspec.toml.decode
+        return decode(path.read_text(encoding="utf-8-sig"), type=kind)
     except OSError as error:
         raise InputError(
             f"Cannot read {name_or_path}: {error.strerror}. Give a TOML file or one of: {', '.join(bundled)}."
@@ -71,17 +63,14 @@ def load_settings(kind: type[T], name_or_path: str | Path, *, folder: str) -> T:
         raise InputError(f"{path} is not valid: {error}") from None
 
 
-def load_profile(name_or_path: str | Path) -> Profile:
-    return load_settings(Profile, name_or_path, folder="profiles")
-
-
 def fingerprint(*parts: object, length: int = 32) -> str:
     """A stable hash of settings and plain values."""
     return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:length]
 
 
 def is_clutter(name: str) -> bool:
-    """Hidden files, and those that an operating system or editor leaves beside the user's own."""
+    """Hidden files, and those that a system, an editor or a crawl leaves beside the user's own."""
     return name != ".." and (
-        name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS")
+        name.startswith((".", "~$"))
+        or name in ("__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS", "_lock", CRAWL_TABLE)
     )

@@ -3,8 +3,9 @@
 from contextlib import AbstractContextManager, ExitStack
 from typing import TYPE_CHECKING
 
+from smallprint.cluster.machine import cores
 from smallprint.cluster.ray import ray_session
-from smallprint.conf.settings import Profile
+from smallprint.conf.profile import Profile
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -13,15 +14,38 @@ if TYPE_CHECKING:
 class Engines(ExitStack):
     def __init__(self, profile: Profile, *, verbose: bool = False) -> None:
         super().__init__()
-        self.profile, self._verbose = profile, verbose
+        self.profile, self.verbose = profile, verbose
         self._spark: SparkSession | None = None
+        self._task_cores = 1
 
-    def spark(self) -> "SparkSession":
+    def spark(self, *, task_cores: int = 1) -> "SparkSession":
         """Stays up, idle, between `clean` and `audit`: that is cheaper than a second start."""
         from smallprint.cluster.spark import spark_session
 
-        self._spark = self._spark or self.enter_context(spark_session(self.profile, verbose=self._verbose))
+        if task_cores != self._task_cores:  # It is fixed for a session.
+            self.close()
+            self._task_cores = task_cores
+        self._spark = self._spark or self.enter_context(
+            spark_session(self.profile, verbose=self.verbose, task_cores=task_cores)
+        )
         return self._spark
 
-    def ray(self) -> AbstractContextManager[None]:
-        return ray_session(self.profile, verbose=self._verbose)
+    def close(self) -> None:
+        """Stop Spark. It starts again if it is needed."""
+        super().close()
+        self._spark = None
+
+    @property
+    def spark_log(self) -> str | None:
+        from smallprint.cluster.spark import LOG_SETTING
+
+        return self.spark().conf.get(LOG_SETTING, None)
+
+    @property
+    def cores_a_node(self) -> int:
+        """On a standing cluster, only the profile can know."""
+        spark = self.profile.spark
+        return int(spark.settings.get("spark.executor.cores", 1)) if spark.master else cores(self.profile)
+
+    def ray(self) -> AbstractContextManager[str | None]:
+        return ray_session(self.profile, verbose=self.verbose)

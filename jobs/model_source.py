@@ -6,24 +6,15 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from smallprint.conf.errors import InputError, ModelError, StorageError
+from smallprint.conf.errors import ModelError, StorageError
 from smallprint.conf.settings import fingerprint
 from smallprint.lake.downloads import download
 from smallprint.models.folder import DEFAULT, MANIFEST, ModelFolder
 
-TASKS = ("mandates", "practices", "flows")
 
-
-def find_model(name: str | Path | None, tasks: str | list[str] | None = None) -> ModelFolder:
-    """`tasks` are those that the caller asks of it; None is all that it has."""
+def find_model(name: str | Path | None) -> ModelFolder:
     name = str(name or DEFAULT)
-    model = _fetched(name.rstrip("/")) if "://" in name else ModelFolder.open(name)
-    for task in [task.strip() for task in tasks.split(",")] if isinstance(tasks, str) else tasks or ():
-        if task not in TASKS:
-            raise InputError(f"There is no task {task!r}. The tasks are: {', '.join(TASKS)}.")
-        if task not in model.tasks:
-            raise ModelError(f"The model {model.id} cannot do {task}. It does: {', '.join(model.tasks)}.")
-    return model
+    return _fetched(name.rstrip("/")) if "://" in name else ModelFolder.open(name)
 
 
 def _fetched(url: str) -> ModelFolder:

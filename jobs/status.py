@@ -1,15 +1,45 @@
 """What a lake holds, and what is left to do."""
 
+import time
 from collections import Counter
 from dataclasses import dataclass
 
 import pyarrow.compute as pc
 
+from smallprint.jobs.submit import Job, submitted_jobs
 from smallprint.lake.files import read_row_groups
 from smallprint.lake.lake import Lake
+from smallprint.lake.manifest import Activity
 from smallprint.lake.schemas import ANNOTATED, CLEANED_DOCUMENTS, DOCUMENTS, FINDINGS, PUBLIC, Table
 
 _REASONS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Of the latest stage that had shards to do."""
+
+    stage: str
+    unit: str
+    done: int
+    total: int
+    shards_done: int
+    shards_left: int
+    per_second: float | None
+    seconds_left: int | None
+    seconds_since_commit: int
+    logs: str | None
+
+    @classmethod
+    def of(cls, activity: Activity) -> "Progress":
+        pace = activity.done / (activity.updated - activity.started) if activity.updated > activity.started else None
+        return cls(
+            **{name: getattr(activity, name) for name in ("stage", "unit", "done", "total", "shards_done", "logs")},
+            shards_left=activity.shards - activity.shards_done,
+            per_second=pace and round(pace, 2),
+            seconds_left=round((activity.total - activity.done) / pace) if pace else None,
+            seconds_since_commit=round(time.time() - activity.updated),
+        )
 
 
 @dataclass(frozen=True)
@@ -27,20 +57,30 @@ class Status:
     undated: int
     policy_texts: int
     annotated_texts: int
+    """For every task that the lake has a model of."""
     unmerged_documents: int
     """Cleaned by a run that has not finished."""
     findings_are_current: bool
     verdicts: dict[str, dict[str, int]]
     """Documents by mandate and verdict."""
     next_step: str | None
+    models: dict[str, str]
+    """By task."""
+    vectors: list[str]
+    progress: Progress | None
+    jobs: list[Job]
+    """Those of the latest `submit`."""
 
 
 def status(lake: Lake) -> Status:
     manifest = lake.manifest
     documents = lake.read(DOCUMENTS, ["text_id", "status", "captured_at"])
     policies = pc.unique(documents.filter(pc.field("status") == "ok")["text_id"])
-    read = lake.read(ANNOTATED, ["text_id", "outcome"]).filter(pc.field("outcome") == "ok")["text_id"]
-    annotated = pc.sum(pc.is_in(policies, read), min_count=0).as_py()
+    read = lake.read(ANNOTATED, ["text_id", "task", "outcome"]).filter(pc.field("outcome") == "ok")
+    done = policies
+    for task in manifest.models or ["mandates"]:
+        done = done.filter(pc.is_in(done, read.filter(pc.field("task") == task)["text_id"]))
+    annotated = len(done)
     unmerged = sum(file.rows for file in lake.files(CLEANED_DOCUMENTS))
     by_status: Counter[str] = Counter()
     reasons = _count(lake, DOCUMENTS, "status", "reason")
@@ -69,6 +109,10 @@ def status(lake: Lake) -> Status:
         findings_are_current=lake.findings_are_current,
         verdicts=verdicts,
         next_step=next((step for step, is_due in steps.items() if is_due), None),
+        models=manifest.models,
+        vectors=list(manifest.vectors),
+        progress=Progress.of(manifest.activity) if manifest.activity else None,
+        jobs=submitted_jobs(lake.storage),
     )
 
 

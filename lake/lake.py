@@ -9,7 +9,7 @@ import pyarrow as pa
 from smallprint.conf.errors import InputError, StorageError
 from smallprint.lake.files import DataFile, read_row_groups
 from smallprint.lake.manifest import Manifest, read_manifest
-from smallprint.lake.schemas import FINDINGS, PUBLIC, Table
+from smallprint.lake.schemas import AUDITED, PUBLIC, Table
 from smallprint.lake.storage import MANIFEST, Storage, require_bucket
 
 
@@ -24,6 +24,8 @@ class Lake:
     @classmethod
     def open(cls, location: str | Path) -> "Lake":
         lake = cls(location)
+        if lake.storage.is_s3:
+            require_bucket(lake.storage.location)
         lake.manifest  # noqa: B018  (fails now, and not at first use, where there is no lake)
         return lake
 
@@ -31,8 +33,6 @@ class Lake:
     def manifest(self) -> Manifest:
         if manifest := read_manifest(self.storage):
             return manifest
-        if self.storage.is_s3:
-            require_bucket(self.storage.location)
         raise StorageError(f"No lake at {self.storage.location} (it has no {MANIFEST}). `smallprint scan` makes one.")
 
     @property
@@ -58,7 +58,7 @@ class Lake:
             raise InputError(f"{name} has no column {unknown[0]!r}. It has: {', '.join(table.schema.names)}.")
         if model and model not in self.models:
             raise InputError(f"The lake has no output of {model!r}. It has: {', '.join(self.models) or 'none'}.")
-        if table is FINDINGS and self.manifest.audited and not self.findings_are_current:
+        if table in AUDITED and self.manifest.audited and not self.findings_are_current:
             message = "The lake has changed since its findings were made. Run `smallprint audit`."
             warnings.warn(message, StaleFindingsWarning, stacklevel=2)
         yield table.schema.empty_table().select(columns or table.schema.names)
@@ -66,8 +66,12 @@ class Lake:
 
     def files(self, table: Table, *, model: str | None = None) -> list[DataFile]:
         manifest = self.manifest
-        wanted = (None, model or manifest.model or "none")
-        return [file for file in manifest.files if file.table == table.name and file.partition("model") in wanted]
+
+        def is_wanted(file: DataFile) -> bool:
+            current = manifest.models.get(file.partition("task") or "mandates", "none")
+            return file.partition("model") in (None, model or current)
+
+        return [file for file in manifest.files if file.table == table.name and is_wanted(file)]
 
     def read(self, table: Table, columns: list[str]) -> pa.Table:
         """Some columns of any table, bookkeeping included."""

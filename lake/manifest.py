@@ -1,19 +1,42 @@
 """The one file that says what a lake holds. Replacing it commits to any number of tables at once."""
 
+import time
+
 import msgspec
 
 from smallprint.conf.errors import StorageError
+from smallprint.conf.history import History
 from smallprint.lake.files import DataFile
 from smallprint.lake.storage import MANIFEST, Storage
 
 FORMAT = 1
 
 
+class Activity(msgspec.Struct, frozen=True, kw_only=True):
+    stage: str
+    unit: str
+    total: int
+    shards: int
+    started: float
+    updated: float
+    done: int = 0
+    shards_done: int = 0
+    logs: str | None = None
+
+    def after(self, done: int) -> "Activity":
+        """With one more shard done. A shard that was split counts twice, so the units decide when all are."""
+        done += self.done
+        shards_done = self.shards if done >= self.total else min(self.shards_done + 1, self.shards - 1)
+        return msgspec.structs.replace(self, done=done, shards_done=shards_done, updated=time.time())
+
+
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     files: tuple[DataFile, ...] = ()
-    model: str | None = None
-    """The current model."""
+    models: dict[str, str] = msgspec.field(default_factory=dict)
+    """The current model of each task."""
+    vectors: dict[str, str] = msgspec.field(default_factory=dict)
+    """The id of each named set of word vectors."""
     rules: str | None = None
     """The current rules."""
     cleaning: str | None = None
@@ -22,8 +45,17 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """Rises whenever documents or model output change."""
     audited: tuple[int, str] | None = None
     """The revision that `findings` was made from, and a hash of how."""
+    history: History = msgspec.field(default_factory=History)
+    """The settings of that audit, and the panel that it chose."""
     provenance: dict[str, msgspec.Raw] = msgspec.field(default_factory=dict)
     """What each id in a `settings`, `model` or `rules` column stands for."""
+    activity: Activity | None = None
+    """Of the latest stage that had shards to do."""
+
+    @property
+    def model(self) -> str | None:
+        """The one that findings rest on."""
+        return self.models.get("mandates")
 
 
 class _Version(msgspec.Struct):

@@ -1,5 +1,6 @@
 """A folder or an `s3://` prefix, behind one small interface."""
 
+import errno
 import os
 import tempfile
 import uuid
@@ -18,17 +19,15 @@ _S3_CURE = "Check the bucket's name, AWS_ENDPOINT_URL and your AWS credentials."
 
 
 @cache
-def _s3(settings: tuple[tuple[str, str], ...]) -> Any:
-    import s3fs
+def _s3(settings: tuple[tuple[str, str], ...], patient: bool) -> Any:
+    from smallprint.lake.s3_client import new_client
 
-    # Other processes write here too, so listings must not be remembered.
-    options = {"retries": {"max_attempts": 3, "mode": "standard"}}
-    return s3fs.S3FileSystem(use_listings_cache=False, skip_instance_cache=True, config_kwargs=options)
+    return new_client(patient=patient)
 
 
-def s3() -> Any:
+def s3(*, patient: bool = True) -> Any:
     """The client for the present AWS_ variables. Credentials stay in the environment, out of the lake."""
-    return _s3(tuple(sorted(item for item in os.environ.items() if item[0].startswith("AWS_"))))
+    return _s3(tuple(sorted(item for item in os.environ.items() if item[0].startswith("AWS_"))), patient)
 
 
 @contextmanager
@@ -43,13 +42,23 @@ def reaching(location: str) -> Iterator[None]:
             raise
         cause = (isinstance(error, OSError) and error.strerror) or str(error)
         cure = _S3_CURE if location.startswith(S3) else ""
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "No space left" in cause:
+            cure = "Free some space, and run the same command again: it resumes."
         raise StorageError(f"Cannot use {location}: {cause.rstrip('.')}. {cure}".strip()) from error
 
 
 def require_bucket(location: str) -> None:
+    """A run's first contact, which fails soon: a store that was never reached is more likely misnamed than down."""
     bucket, _, prefix = location.removeprefix(S3).partition("/")
     with reaching(location):
-        s3().call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=1)
+        s3(patient=False).call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=1)
+
+
+def is_lake(location: str) -> bool:
+    if location.startswith(S3):
+        require_bucket(location)
+        return Storage(location).read(MANIFEST) is not None
+    return Path(location, MANIFEST).is_file()
 
 
 def open_input(location: str) -> IO[bytes]:

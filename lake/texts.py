@@ -18,7 +18,14 @@ def read_texts(
     storage: Storage, file: str, row_group: int, text_ids: Collection[str]
 ) -> Iterator[tuple[str, list[SegmentRow]]]:
     """Each text's segments, in order, as text, context, kind and block."""
-    rows = read_row_group(storage, file, row_group, _COLUMNS)
-    rows = rows.filter(pc.is_in(rows["text_id"], pa.array(text_ids, pa.string())))
+    return texts_in(read_text_group(storage, file, row_group), text_ids)
+
+
+def read_text_group(storage: Storage, file: str, row_group: int) -> pa.Table:
+    return read_row_group(storage, file, row_group, _COLUMNS)
+
+
+def texts_in(group: pa.Table, text_ids: Collection[str]) -> Iterator[tuple[str, list[SegmentRow]]]:
+    rows = group.filter(pc.is_in(group["text_id"], pa.array(text_ids, pa.string())))
     for text_id, segments in groupby(zip(*rows.to_pydict().values(), strict=True), itemgetter(0)):
         yield text_id, [segment[1:] for segment in segments]

@@ -10,6 +10,7 @@ import msgspec
 import pyarrow as pa
 
 from smallprint.conf.errors import StorageError
+from smallprint.lake import vectors
 from smallprint.lake.files import OUR_FILE, TARGET_BYTES, DataFile, TableWriter, in_groups, read_row_groups
 from smallprint.lake.lake import Lake
 from smallprint.lake.lock import locked
@@ -74,9 +75,13 @@ class LakeWriter(Lake):
         """Delete replaced files and those of failed attempts. No worker may be running."""
         self._confirm_lock()
         # Read again, since a commit that seemed to fail may have arrived.
-        committed = {file.name for file in Lake(self.storage.location).manifest.files}
+        manifest = Lake(self.storage.location).manifest
+        committed = {file.name for file in manifest.files}
         names = [name for table in (*PUBLIC.values(), *BOOKKEEPING) for name in self.storage.names(table.name)]
         self.storage.delete([name for name in names if OUR_FILE.search(name) and name not in committed])
+        kept = {vectors.folder_of(*each) for each in manifest.vectors.items()}
+        ours = [name for name in self.storage.names(vectors.FOLDER) if vectors.OUR_FILE.fullmatch(name)]
+        self.storage.delete([name for name in ours if name.rpartition("/")[0] not in kept])
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Clean, on Spark: inputs become `documents` and `segments`."""
 
+import time
 from collections.abc import Sequence
 
 import msgspec
@@ -12,6 +13,7 @@ from smallprint.jobs.clean.shards import ShardCleaner, plan
 from smallprint.jobs.engines import Engines
 from smallprint.jobs.frames import each_as_it_ends
 from smallprint.jobs.progress import progress, say
+from smallprint.lake.manifest import Activity
 from smallprint.lake.schemas import CLEANED_DOCUMENTS, DOCUMENTS
 from smallprint.lake.sources import Source
 from smallprint.lake.writer import LakeWriter
@@ -26,15 +28,27 @@ def clean(sources: Sequence[Source], lake: LakeWriter, reading: Reading, engines
         publish(engines.spark(), lake)
     profile = engines.profile
     shards = plan(sources, lake, reading, cores=cores(profile), most_files=profile.shard_documents)
+    if shards and (slots := engines.spark().sparkContext.defaultParallelism) > cores(profile):
+        shards = plan(sources, lake, reading, cores=slots, most_files=profile.shard_documents)
     cleaned = 0
     if shards:
         spark = engines.spark()
         explained = {"cleaner": CLEANER, "reading": msgspec.structs.replace(reading, captured_at=None)}
-        lake.commit(cleaning=settings, explain={settings: explained})
+        total, now = sum(map(len, shards)), time.time()
+        activity = Activity(
+            stage="clean",
+            unit="files",
+            total=total,
+            shards=len(shards),
+            started=now,
+            updated=now,
+            logs=engines.spark_log,
+        )
+        lake.commit(cleaning=settings, explain={settings: explained}, activity=activity)
         cleaner = ShardCleaner(lake.storage, reading, lake.files(DOCUMENTS))
-        with progress("clean: files", sum(map(len, shards))) as advance:
+        with progress("clean: files", total) as advance:
             for shard, files in each_as_it_ends(spark, cleaner, shards):
-                lake.commit(add=files)
+                lake.commit(add=files, activity=(activity := activity.after(len(shard))))
                 cleaned += sum(file.rows for file in files if file.table == CLEANED_DOCUMENTS.name)
                 advance(len(shard))
     if lake.files(CLEANED_DOCUMENTS):

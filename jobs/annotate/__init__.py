@@ -1,0 +1,1 @@
+"""Annotate: models read the texts."""

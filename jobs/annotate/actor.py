@@ -1,0 +1,108 @@
+"""An actor: loads its model once, then reads and writes the lake itself."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from smallprint.conf.errors import SmallprintError
+from smallprint.conf.profile import Gpu
+from smallprint.lake.files import DataFile, write_table
+from smallprint.lake.schemas import ANNOTATED, PUBLIC
+from smallprint.lake.storage import Storage
+from smallprint.lake.texts import read_texts
+from smallprint.models.folder import ModelFolder
+from smallprint.models.work import Work
+from smallprint.udfs.reader import Annotation, Reader
+from smallprint.udfs.segment import Segment
+
+_TEXTS_A_GPU_CALL = 16
+
+
+@dataclass(frozen=True)
+class Shard:
+    file: str
+    row_group: int
+    text_ids: list[str]
+    tasks: tuple[str, ...]
+    deaths: int = 0
+
+
+class Annotator:
+    def __init__(self, storage: Storage, work: Work, gpu: Gpu) -> None:
+        self._storage, self._work, self._gpu = storage, work, gpu
+        self._ids = work.ids
+
+    def load(self, files: dict[str, bytes]) -> None:
+        """The model comes through Ray, since nodes need not share a disk."""
+        with tempfile.TemporaryDirectory() as folder:
+            for name, content in files.items():
+                Path(folder, name).write_bytes(content)
+            work, runtime = replace(self._work, model=ModelFolder.open(Path(folder))), None
+            if self._gpu.per_actor and work.model.manifest.get("encoder"):
+                from smallprint.models.torch_runtime import TorchEncoder
+
+                runtime = TorchEncoder(work.model, device=self._gpu.device, batch_tokens=self._gpu.batch_tokens)
+            self._reader = Reader(work, runtime=runtime)
+
+    def annotate(self, shard: Shard) -> list[DataFile]:
+        rows: dict[str, list[dict[str, object]]] = defaultdict(list)
+        failures: dict[str, str] = {}
+        read = read_texts(self._storage, shard.file, shard.row_group, shard.text_ids)
+        texts = [(text_id, [Segment(*row) for row in own]) for text_id, own in read]
+        step = _TEXTS_A_GPU_CALL if self._gpu.per_actor else 1
+        for start in range(0, len(texts), step):
+            for text_id, result in self._read(texts[start : start + step], shard.tasks):
+                if isinstance(result, str):
+                    failures[text_id] = result
+                    continue
+                for task in shard.tasks:
+                    key = {"text_id": text_id, "model": self._ids[task], "task": task}
+                    for table, own in _rows(result, task).items():
+                        rows[table] += [key | row for row in own]
+        files = [
+            file
+            for name, own in rows.items()
+            for file in write_table(self._storage, PUBLIC[name], PUBLIC[name].of(own))
+        ]
+        return files + write_failures(self._storage, {task: self._ids[task] for task in shard.tasks}, failures)
+
+    def _read(
+        self, texts: list[tuple[str, list[Segment]]], tasks: Sequence[str]
+    ) -> Iterator[tuple[str, Annotation | str]]:
+        """An annotation for each text, or why it has none."""
+        try:
+            results = list(self._reader.read_all([segments for _, segments in texts], tasks))
+        except SmallprintError:
+            raise
+        except Exception as error:
+            if len(texts) == 1:
+                yield texts[0][0], f"{type(error).__name__}: {error}"[:300]
+            else:
+                yield from (result for text in texts for result in self._read([text], tasks))
+        else:
+            yield from zip((text_id for text_id, _ in texts), results, strict=True)
+
+
+def _rows(annotation: Annotation, task: str) -> dict[str, list[dict[str, object]]]:
+    """By table."""
+    rows: dict[str, list[dict[str, object]]] = {ANNOTATED.name: [{"outcome": "ok"}]}
+    if task == "mandates":
+        assert annotation.tags
+        labels, disclosures = ([each._asdict() for each in own] for own in annotation.tags)
+        return rows | {"mandates": labels, "disclosures": disclosures}
+    return rows | {task: annotation.flows if task == "flows" else [label._asdict() for label in annotation.practices]}
+
+
+def write_failures(storage: Storage, models: dict[str, str], reasons: dict[str, str]) -> list[DataFile]:
+    """`models` is by task."""
+    rows: list[dict[str, object]] = [
+        {"text_id": text_id, "task": task, "model": model, "outcome": "failed", "reason": reason}
+        for task, model in models.items()
+        for text_id, reason in reasons.items()
+    ]
+    files = write_table(storage, ANNOTATED, ANNOTATED.of(rows))
+    return [msgspec.structs.replace(file, provisional=True) for file in files]
