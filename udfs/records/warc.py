@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
+import msgspec
 from warcio.archiveiterator import ArchiveIterator
 
 from smallprint.conf.settings import Limits
@@ -12,7 +13,9 @@ from smallprint.udfs.records.record import Record, too_large
 from smallprint.udfs.refusal import Refusal
 
 _CAPTURES = ("response", "resource", "conversion", "revisit")
-_CHARSET = re.compile(r"charset=\"?([\w-]+)", re.I)
+SITE_HEADER, COLUMNS_HEADER = "Smallprint-Site", "Smallprint-Columns"
+"""`crawl` writes these, as JSON."""
+CHARSET = re.compile(r"charset=\"?([\w-]+)", re.I)
 _ASSET = re.compile(r"image/|audio/|video/|font/|text/css|\w+/(?:x-)?javascript")
 
 
@@ -23,10 +26,19 @@ def warc_records(file: IO[bytes], limits: Limits) -> Iterator[Record]:
             record = Record(place=f"record {number}", url=url or None)
             try:
                 record.captured_at = capture_date(entry.rec_headers.get_header("WARC-Date"), None)
+                _read_our_headers(entry.rec_headers, record)
                 _read(entry, record, limits)
             except Refusal as refusal:
                 record.refusal = refusal
             yield record
+
+
+def _read_our_headers(headers: Any, record: Record) -> None:
+    try:
+        record.site = msgspec.json.decode(headers.get_header(SITE_HEADER, "null"), type=str | None)
+        record.columns = msgspec.json.decode(headers.get_header(COLUMNS_HEADER, "{}"), type=dict[str, str])
+    except msgspec.DecodeError as error:
+        raise Refusal("unreadable", f"a damaged Smallprint header: {error}") from None
 
 
 def _read(entry: Any, record: Record, limits: Limits) -> None:
@@ -39,7 +51,7 @@ def _read(entry: Any, record: Record, limits: Limits) -> None:
     if _ASSET.match(media):
         raise Refusal("not_policy", f"not a page, but {media[:60]}")
     record.name = "page.html" if "html" in media else ""
-    record.charset = match[1] if (match := _CHARSET.search(media)) else None
+    record.charset = match[1] if (match := CHARSET.search(media)) else None
     record.content = entry.content_stream().read(limits.file_bytes + 1)
     if len(record.content) > limits.file_bytes:
         record.content = b""

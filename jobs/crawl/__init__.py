@@ -1,0 +1,1 @@
+"""Crawl: from a list of sites to dated captures of their policies."""

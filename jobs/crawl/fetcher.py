@@ -1,0 +1,196 @@
+"""Fetches politely: by robots.txt, at a pace for each host, within bounds, and from public addresses only."""
+
+import http.client
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from importlib.metadata import PackageNotFoundError, version
+from urllib.parse import urljoin, urlsplit
+
+import urllib3
+from protego import Protego
+
+from smallprint.conf.crawling import Crawling
+from smallprint.conf.settings import MEGABYTE
+from smallprint.udfs.crawl.addresses import is_public, web_url
+
+AGENT = "smallprint"
+_MOST_REDIRECTS = 8
+_MOST_TRIES = 3
+_LONGEST_WAIT = 120
+Pace = Callable[[str, float, float], float]
+"""Takes a host, the gap to keep after this request and a pause to make before it. Gives the seconds to wait."""
+
+
+class Unfetched(Exception):
+    def __init__(self, outcome: str, reason: str) -> None:
+        super().__init__(outcome, reason)
+        self.outcome, self.reason = outcome, reason
+
+
+@dataclass
+class Response:
+    url: str
+    status: int
+    headers: dict[str, str]
+    """Named in lower case."""
+    body: bytes
+    at: datetime
+    rendered: bool = False
+
+
+class Pacer:
+    """One for the whole crawl, since many sites keep their policies on one host."""
+
+    def __init__(self) -> None:
+        self._free_at: dict[str, float] = {}
+
+    def reserve(self, host: str, gap: float, pause: float) -> float:
+        now = time.monotonic()
+        turn = max(self._free_at.get(host, now), now + pause)
+        self._free_at[host] = turn + gap
+        return turn - now
+
+
+def user_agent(settings: Crawling) -> str:
+    name = AGENT
+    with suppress(PackageNotFoundError):  # A cluster's workers get the code without its metadata.
+        name = f"{AGENT}/{version(AGENT)}"
+    return f"{name} (privacy policy research crawler{f'; {settings.contact}' if settings.contact else ''})"
+
+
+def checked_addresses(host: str, port: int, *, allow_private: bool) -> list[str]:
+    """The connection goes to these very addresses, so that a second lookup cannot give another."""
+    try:
+        addresses = list(
+            dict.fromkeys(str(each[4][0]) for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        )
+    except (OSError, UnicodeError) as error:
+        raise Unfetched("unreachable", f"no address for {host}: {error}") from None
+    if not allow_private and (private := [address for address in addresses if not is_public(address)]):
+        raise Unfetched("private_address", f"{host} is the private address {private[0]}; --allow-private permits it")
+    return addresses
+
+
+class Fetcher:
+    def __init__(self, settings: Crawling, pace: Pace) -> None:
+        self.settings, self._pace = settings, pace
+        self._robots: dict[str, Protego | Unfetched] = {}
+
+    def get(self, url: str, *, by_robots: bool = True) -> Response:
+        """Follows redirects, and checks each of them as it would a link."""
+        for _ in range(_MOST_REDIRECTS + 1):
+            response = self._patiently(url, self._gap(url) if by_robots else self.settings.delay)
+            if response.status not in (301, 302, 303, 307, 308) or "location" not in response.headers:
+                return response
+            target = None
+            with suppress(ValueError):
+                target = web_url(urljoin(url, response.headers["location"]))
+            if not target:
+                raise Unfetched("error", f"{url} redirects to something that is no web page")
+            url = target
+        raise Unfetched("redirect_loop", f"more than {_MOST_REDIRECTS} redirects, the last to {url}")
+
+    def _gap(self, url: str) -> float:
+        """Raises if robots.txt forbids the URL."""
+        address = urljoin(url, "/robots.txt")
+        if address not in self._robots:
+            try:
+                answer = self.get(address, by_robots=False)
+                # RFC 9309: a missing file allows everything, and a server's error nothing.
+                if answer.status >= 500:
+                    raise Unfetched("unreachable", f"{address} answered {answer.status}")
+                self._robots[address] = Protego.parse(
+                    answer.body.decode("utf-8-sig", "replace") * (answer.status < 300)
+                )
+            except Unfetched as problem:
+                self._robots[address] = Protego.parse("") if problem.outcome == "redirect_loop" else problem
+        if isinstance(robots := self._robots[address], Unfetched):
+            raise robots
+        if not robots.can_fetch(url, AGENT):
+            raise Unfetched("robots", f"robots.txt forbids {url}")
+        if (asked := robots.crawl_delay(AGENT) or 0) > _LONGEST_WAIT:
+            raise Unfetched("robots", f"{address} asks for {asked:g} seconds between requests")
+        return max(asked, self.settings.delay)
+
+    def _patiently(self, url: str, gap: float) -> Response:
+        parts, pause = urlsplit(url), 0.0
+        host, port = parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
+        addresses = checked_addresses(host, port, allow_private=self.settings.allow_private)
+        for attempt in range(_MOST_TRIES):
+            time.sleep(self._pace(host, gap, pause))
+            response = self._request(url, addresses, port)
+            if response.status != 429 and not (response.status == 503 and "retry-after" in response.headers):
+                return response
+            if (pause := _retry_after(response, otherwise=2.0 * 2**attempt)) > _LONGEST_WAIT:
+                raise Unfetched("rate_limited", f"{url} answered {response.status}, and asks for {pause:.0f} seconds")
+        raise Unfetched("rate_limited", f"{url} answered {response.status} {_MOST_TRIES} times")
+
+    def _request(self, url: str, addresses: list[str], port: int) -> Response:
+        parts, timeout, most = urlsplit(url), self.settings.timeout, self.settings.most_mb * MEGABYTE
+        headers = {"Host": parts.netloc, "User-Agent": user_agent(self.settings), "Accept-Encoding": "gzip"}
+        headers |= {"Accept": "text/html,application/pdf,*/*;q=0.5", "Accept-Language": "en-US,en"}
+        late = threading.Event()
+        try:
+            connection = _connected(addresses, port, parts.hostname if parts.scheme == "https" else None, timeout)
+            line = connection.sock
+
+            def hang_up() -> None:
+                late.set()
+                with suppress(OSError):
+                    line.shutdown(socket.SHUT_RDWR)
+
+            # A socket's own timeout never fires on a server that sends a byte now and then.
+            timer = threading.Timer(timeout, hang_up)
+            timer.start()
+            try:
+                connection.request(
+                    "GET", parts.path + f"?{parts.query}" * bool(parts.query), headers=headers, preload_content=False
+                )
+                with connection.getresponse() as answer:
+                    body = bytearray()
+                    while len(body) <= most and (chunk := answer.read(1 << 16)):
+                        body += chunk
+            finally:
+                timer.cancel()
+                connection.close()
+        except (OSError, urllib3.exceptions.HTTPError, http.client.HTTPException) as error:
+            if not late.is_set():
+                raise Unfetched("unreachable", f"{url}: {error.__cause__ or error}"[:300]) from None
+        if late.is_set():
+            raise Unfetched("too_slow", f"{url} took more than {timeout:g} seconds (--timeout)")
+        if len(body) > most:
+            raise Unfetched("too_large", f"{url} is larger than {self.settings.most_mb} MB (--max-mb)")
+        return Response(
+            url, answer.status, {k.lower(): v for k, v in answer.headers.items()}, bytes(body), datetime.now(UTC)
+        )
+
+
+def _connected(
+    addresses: list[str], port: int, certified_name: str | None, timeout: float
+) -> urllib3.connection.HTTPConnection:
+    address, *others = addresses[:3]
+    connection = (
+        urllib3.connection.HTTPSConnection(address, port, timeout=timeout, server_hostname=certified_name)
+        if certified_name
+        else urllib3.connection.HTTPConnection(address, port, timeout=timeout)
+    )
+    try:
+        connection.connect()
+    except (urllib3.exceptions.NewConnectionError, urllib3.exceptions.ConnectTimeoutError):
+        if not others:
+            raise
+        return _connected(others, port, certified_name, timeout)
+    return connection
+
+
+def _retry_after(response: Response, *, otherwise: float) -> float:
+    said = response.headers.get("retry-after", "").strip()
+    with suppress(ValueError, TypeError):
+        return float(said) if said.isdigit() else max((parsedate_to_datetime(said) - response.at).total_seconds(), 0)
+    return otherwise

@@ -1,0 +1,48 @@
+"""What a visit to a site keeps, and how it reads a response."""
+
+import re
+from dataclasses import dataclass, field
+
+from smallprint.jobs.clean.sandbox import Sandbox
+from smallprint.jobs.crawl.fetcher import Response, Unfetched
+from smallprint.udfs.document import Cleaned
+from smallprint.udfs.records.record import Record
+from smallprint.udfs.records.warc import CHARSET
+
+
+@dataclass
+class Kept:
+    response: Response
+    kind: str
+    """`policy` or `notice`."""
+    hosted_by: str
+    """`site`, `parent` or `policy_host`."""
+
+
+@dataclass
+class Visit:
+    kept: list[Kept] = field(default_factory=list)
+    problems: list[Unfetched] = field(default_factory=list)
+
+
+def charset_of(response: Response) -> str | None:
+    return found[1] if (found := CHARSET.search(response.headers.get("content-type", ""))) else None
+
+
+def is_html(response: Response) -> bool:
+    return "html" in response.headers.get("content-type", "") or bool(re.match(rb"\W*<", response.body[:200]))
+
+
+def read_response(response: Response, sandbox: Sandbox) -> Cleaned:
+    """As `scan` will. Raises for an error, and for a wall, which a crawl does not try to get around."""
+    if response.status in (401, 403, 451):
+        raise Unfetched("blocked", f"{response.url} answered {response.status}")
+    if not 200 <= response.status < 300:
+        raise Unfetched(
+            "unreachable" if response.status >= 500 else "error", f"{response.url} answered {response.status}"
+        )
+    name = "page.html" if is_html(response) else ""
+    cleaned = sandbox.clean(Record(response.body, name=name, url=response.url, charset=charset_of(response)))
+    if cleaned.reason == "a bot wall":
+        raise Unfetched("blocked", f"{response.url} is a bot wall")
+    return cleaned

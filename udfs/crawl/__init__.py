@@ -1,0 +1,1 @@
+"""Which links a crawl follows, and which addresses it refuses."""
