@@ -1,25 +1,18 @@
-"""The Python API. Each function is the command of the same name, and its keywords are that command's options.
+"""The stages of a scan, in Python. Each function is the command of the same name, with its options as keywords.
 
 Stages are imported where they are used, so that `check` starts without Spark, Ray or Arrow.
 """
 
-import datetime
-import os
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from smallprint.conf.errors import InputError
+from smallprint.arguments import Day, Inputs, Place, history_of, listed, reading_of, work_of
+from smallprint.conf.profile import load_profile
 from smallprint.conf.rules import load_rules
-from smallprint.conf.settings import COLUMN_ROLES, Profile, Reading, load_profile
 
 if TYPE_CHECKING:
     from smallprint.jobs.status import Status
     from smallprint.lake.lake import Lake
-
-Place = str | Path
-Inputs = Place | Iterable[Place]
-Day = str | datetime.date | None
 
 
 def scan(
@@ -28,31 +21,33 @@ def scan(
     *,
     tasks: str | list[str] | None = None,
     model: Place | None = None,
-    rules: Place = "ccpa",
+    flow_method: str | None = None,
+    srl_archive: Place | None = None,
     date: Day = None,
     date_order: str | None = None,
     columns: Mapping[str, str] | None = None,
     assume_policy: bool = False,
+    rules: Place = "ccpa",
+    aliases: Place | None = None,
+    coverage: Place | None = None,
+    period: str = "quarter",
+    standing_days: int = 730,
+    panel: Sequence[str] | None = None,
+    by: str | Sequence[str] = (),
+    sites: str | Sequence[str] = (),
     profile: Place = "local",
     verbose: bool = False,
 ) -> "Lake":
     """Clean, annotate, audit and report in one go. Run again, it does only what is new."""
-    from smallprint.jobs import annotate, audit
-    from smallprint.jobs.clean.job import clean
     from smallprint.jobs.engines import Engines
-    from smallprint.jobs.model_source import find_model
-    from smallprint.jobs.report.job import report
+    from smallprint.jobs.scan import scan
     from smallprint.lake.sources import find_sources
-    from smallprint.lake.writer import writing
 
-    settings, rulebook, folder = load_profile(profile), load_rules(rules), find_model(model, tasks)
-    reading = _reading(settings, date, date_order, columns, assume_policy)
-    sources = find_sources(_listed(inputs))
-    with writing(out, create=True) as lake, Engines(settings, verbose=verbose) as engines:
-        clean(sources, lake, reading, engines)
-        annotate.annotate(lake, folder, engines)
-        audit.audit(lake, rulebook, engines)
-        report(lake)
+    settings, rulebook, work = load_profile(profile), load_rules(rules), work_of(model, tasks, flow_method, srl_archive)
+    reading = reading_of(settings, date, date_order, columns, assume_policy)
+    history = history_of(aliases, coverage, period, standing_days, panel, by)
+    engines = Engines(settings, verbose=verbose)
+    scan(find_sources(listed(inputs)), out, reading, work, rulebook, history, listed(sites), engines)
     return open_lake(out)
 
 
@@ -74,8 +69,8 @@ def clean(
     from smallprint.lake.writer import writing
 
     settings = load_profile(profile)
-    reading = _reading(settings, date, date_order, columns, assume_policy)
-    sources = find_sources(_listed(inputs))
+    reading = reading_of(settings, date, date_order, columns, assume_policy)
+    sources = find_sources(listed(inputs))
     with writing(out, create=True) as lake, Engines(settings, verbose=verbose) as engines:
         clean(sources, lake, reading, engines)
     return open_lake(out)
@@ -86,79 +81,67 @@ def annotate(
     *,
     tasks: str | list[str] | None = None,
     model: Place | None = None,
+    flow_method: str | None = None,
+    srl_archive: Place | None = None,
     profile: Place = "local",
     verbose: bool = False,
 ) -> "Lake":
-    """Tag the texts that the model has not read yet, and make it the lake's current model."""
-    from smallprint.jobs.annotate import annotate
+    """Read the texts that the model has not read yet, and make it the lake's current model for its tasks."""
+    from smallprint.jobs.annotate.job import annotate
+    from smallprint.jobs.annotate.remote import annotate_remotely
     from smallprint.jobs.engines import Engines
-    from smallprint.jobs.model_source import find_model
     from smallprint.lake.writer import writing
 
-    settings, folder = load_profile(profile), find_model(model, tasks)
-    with writing(lake) as writer, Engines(settings, verbose=verbose) as engines:
-        annotate(writer, folder, engines)
+    settings, work = load_profile(profile), work_of(model, tasks, flow_method, srl_archive)
+    if settings.ray.jobs:
+        annotate_remotely(lake, work, settings)
+    else:
+        with writing(lake) as writer, Engines(settings, verbose=verbose) as engines:
+            annotate(writer, work, engines)
     return open_lake(lake)
 
 
-def audit(lake: Place, *, rules: Place = "ccpa", profile: Place = "local", verbose: bool = False) -> "Lake":
-    """Judge every document by the rules in force on its capture date."""
-    from smallprint.jobs.audit import audit
+def audit(
+    lake: Place,
+    *,
+    rules: Place = "ccpa",
+    aliases: Place | None = None,
+    coverage: Place | None = None,
+    period: str = "quarter",
+    standing_days: int = 730,
+    panel: Sequence[str] | None = None,
+    by: str | Sequence[str] = (),
+    profile: Place = "local",
+    verbose: bool = False,
+) -> "Lake":
+    """Judge every document by the rules in force on its capture date, and follow each site over time."""
+    from smallprint.jobs.audit.job import audit
     from smallprint.jobs.engines import Engines
     from smallprint.lake.writer import writing
 
     settings, rulebook = load_profile(profile), load_rules(rules)
+    history = history_of(aliases, coverage, period, standing_days, panel, by)
     with writing(lake) as writer, Engines(settings, verbose=verbose) as engines:
-        audit(writer, rulebook, engines)
+        audit(writer, rulebook, history, engines)
     return open_lake(lake)
 
 
-def report(lake: Place) -> str:
+def report(lake: Place, *, sites: str | Sequence[str] = ()) -> str:
     """Write the HTML report, and return where it is."""
     from smallprint.jobs.report.job import report
     from smallprint.lake.writer import writing
 
     with writing(lake) as writer:
-        return report(writer)
+        return report(writer, listed(sites))
 
 
-def check(
-    inputs: Inputs,
-    *,
-    tasks: str | list[str] | None = None,
-    model: Place | None = None,
-    rules: Place = "ccpa",
-    date: Day = None,
-    date_order: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    assume_policy: bool = False,
-    profile: Place = "local",
-) -> list[dict[str, Any]]:
-    """What `check --json` prints: a result for each document, in input order. Starts no engine."""
-    return list(checking(inputs, tasks, model, rules, date, date_order, columns, assume_policy, profile))
+def review(lake: Place, sheet: Place) -> int:
+    """Read decisions back from an exported sheet of leads, and return how many were new."""
+    from smallprint.jobs.review import review
+    from smallprint.lake.writer import writing
 
-
-def checking(
-    inputs: Inputs,
-    tasks: str | list[str] | None,
-    model: Place | None,
-    rules: Place,
-    date: Day,
-    date_order: str | None,
-    columns: Mapping[str, str] | None,
-    assume_policy: bool,
-    profile: Place,
-) -> Iterator[dict[str, Any]]:
-    """`check`, one result at a time, for the command line."""
-    from smallprint.cluster.machine import cores
-    from smallprint.jobs.check import check
-    from smallprint.jobs.model_source import find_model
-    from smallprint.lake.sources import find_sources
-
-    settings = load_profile(profile)
-    reading = _reading(settings, date, date_order, columns, assume_policy)
-    threads = min(cores(settings), 4)  # A window is too small to keep more busy.
-    return check(find_sources(_listed(inputs)), reading, find_model(model, tasks), load_rules(rules), threads=threads)
+    with writing(lake) as writer:
+        return review(writer, sheet)
 
 
 def open_lake(lake: Place) -> "Lake":
@@ -180,27 +163,3 @@ def export(lake: Place, table: str, to: Place, *, model: str | None = None) -> i
     from smallprint.jobs.export import export
 
     return export(open_lake(lake), table, str(to), model=model)
-
-
-def _listed(inputs: Inputs) -> list[Place]:
-    return [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-
-
-def _reading(
-    profile: Profile, date: Day, date_order: str | None, columns: Mapping[str, str] | None, assume_policy: bool
-) -> Reading:
-    if date_order not in (None, "mdy", "dmy"):
-        raise InputError(f"The date order is mdy or dmy, not {date_order!r}.")
-    if unknown := [role for role in columns or () if role not in COLUMN_ROLES]:
-        raise InputError(f"A column cannot be {unknown[0]!r}. Give ROLE=NAME, with one of: {', '.join(COLUMN_ROLES)}.")
-    try:
-        day = datetime.date.fromisoformat(date if isinstance(date, str) else f"{date:%Y-%m-%d}") if date else None
-    except ValueError:
-        raise InputError(f"The date {date!r} is not a day written as YYYY-MM-DD.") from None
-    return Reading(
-        captured_at=day,
-        assume_policy=assume_policy,
-        columns=dict(columns or {}),
-        date_order=date_order,
-        limits=profile.limits,
-    )

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from smallprint import api, options
+from smallprint import api, api_texts, options
 from smallprint.conf.errors import SmallprintError
 
 
@@ -31,8 +31,9 @@ def cli() -> None:
 @options.inputs
 @options.out
 @options.model
-@options.rules
 @options.reading
+@options.history
+@options.pages
 @options.engine
 def scan(**arguments: Any) -> None:
     """Clean, annotate, audit and report in one go.
@@ -73,7 +74,7 @@ def clean(**arguments: Any) -> None:
 @options.model
 @options.engine
 def annotate(**arguments: Any) -> None:
-    """Tag the lake's new texts, on Ray.
+    """Find mandates, practices and flows in the lake's new texts, on Ray.
 
     \b
     Example:
@@ -84,14 +85,14 @@ def annotate(**arguments: Any) -> None:
 
 @cli.command()
 @click.argument("lake")
-@options.rules
+@options.history
 @options.engine
 def audit(**arguments: Any) -> None:
-    """Judge every document by the dated rules, on Spark.
+    """Judge every document by the dated rules, and follow each site over time, on Spark.
 
     \b
     Example:
-      smallprint audit lake
+      smallprint audit lake --aliases names.csv --period year --by sector
     """
     from smallprint import terminal
 
@@ -101,14 +102,15 @@ def audit(**arguments: Any) -> None:
 
 @cli.command()
 @click.argument("lake")
-def report(lake: str) -> None:
+@options.pages
+def report(lake: str, sites: tuple[str, ...]) -> None:
     """Write LAKE/report/index.html.
 
     \b
     Example:
-      smallprint report lake
+      smallprint report lake --site netflix.com
     """
-    _show_results(lake, api.report(lake))
+    _show_results(lake, api.report(lake, sites=sites))
 
 
 def _show_results(lake: str, page: str) -> None:
@@ -117,6 +119,7 @@ def _show_results(lake: str, page: str) -> None:
     status = api.status(lake)
     terminal.show_documents(status)
     terminal.show_verdicts(status)
+    terminal.line(f"{status.tables['changes']:,} changes over time, and {status.tables['leads']:,} leads.")
     terminal.line(f"Report: {page}")
 
 
@@ -135,7 +138,7 @@ def check(as_json: bool, **arguments: Any) -> None:
       smallprint check policy.pdf
       smallprint check --json --date 2023-06-01 pages/*.html > results.jsonl
     """
-    results = api.checking(**arguments)
+    results = api_texts.checking(**arguments)
     if as_json:
         for result in results:
             click.echo(json.dumps(result))
@@ -202,9 +205,15 @@ def doctor(lake: str | None, model: str | None) -> None:
 
 
 def main() -> None:
-    from smallprint.cli_models import COMMANDS
+    from smallprint import cli_audit, cli_crawl, cli_evaluate, cli_models, cli_submit
 
-    for command in COMMANDS:
+    for command in (
+        *cli_audit.COMMANDS,
+        *cli_models.COMMANDS,
+        cli_evaluate.evaluate,
+        cli_crawl.crawl,
+        cli_submit.submit,
+    ):
         cli.add_command(command)
     # Asked to stop, a run ends its engines and frees the lake, as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

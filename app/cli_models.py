@@ -1,122 +1,72 @@
-"""The commands that make and measure models."""
+"""The commands that make models and vectors, and try them."""
 
 import importlib.util
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from smallprint import options
+from smallprint import api_texts, api_vectors, options
 from smallprint.conf.errors import InputError
+from smallprint.conf.profile import load_profile
 from smallprint.conf.recipe import load_recipe
-from smallprint.conf.settings import load_profile
 
-_STUDIES = ("agreement", "prevalence", "keywords", "embeddings", "splits", "opp-model")
-_FOLDER = click.Path(path_type=Path)
-_data = click.option("--data", required=True, type=_FOLDER, help="A copy of C3PA, or a Label Studio export (JSON).")
-_workers = click.option("--workers", default=1, type=click.IntRange(1), help="Ray Train workers.")
-_gpu = click.option("--gpu", is_flag=True, help="Give each worker a GPU.")
+where_to_train = options.together(
+    click.option("--workers", default=1, type=click.IntRange(1), help="Ray Train workers."),
+    click.option("--gpu", is_flag=True, help="Give each worker a GPU."),
+    options.engine,
+)
 
 
-def _require(*modules: str) -> None:
+def require(*modules: str) -> None:
     if missing := [module for module in modules if not importlib.util.find_spec(module)]:
         raise InputError(f"This needs {missing[0]}. Run `pip install '.[train]'` in the checkout.")
 
 
-def _trainers(lake: str, profile: str, **where: Any) -> Any:
+def trainers_of(lake: str, profile: str, **where: Any) -> Any:
     from smallprint.jobs.train.trainers import Trainers
 
     return Trainers(lake, load_profile(profile), **where)
 
 
 @click.command()
-@click.argument("task", type=click.Choice(["mandates"]), metavar="TASK")
-@_data
-@click.option("--out", required=True, type=_FOLDER, help="The model folder to write.")
+@click.argument("task")
+@click.option(
+    "--data", required=True, type=options.PATH, help="The task's data, or a folder of c3pa, opp115 and flows."
+)
+@click.option("--out", required=True, type=options.PATH, help="The folder of the new model.")
 @click.option("--recipe", default="default", metavar="NAME|FILE", help="`default`, `fast`, or a TOML file.")
 @click.option("--lake", metavar="LAKE", help="Where checkpoints go. Default: OUT-lake.")
-@_workers
-@_gpu
-@options.engine
+@where_to_train
 def train(task: str, data: Path, out: Path, recipe: str, lake: str | None, **where: Any) -> None:
-    """Train a model. TASK is `mandates`.
+    """Train a model. TASK is mandates, practices, flows or roles, several with commas, or all.
 
     Run again after a stop, the same command resumes from its last checkpoint.
 
     \b
     Examples:
-      smallprint train mandates --recipe fast --data data/c3pa --out my-fast
-      smallprint train mandates --data labels.json --out my-model --workers 2 --gpu
+      smallprint train all --data data --out my-model --workers 2 --gpu
+      smallprint train mandates --recipe fast --data label-studio.json --out my-fast
+      smallprint train flows --data statements.conll --out my-flows
     """
     settings = load_recipe(recipe)
-    _require("scipy", *(("torch", "transformers", "onnxscript") if settings.encoder else ()))
+    require("scipy", *(("torch", "transformers", "onnxscript") if settings.encoder else ()))
     from smallprint import terminal
-    from smallprint.jobs.train.mandates import train_mandates
+    from smallprint.jobs.train.job import train_model, trainable_tasks
 
-    trainers = _trainers(lake or f"{out.resolve()}-lake", **where)
-    model = train_mandates(data, out, settings, trainers, recipe_name=Path(recipe).name)
-    terminal.show_scores(model.scores)
+    trainers = trainers_of(lake or f"{out.resolve()}-lake", **where)
+    model = train_model(trainable_tasks(task, settings), data, out, settings, trainers, recipe_name=Path(recipe).name)
+    for name, scores in model.scores.items():
+        terminal.line(name)
+        terminal.show_scores(scores)
     terminal.line(f"Model {model.id} is in {model.path}")
-
-
-@click.group()
-def evaluate() -> None:
-    """Measure a model, or repeat a paper's studies."""
-
-
-@evaluate.command()
-@_data
-@click.option("--split", default="test", type=click.Choice(["dev", "test"]), help="Of C3PA. An export is scored whole.")
-@click.option("--model", metavar="NAME|DIR|URL", help="`default`, `fast`, or a model of your own.")
-@options.as_json
-def mandates(data: Path, split: str, model: str | None, as_json: bool) -> None:
-    """Score a tagger against labelled policies.
-
-    \b
-    Example:
-      smallprint evaluate mandates --data data/c3pa --model fast
-    """
-    from smallprint import terminal
-    from smallprint.jobs.model_source import find_model
-    from smallprint.jobs.train.labels import read_policies
-    from smallprint.udfs.scoring import score_tagger
-    from smallprint.udfs.tagging.tagger import Tagger
-
-    scores = score_tagger(Tagger.load(find_model(model)), read_policies(data, split))
-    if as_json:
-        click.echo(json.dumps(scores))
-    else:
-        terminal.show_scores({"value": scores})
-
-
-@evaluate.command()
-@click.option("--data", required=True, type=_FOLDER, help="A copy of C3PA.")
-@click.option("--opp115", type=_FOLDER, help="A copy of OPP-115, which three of the studies need.")
-@options.out
-@click.option("--study", "studies", multiple=True, type=click.Choice(_STUDIES), help="May be repeated. Default: all.")
-@click.option("--recipe", default="c3pa-small", metavar="NAME|FILE", help="`c3pa-paper` is the paper's, for a GPU.")
-@_workers
-@_gpu
-@options.engine
-def c3pa(data: Path, opp115: Path | None, out: str, studies: tuple[str, ...], recipe: str, **where: Any) -> None:
-    """Repeat the studies of the C3PA paper, beside its figures.
-
-    \b
-    Example:
-      smallprint evaluate c3pa --data data/c3pa --opp115 data/opp115 --out lake
-    """
-    _require("sklearn", "torch", "transformers")
-    from smallprint import terminal
-    from smallprint.jobs.evaluate.c3pa import run_studies
-
-    for name, table in run_studies(studies or _STUDIES, data, opp115, load_recipe(recipe), _trainers(out, **where)):
-        terminal.show_study(name, table.to_pylist())
 
 
 @click.command()
 @click.argument("name", required=False, type=click.Choice(["c3pa", "opp115"]))
-@click.option("--to", default="data", type=_FOLDER, help="The set goes to a folder of its name in here.")
+@click.option("--to", default="data", type=options.PATH, help="The set goes to a folder of its name in here.")
 @click.option("--from", "source", metavar="DIR|FILE|URL", help="A copy to read in place of the set's home.")
 def datasets(name: str | None, to: Path, source: str | None) -> None:
     """Get a public data set, or list them.
@@ -136,4 +86,62 @@ def datasets(name: str | None, to: Path, source: str | None) -> None:
             click.echo(f"{known}: {dataset.terms}\n  {dataset.home}")
 
 
-COMMANDS = [train, evaluate, datasets]
+@click.command()
+@click.argument("lake")
+@click.option("--name", default="default", show_default=True, help="In a sweep, each set's name starts with it.")
+@click.option("--dim", "dimensions", multiple=True, default=[100], type=int, show_default=True, help="May be repeated.")
+@click.option(
+    "--sample", "samples", multiple=True, type=int, help="Use this many texts. May be repeated. Default: all."
+)
+@click.option("--epochs", default=5, show_default=True)
+@click.option("--method", default="skipgram", type=click.Choice(["skipgram", "cbow"]), show_default=True)
+@click.option("--min-count", default=5, show_default=True, help="Rarer words get no vector of their own.")
+@options.engine
+def embed(**arguments: Any) -> None:
+    """Train fastText vectors on the lake's policies, on Spark.
+
+    \b
+    Examples:
+      smallprint embed lake
+      smallprint embed lake --name sweep --dim 50 --dim 300 --sample 1000 --sample 20000
+    """
+    from smallprint import terminal
+
+    shown = ("name", "dimensions", "texts", "tokens", "words", "folder")
+    terminal.table(shown, [[about[key] for key in shown] for about in api_vectors.embed(**arguments).values()])
+
+
+@click.command()
+@click.argument("lake")
+@click.argument("word")
+@click.option("--name", help="Of the vectors, if the lake has several.")
+@click.option("--count", default=10, type=click.IntRange(1), show_default=True)
+def neighbours(**arguments: Any) -> None:
+    """Show the words whose vectors are nearest to a word's.
+
+    \b
+    Example:
+      smallprint neighbours lake cookies
+    """
+    from smallprint import terminal
+
+    terminal.table(("Word", "Cosine"), api_vectors.neighbours(**arguments))
+
+
+@click.command()
+@click.argument("sentences", nargs=-1, metavar="[SENTENCE]...")
+@options.model_name
+@options.srl_archive
+def roles(sentences: tuple[str, ...], **arguments: Any) -> None:
+    """Print semantic roles, as AllenNLP's predictor did. With no SENTENCE, each line of standard input is one.
+
+    \b
+    Example:
+      smallprint roles "We share your location with advertisers."
+    """
+    given = sentences or [line for line in sys.stdin if line.strip()]
+    for result in api_texts.roles(given, **arguments):
+        click.echo(json.dumps(result))
+
+
+COMMANDS = [train, datasets, embed, neighbours, roles]

@@ -16,8 +16,9 @@ from smallprint.jobs.model_source import find_model
 from smallprint.lake.manifest import read_manifest
 from smallprint.lake.storage import Storage, reaching
 from smallprint.models.folder import bundled_names
+from smallprint.models.work import Work
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.segment import Segment
-from smallprint.udfs.tagging.tagger import Tagger
 
 _LEAST_FREE_GB = 1
 
@@ -75,7 +76,7 @@ def _storage(location: str) -> str:
 
 def _model(name: str) -> str:
     model = find_model(name)
-    Tagger.load(model).tag([Segment("You may ask us to delete your information.", "", "paragraph", 0)])
+    Reader(Work.of(model)).read([Segment("You may ask us to delete your information.", "", "paragraph", 0)])
     return f"{model.id} loads and runs; it does {', '.join(model.tasks)}"
 
 

@@ -1,14 +1,16 @@
 """The options that several commands share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
 Command = Callable[..., Any]
+PATH = click.Path(path_type=Path)
 
 
-def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def apply(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -27,14 +29,22 @@ inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 out = click.option("--out", required=True, metavar="LAKE", help="A folder or s3:// prefix for the results.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 rules = click.option("--rules", default="ccpa", metavar="FILE", help="Dated rules of your own, in TOML.")
-profile = click.option("--profile", default="local", metavar="NAME|FILE", help="Cores, memory and limits, in TOML.")
+profile = click.option("--profile", default="local", metavar="NAME|FILE", help="Where to run, and with what, in TOML.")
 verbose = click.option("--verbose", "-v", is_flag=True, help="Show Spark's and Ray's logs.")
-engine = _together(profile, verbose)
-model = _together(
-    click.option("--model", metavar="NAME|DIR|URL", help="`default`, the cheaper `fast`, or a model of your own."),
-    click.option("--tasks", metavar="LIST", help="What to annotate. Default: all that the model does (mandates)."),
+engine = together(profile, verbose)
+model_name = click.option(
+    "--model", metavar="NAME|DIR|URL", help="`default`, the cheaper `fast`, or a model of your own."
 )
-reading = _together(
+srl_archive = click.option("--srl-archive", metavar="FILE", help="An AllenNLP SRL model, in place of our own.")
+model = together(
+    model_name,
+    click.option("--tasks", metavar="LIST", help="Some of mandates,practices,flows. Default: all that the model does."),
+    click.option(
+        "--flow-method", metavar="NAME", help="combined, bert, hmm, dp, srl or ci-srl. Default: the model's best."
+    ),
+    srl_archive,
+)
+reading = together(
     click.option("--date", metavar="YYYY-MM-DD", help="The capture date of input that carries none."),
     click.option("--date-order", type=click.Choice(["mdy", "dmy"]), help="How to read a date like 01/02/2024."),
     click.option(
@@ -46,4 +56,20 @@ reading = _together(
         help="The column that holds the id, site, url, date, text or html. May be repeated.",
     ),
     click.option("--assume-policy", is_flag=True, help="Skip the language and is-it-a-policy gates."),
+)
+history = together(
+    rules,
+    click.option("--aliases", metavar="FILE", help="Rows of an alias and its site, in CSV or xlsx."),
+    click.option("--coverage", metavar="FILE", help="The only sites that may be leads."),
+    click.option("--period", default="quarter", type=click.Choice(["year", "quarter", "month"]), help="Of trends."),
+    click.option("--standing-days", default=730, show_default=True, help="How long a capture stands for its site."),
+    click.option(
+        "--panel", nargs=2, metavar="FROM TO", help="The periods of the fixed panel, such as 2019-Q1 2024-Q4."
+    ),
+    click.option(
+        "--by", multiple=True, metavar="COLUMN", help="Break trends down by a column of yours. May be repeated."
+    ),
+)
+pages = click.option(
+    "--site", "sites", multiple=True, metavar="SITE", help="Make a page for it. Default: the first 100 by rank."
 )

@@ -23,7 +23,7 @@ from warcio.warcwriter import WARCWriter
 
 import smallprint
 from smallprint.cluster.machine import cores
-from smallprint.conf.settings import Profile
+from smallprint.conf.profile import Profile
 
 
 def write_warcs(pages: list[Path], copies: int, folder: Path, files: int) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from smallprint.cluster.ray import ray_session
-from smallprint.conf.settings import Profile
+from smallprint.conf.profile import Profile
 
 ROOT = Path(__file__).parent.parent
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import smallprint
-from smallprint.conf.settings import Profile
+from smallprint.conf.profile import Profile
 from smallprint.jobs import annotate
 from smallprint.jobs.engines import Engines
 from smallprint.lake.manifest import read_manifest

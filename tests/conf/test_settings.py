@@ -1,9 +1,10 @@
 import pytest
 
 from smallprint import SmallprintError
+from smallprint.conf.profile import load_profile
 from smallprint.conf.recipe import load_recipe
 from smallprint.conf.rules import MANDATES, load_rules
-from smallprint.conf.settings import FOLDER, load_profile
+from smallprint.conf.settings import FOLDER
 
 
 def test_a_profile_saved_on_windows(tmp_path):

@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import smallprint
+from smallprint.conf.profile import Profile
 from smallprint.conf.recipe import Encoder, Recipe, load_recipe
-from smallprint.conf.settings import Profile
 from smallprint.jobs.datasets import get_dataset
 from smallprint.jobs.train.c3pa import LABELS
 from smallprint.jobs.train.labels import read_labels
