@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from smallprint import api, api_texts, options
+from smallprint import api, api_texts, cli_audit, cli_crawl, cli_evaluate, cli_models, cli_submit, options
 from smallprint.conf.errors import SmallprintError
 
 
@@ -204,17 +204,11 @@ def doctor(lake: str | None, model: str | None) -> None:
     sys.exit(0 if all(diagnosis.is_well for diagnosis in diagnoses) else 1)
 
 
-def main() -> None:
-    from smallprint import cli_audit, cli_crawl, cli_evaluate, cli_models, cli_submit
+for command in (*cli_audit.COMMANDS, *cli_models.COMMANDS, cli_evaluate.evaluate, cli_crawl.crawl, cli_submit.submit):
+    cli.add_command(command)
 
-    for command in (
-        *cli_audit.COMMANDS,
-        *cli_models.COMMANDS,
-        cli_evaluate.evaluate,
-        cli_crawl.crawl,
-        cli_submit.submit,
-    ):
-        cli.add_command(command)
+
+def main() -> None:
     # Asked to stop, a run ends its engines and frees the lake, as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,7 +1,4 @@
-"""One daemon of Spark or Ray on a node of an allocation. It stops, and tidies up, when its standard input ends.
-
-Usage: python -m smallprint.cluster.node spark-master|spark-worker|ray-head|ray-worker HOST:PORT
-"""
+"""One daemon of Spark or Ray, on a node of an allocation or in a pod."""
 
 import os
 import shutil
@@ -13,6 +10,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+import click
 import psutil
 
 from smallprint.cluster.allocation import (
@@ -74,17 +72,22 @@ def ray_launch(role: str, head: str, address: str, folder: Path, *, cpus: int, g
     return command, private_home(folder)
 
 
-def _launch(kind: str, leader: str, folder: Path) -> Launch:
+def _launch(kind: str, leader: str, folder: Path, cpus: int, memory_mb: int) -> Launch:
     engine, _, role = kind.partition("-")
     address = node_address() if role == "worker" else leader.rpartition(":")[0]
-    cpus = node_cpus() or 1
     if engine == "spark":
-        return spark_launch(role, leader, address, folder, cpus=cpus, memory_mb=node_memory_mb() or 2048 * cpus)
+        return spark_launch(role, leader, address, folder, cpus=cpus, memory_mb=memory_mb)
     is_worker = role == "worker"  # The head shares its node with a worker, and lends nothing itself.
     return ray_launch(role, leader, address, folder, cpus=cpus * is_worker, gpus=node_gpus() * is_worker)
 
 
-def main(kind: str, leader: str) -> int:
+@click.command()
+@click.argument("kind", type=click.Choice(["spark-master", "spark-worker", "ray-head", "ray-worker"]))
+@click.argument("leader", metavar="HOST:PORT")
+@click.option("--cpus", default=lambda: node_cpus() or 1, type=int)
+@click.option("--memory-mb", default=node_memory_mb, type=int)
+def main(kind: str, leader: str, cpus: int, memory_mb: int | None) -> None:
+    """It stops, and tidies up, when its standard input ends."""
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
@@ -97,7 +100,7 @@ def main(kind: str, leader: str) -> int:
     threading.Thread(target=watch_input, daemon=True).start()
     folder = short_temporary_folder()
     try:
-        command, variables = _launch(kind, leader, folder)
+        command, variables = _launch(kind, leader, folder, cpus, memory_mb or 2048 * cpus)
         child = psutil.Popen(command, env={**os.environ, **ONE_THREAD, **variables}, stdin=subprocess.DEVNULL)
         started: set[psutil.Process] = set()
         while not stop.wait(1) and child.poll() is None:
@@ -110,10 +113,10 @@ def main(kind: str, leader: str) -> int:
             with suppress(psutil.Error):
                 process.kill()
         psutil.wait_procs(list(started), 3)
-        return 0 if stop.is_set() else 1
+        sys.exit(0 if stop.is_set() else 1)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    main()

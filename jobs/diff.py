@@ -13,6 +13,7 @@ from smallprint.udfs.history.captures import Capture, is_cut_off
 from smallprint.udfs.history.changes import changes_of
 from smallprint.udfs.history.passages import differences
 from smallprint.udfs.history.standings import Standing
+from smallprint.udfs.history.wording import worded_rights
 from smallprint.udfs.segment import Segment
 from smallprint.udfs.sites import known_as, site_key
 
@@ -77,13 +78,15 @@ def _capture(result: Result) -> Capture:
     segments = [Segment(*(each[field] for field in Segment._fields)) for each in result["segments"]]
     return Capture(
         **{name: result[name] for name in ("doc_id", "source", "member", "url", "audience", "words", "text_id")},
-        **{name: result["facts"][name] for name in ("last_updated", "freshness", "is_state_notice", "pointer")},
+        **{name: result["facts"][name] for name in ("freshness", "is_state_notice", "pointer")},
         given_site=None,
         captured_at=None,
         sha256=None,
         columns=None,
+        last_updated=result["last_updated"] and date.fromisoformat(str(result["last_updated"])),
         location=result["source"],
         is_government=False,
         findings={finding["mandate"]: finding for finding in result["findings"]},
+        worded=worded_rights(segments, result["findings"]),
         read=lambda: segments,
     )

@@ -129,6 +129,29 @@ def c3pa(tmp_path_factory):
     return folder / "c3pa"
 
 
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    import transformers
+
+    from smallprint.udfs.words import words
+    from tests.policies import TEXT
+
+    folder = tmp_path_factory.mktemp("encoder")
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(words(TEXT)))]
+    transformers.BertTokenizer(vocab={word: at for at, word in enumerate(vocabulary)}).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    transformers.set_seed(0)
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from smallprint.jobs.crawl.browser import system_chromium
+
+    return system_chromium() or pytest.skip("Chromium is not installed")
+
+
 def wait_for(condition, what, seconds=240):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

@@ -48,7 +48,8 @@ def audience_of(text: str, url: str | None = None) -> Audience:
     """`text` is in lower case. Naming US law outweighs most else, since a global policy names other laws too."""
 
     def shown(region: str, start: int, end: int) -> Audience:
-        return Audience(region, text[max(start - 60, 0) : end + 60])
+        before, after = text[max(start - 80, 0) : start].split(" ")[-9:], text[end : end + 80].split(" ")[:9]
+        return Audience(region, " ".join(before) + text[start:end] + " ".join(after))
 
     american = [(at, at + len(sign)) for sign in _US if (at := text.find(sign)) >= 0]
     if len(american) > 1:

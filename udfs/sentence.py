@@ -28,6 +28,8 @@ class Sentence:
         return [word.lower().replace("’", "'") for word in self.words]
 
     def first_tokens(self, offsets: Indices) -> Indices:
-        """For each word, the token that holds its first character."""
-        starts = [start for start, _ in self.spans]
-        return np.minimum(np.searchsorted(offsets[:, 1], starts, side="right"), len(offsets) - 1)
+        """For each word, the first token that starts in it. "Not" has none in "cannot", and gets the one around it."""
+        starts, ends = np.array(self.spans).reshape(-1, 2).T
+        own = np.searchsorted(offsets[:, 0], starts)
+        starts_inside = np.append(offsets[:, 0], ends[-1:])[own] < ends
+        return np.where(starts_inside, own, np.maximum(own - 1, 0))

@@ -24,6 +24,7 @@ from smallprint.lake.storage import Storage
 from smallprint.lake.texts import read_texts
 from smallprint.udfs.findings import fact_row, finding_rows
 from smallprint.udfs.history.leads import is_government
+from smallprint.udfs.history.wording import worded_rights
 from smallprint.udfs.segment import Segment
 from smallprint.udfs.sites import known_as, site_key
 from smallprint.udfs.tagging.decision import Disclosure, Label, Tags
@@ -102,6 +103,7 @@ class _Auditor:
         facts = fact_row(judge, self.terms, url=document["url"], captured_at=captured_at)
         yield FACTS, key | facts
         capture = {name: document[name] for name in _CARRIED} | {name: facts[name] for name in _OF_FACTS}
+        capture["worded"] = worded_rights(judge.segments, findings)
         capture["given_site"] = document["site"]
         capture["is_government"] = is_government((site, document["site"], document["url"]), judge.facts.text)
         capture["findings"] = {each["mandate"]: {name: each[name] for name in _OF_FINDINGS} for each in findings}

@@ -64,10 +64,11 @@ def site_pages(lake: Lake, latest: Mapping[str, set[str]]) -> Iterator[Row]:
 
 
 def _shown(document: Row, flows: dict[str, list[Row]], practices: dict[str, list[Row]]) -> Row:
-    segments = [segment | {"position": at, "mandates": []} for at, segment in enumerate(document["read"]())]
+    segments = [segment | {"position": at, "tags": {}} for at, segment in enumerate(document["read"]())]
     for finding in document["findings"]:
         for position in finding["evidence"]:
-            segments[position]["mandates"].append(finding["mandate"])
+            tag = "refers elsewhere" if finding["verdict"] == "refers_elsewhere" else finding["mandate"]
+            segments[position]["tags"][tag] = None
     return document | {
         "findings": {finding["mandate"]: finding for finding in document["findings"]},
         "segments": segments,

@@ -98,7 +98,7 @@ def test_status(scanned, tmp_path):
 
 def test_every_command_has_an_example():
     from smallprint.cli import cli
-    from smallprint.cli_models import COMMANDS, evaluate
+    from smallprint.cli_evaluate import evaluate
 
-    commands = {*cli.commands.values(), *COMMANDS, *evaluate.commands.values()} - {evaluate}
+    commands = {*cli.commands.values(), *evaluate.commands.values()} - {evaluate}
     assert [command.name for command in commands if "  smallprint " not in command.help] == []

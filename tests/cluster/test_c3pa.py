@@ -14,7 +14,7 @@ from tests.jobs.test_scan import assert_same_findings
 from tests.policies import all_rows
 
 pytestmark = pytest.mark.cluster
-OPTIONS = {"date": "2023-06-01", "model": "fast"}
+OPTIONS = {"date": "2023-06-01", "model": "fast", "tasks": "mandates"}
 
 
 def test_disk_minio_and_check_agree(engines, c3pa, bucket, tmp_path):
@@ -31,7 +31,7 @@ def test_disk_minio_and_check_agree(engines, c3pa, bucket, tmp_path):
 @pytest.mark.parametrize(("model", "least_span_f1"), [("fast", 0.52), ("default", 0.57)])
 def test_scores_on_the_test_split(c3pa, tmp_path, model, least_span_f1):
     pages = [c3pa / name for name in (c3pa / "test.txt").read_text().split()]
-    results = smallprint.check(pages, date="2023-06-01", model=model)
+    results = smallprint.check(pages, date="2023-06-01", model=model, tasks="mandates")
     (tmp_path / "results.jsonl").write_text("\n".join(map(json.dumps, results)))
     command = [
         sys.executable,

@@ -1,54 +1,30 @@
 """Each disturbed run must end with exactly the rows of an undisturbed one."""
 
-import contextlib
 import os
 import re
 import signal
-import subprocess
 
 import psutil
 import pytest
 
 import smallprint
-from smallprint.conf.profile import Profile
-from smallprint.jobs import annotate
-from smallprint.jobs.engines import Engines
+from smallprint.jobs.annotate import pool
 from smallprint.lake.manifest import read_manifest
 from smallprint.lake.storage import Storage
-from smallprint.lake.writer import writing
-from smallprint.models.folder import ModelFolder
+from tests.cluster.conftest import (
+    COUNT,
+    assert_succeeds,
+    assert_undisturbed,
+    committed,
+    descendants,
+    is_gone,
+    scanning,
+    wait_while_running,
+)
 from tests.conftest import wait_for
-from tests.policies import COMMAND, all_rows, run, stray_files, write_corpus
+from tests.policies import all_rows, run, stray_files
 
 pytestmark = pytest.mark.cluster
-COUNT = 40
-
-
-@pytest.fixture(scope="module")
-def corpus(tmp_path_factory):
-    folder = write_corpus(tmp_path_factory.mktemp("corpus") / "in", COUNT)
-    (folder.parent / "small.toml").write_text("cores = 2\nshard_documents = 3\nshard_texts = 1\n")
-    return folder
-
-
-@pytest.fixture(scope="module")
-def undisturbed(engines, corpus):
-    return all_rows(smallprint.scan(corpus, corpus.parent / "undisturbed"))
-
-
-def committed(place, table):
-    manifest = read_manifest(Storage(place))
-    return sum(file.rows for file in manifest.files if file.table == table) if manifest else 0
-
-
-@contextlib.contextmanager
-def scanning(corpus, place):
-    command = [*COMMAND, "scan", corpus, "--out", place, "--profile", corpus.parent / "small.toml"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as driver:
-        try:
-            yield driver
-        finally:
-            driver.kill()
 
 
 def stop(driver, how):
@@ -56,16 +32,11 @@ def stop(driver, how):
     started = psutil.Process(driver.pid).children(recursive=True)
     driver.send_signal(how)
     driver.wait()
-
-    def is_gone(process):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-        return True
-
     wait_for(lambda: all(map(is_gone, started)), "the run's processes to end", 150)
 
 
-def test_killed_in_every_stage(corpus, place, undisturbed, capsys):
+def test_killed_in_every_stage(corpus, bucket, undisturbed):
+    place = f"{bucket}/lake"
     with scanning(corpus, place) as driver:
         wait_for(lambda: committed(place, "_cleaned_documents"), "a cleaned shard")
         stop(driver, signal.SIGKILL)
@@ -113,15 +84,25 @@ def test_a_text_that_kills_its_actor_is_set_aside_and_tried_again_later(corpus, 
     lake = smallprint.clean(corpus, tmp_path / "lake")
     poison = lake.table("documents")["text_id"][0].as_py()
 
-    class Fragile(annotate.Annotator):
+    class Fragile(pool.Annotator):
         def annotate(self, shard):
             if poison in shard.text_ids:
                 os._exit(1)
             return super().annotate(shard)
 
-    with monkeypatch.context() as patch, writing(tmp_path / "lake") as writer:
-        patch.setattr(annotate, "Annotator", Fragile)
-        annotate.annotate(writer, ModelFolder.open("default"), Engines(Profile(cores=2)))
-    failed = [(row["text_id"], row["reason"]) for row in lake.table("annotated").to_pylist() if row["outcome"] != "ok"]
-    assert failed == [(poison, "its worker died 3 times")]
+    with monkeypatch.context() as patch:
+        patch.setattr(pool, "Annotator", Fragile)
+        smallprint.annotate(tmp_path / "lake")
+    failed = {(row["text_id"], row["reason"]) for row in lake.table("annotated").to_pylist() if row["outcome"] != "ok"}
+    assert failed == {(poison, "its worker died 3 times")}
     assert all_rows(smallprint.scan(corpus, tmp_path / "lake")) == undisturbed
+
+
+def test_two_runs_on_one_machine_and_a_killed_actor(corpus, tmp_path, undisturbed):
+    with scanning(corpus, tmp_path / "one") as one, scanning(corpus, tmp_path / "other") as other:
+        wait_while_running(one, lambda: descendants(one, "Annotator.annotate"), "a busy actor")
+        descendants(one, "Annotator")[0].kill()
+        assert_succeeds(one)
+        assert_succeeds(other)
+    for name in ("one", "other"):
+        assert_undisturbed(tmp_path / name, undisturbed)

@@ -13,11 +13,29 @@ def test_a_profile_saved_on_windows(tmp_path):
     assert (profile.cores, profile.limits.seconds, profile.limits.file_mb) == (3, 5, 32)
 
 
-@pytest.mark.parametrize(("content", "named"), [("coers = 2", "coers"), ("cores = 0", "cores"), ("cores =", "p.toml")])
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        ("coers = 2", "coers"),
+        ("cores = 0", "cores"),
+        ("cores =", "p.toml"),
+        ("[slurm.ray]\npartiton = 'gpu'", "partiton"),
+        ("[slurm]\naccount = 'a; b'", "account"),
+        ("[spark.settings]\n'spark.hadoop.fs.s3a.secret.key' = 'x'", "credential"),
+        ("[ray]\njobs = 'http://me:x@head'", "credential"),
+        ("[slurm]\nsetup = ['export AWS_SECRET_ACCESS_KEY=x']", "credential"),
+        ("[slurm.ray]\ngpus = 1", "per_actor"),
+    ],
+)
 def test_a_bad_profile_names_the_fault(tmp_path, content, named):
     (tmp_path / "p.toml").write_text(content)
     with pytest.raises(SmallprintError, match=named):
         load_profile(tmp_path / "p.toml")
+
+
+def test_the_example_profiles():
+    slurm, clusters, kubernetes = map(load_profile, ("slurm", "clusters", "kubernetes"))
+    assert (slurm.slurm.ray.gpus, bool(clusters.ray.jobs), bool(kubernetes.spark.master)) == (1, True, True)
 
 
 def test_changed_rules_have_another_id(tmp_path):

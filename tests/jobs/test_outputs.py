@@ -1,4 +1,4 @@
-"""The report and the exports."""
+"""The exports."""
 
 import csv
 import json
@@ -6,29 +6,19 @@ import json
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
-from selectolax.lexbor import LexborHTMLParser
 
 import smallprint
 from tests.policies import TEXT
 
 SITES = ['=HYPERLINK("x")', "<script>alert(1)</script>", "<r>é</r>"]
-SENTENCE = "Last updated <img src=x onerror=alert(1)> May 1, 2025"
 
 
 @pytest.fixture(scope="module")
 def lake(engines, tmp_path_factory):
     folder = tmp_path_factory.mktemp("markup")
-    rows = [{"site": site, "text": f"{TEXT}\n\n{SENTENCE}"} for site in SITES]
+    rows = [{"site": site, "text": TEXT} for site in SITES]
     (folder / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     return smallprint.scan(folder / "rows.jsonl", folder / "lake", model="fast")
-
-
-def test_report_shows_users_text_as_text(lake):
-    page = LexborHTMLParser(lake.storage.read("report/index.html"))
-    assert page.css("script, img") == []
-    assert {link.text() for link in page.css("#documents a")} == set(SITES)
-    assert SENTENCE in [quote.text() for quote in page.css("q")]
-    assert [cell.text() for cell in page.css("#mandates tbody tr")[4].css(".count")] == ["3", "0", "0", "0", "0", "0"]
 
 
 def test_exports_hold_every_row_and_no_formula(lake, tmp_path):

@@ -32,10 +32,27 @@ def test_verdicts_of_the_examples(scanned):
 
 
 def test_check_agrees(scanned):
-    assert_same_findings(scanned, smallprint.check(EXAMPLES))
+    results = smallprint.check(EXAMPLES)
+    assert_same_findings(scanned, results)
+    segments = {(r["text_id"], at): segment for r in results for at, segment in enumerate(r["segments"])}
+    practices = {(row["text_id"], row["position"], row["label"]) for row in scanned.table("practices").to_pylist()}
+    assert practices == {(*key, label) for key, segment in segments.items() for label in segment["practices"]}
+    flows = scanned.table("flows").drop_columns(["model", "task"]).to_pylist()
+    assert len(flows) == sum(len(segment["flows"]) for segment in segments.values()) > 0
+    for flow in flows:
+        own = segments[flow.pop("text_id"), flow.pop("position")]["flows"]
+        assert flow in own
 
 
-@pytest.mark.parametrize("table", PUBLIC)
+def test_each_task_has_its_own_current_model(scanned, copied, capsys):
+    lake = smallprint.annotate(copied, tasks="flows", flow_method="hmm")
+    assert set(lake.table("flows")["model"].to_pylist()) == {f"{scanned.manifest.model}-hmm"}
+    assert (lake.table("practices"), lake.findings_are_current) == (scanned.table("practices"), True)
+    assert smallprint.annotate(copied).table("flows") == scanned.table("flows")
+    assert "annotate: 0 texts" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("table", [name for name in PUBLIC if name != "left_out"])
 def test_plain_readers_see_the_same_rows(scanned, spark, table):
     folder = f"{scanned.storage.location}/{table}"
     pattern, ours = f"{folder}/*=*/**/*.parquet", scanned.table(table)
@@ -94,7 +111,7 @@ def test_audit_and_report_with_annotate_left_out(engines, tmp_path):
     smallprint.clean(tmp_path / "empty.txt", tmp_path / "lake")
     smallprint.clean(EXAMPLES / "tidepool.example", tmp_path / "lake")
     assert smallprint.audit(tmp_path / "lake").table("findings")["verdict"].to_pylist() == ["not_assessed"] * 4 * 12
-    assert "No model has read 2 of" in Path(smallprint.report(tmp_path / "lake")).read_text()
+    assert "A model has yet to read 2 of" in Path(smallprint.report(tmp_path / "lake")).read_text()
 
 
 def test_another_model_and_other_rules_replace_the_findings(scanned, copied, tmp_path):

@@ -14,10 +14,9 @@ from smallprint.conf.profile import Profile
 from smallprint.conf.recipe import Encoder, Recipe, load_recipe
 from smallprint.jobs.datasets import get_dataset
 from smallprint.jobs.train.c3pa import LABELS
+from smallprint.jobs.train.job import train_model
 from smallprint.jobs.train.labels import read_labels
-from smallprint.jobs.train.mandates import train_mandates
 from smallprint.jobs.train.trainers import Trainers
-from smallprint.udfs.words import words
 from tests.conftest import wait_for
 from tests.policies import COMMAND, CORRECT, DELETE, FAIR, TEXT
 
@@ -45,19 +44,6 @@ def export(tmp_path):
     return tmp_path / "labels.json"
 
 
-@pytest.fixture(scope="module")
-def tiny_encoder(tmp_path_factory):
-    import transformers
-
-    folder = tmp_path_factory.mktemp("encoder")
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(words(TEXT)))]
-    transformers.BertTokenizer(vocab={word: at for at, word in enumerate(vocabulary)}).save_pretrained(folder)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    transformers.set_seed(0)
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder)
-    return str(folder)
-
-
 def assert_learnt(model, tmp_path):
     (tmp_path / "policy.txt").write_text(TEXT)
     (result,) = smallprint.check(tmp_path / "policy.txt", model=model)
@@ -67,7 +53,8 @@ def assert_learnt(model, tmp_path):
 def test_linear_model_from_label_studio(export, tmp_path):
     trainers = Trainers(str(tmp_path / "lake"), Profile())
     first, second = (
-        train_mandates(export, tmp_path / name, load_recipe("fast"), trainers, recipe_name="fast") for name in "ab"
+        train_model(["mandates"], export, tmp_path / name, load_recipe("fast"), trainers, recipe_name="fast")
+        for name in "ab"
     )
     assert_learnt(first.path, tmp_path)
     assert first.id == second.id
@@ -132,7 +119,7 @@ def tiny_c3pa(tmp_path):
     for source in ("DB", "WS"):
         for folder in ("Htmls", "Annotations"):
             (root / folder / source).mkdir(parents=True)
-        for number in range(12):
+        for number in range(20):
             (root / "Htmls" / source / f"{number}.html").write_text(TEXT)
             rows = [
                 (who, text, names[m]) for who in ("a", "b") for m, text in MARKED.items() if (who, m) != ("b", "L6")
@@ -146,7 +133,7 @@ def test_datasets_from_an_archive_or_a_url(tiny_c3pa, tmp_path):
     archive = shutil.make_archive(tmp_path / "c3pa", "zip", tiny_c3pa.parent)
     for to, source in (("a", archive), ("b", f"file://{archive}"), ("c", str(tiny_c3pa))):
         labels = read_labels(get_dataset("c3pa", tmp_path / to, source))
-        assert len(labels.train + labels.dev + labels.test) == 24
+        assert len(labels.train + labels.dev + labels.test) == 40
     with pytest.raises(smallprint.SmallprintError, match="not a copy of opp115"):
         get_dataset("opp115", tmp_path / "a", archive)
     assert [path.name for path in (tmp_path / "a").iterdir()] == ["c3pa"]

@@ -24,8 +24,8 @@ def shown(place, **which):
 
 def test_only_committed_rows_of_the_current_model_show(place):
     with writing(place, create=True) as lake:
-        lake.commit(add=write_table(lake.storage, ANNOTATED, rows("old", "earlier")), model="earlier")
-        lake.commit(add=write_table(lake.storage, ANNOTATED, rows("new")), model="m")
+        lake.commit(add=write_table(lake.storage, ANNOTATED, rows("old", "earlier")), models={"mandates": "earlier"})
+        lake.commit(add=write_table(lake.storage, ANNOTATED, rows("new")), models={"mandates": "m"})
         write_table(lake.storage, ANNOTATED, rows("never committed"))
         assert shown(place) == ["new"]
     assert shown(place, model="earlier") == ["old"]
@@ -35,7 +35,7 @@ def test_only_committed_rows_of_the_current_model_show(place):
 def test_compaction_keeps_every_row(place):
     with writing(place, create=True) as lake:
         for number in range(110):
-            lake.commit(add=write_table(lake.storage, ANNOTATED, rows(f"{number:03}")), model="m")
+            lake.commit(add=write_table(lake.storage, ANNOTATED, rows(f"{number:03}")), models={"mandates": "m"})
         lake.compact(ANNOTATED)
     assert shown(place) == [f"{number:03}" for number in range(110)]
     assert len(lake.storage.names("annotated")) == 1
@@ -59,7 +59,7 @@ def test_a_second_writer_is_refused_and_a_killed_one_locks_nobody_out(place):
             pass
         holder.kill()
     with writing(place) as lake:
-        lake.commit(model="mine")
+        lake.commit(models={"mandates": "mine"})
     assert smallprint.open_lake(place).manifest.model == "mine"
 
 
@@ -68,9 +68,9 @@ def test_a_silent_lease_from_another_machine_expires_and_its_holder_cannot_commi
     foreign = json.dumps({"run": "other", "machine": "elsewhere", "pid": 1}).encode()
     Storage(bucket).write(lock.NAME, foreign)
     with pytest.raises(LakeBusyError, match="took over"), writing(bucket, create=True) as lake:
-        lake.commit(model="first")
+        lake.commit(models={"mandates": "first"})
         Storage(bucket).write(lock.NAME, foreign)
-        lake.commit(model="second")
+        lake.commit(models={"mandates": "second"})
     assert smallprint.open_lake(bucket).manifest.model == "first"
     assert Storage(bucket).read(lock.NAME) == foreign
 

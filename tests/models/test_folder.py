@@ -10,6 +10,8 @@ from smallprint import SmallprintError
 from smallprint.jobs.model_source import find_model
 from smallprint.lake.storage import s3
 from smallprint.models.folder import BUNDLED, ModelFolder, bundled_names
+from smallprint.models.work import Work
+from smallprint.udfs.reader import Reader
 
 
 @pytest.fixture
@@ -56,6 +58,16 @@ def test_by_s3(folder, bucket):
     assert find_model(f"{bucket}/model").scores == find_model("fast").scores
 
 
-def test_a_task_that_the_model_lacks():
+def test_a_task_or_method_that_the_model_lacks(folder):
+    manifest = json.loads((folder / "model.json").read_text())
+    (folder / "model.json").write_text(json.dumps(manifest | {"tasks": ["mandates"]}))
     with pytest.raises(SmallprintError, match="cannot do flows"):
-        find_model("fast", "mandates,flows")
+        Work.of(find_model(folder), "mandates,flows")
+    with pytest.raises(SmallprintError, match="no semantic roles"):
+        Reader(Work.of(find_model("fast"), flow_method="srl"))
+
+
+def test_flows_of_another_method_have_another_model_id():
+    model = find_model("default")
+    assert set(Work.of(model).ids.values()) == {model.id}
+    assert Work.of(model, "mandates,flows", "hmm").ids == {"mandates": model.id, "flows": f"{model.id}-hmm"}

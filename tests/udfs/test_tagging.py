@@ -5,20 +5,20 @@ from tokenizers import Tokenizer
 
 from smallprint.models.folder import ModelFolder
 from smallprint.udfs.labelled import LabelledPolicy
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.segment import Segment
-from smallprint.udfs.tagging.tagger import Tagger
 from smallprint.udfs.tagging.windows import Packer
 from tests.policies import BODY, CORRECT, DELETE, FAIR, cleaned
 
 
 @pytest.fixture(scope="module", params=["default", "fast"])
 def tagger(request):
-    return Tagger.load(ModelFolder.open(request.param))
+    return Reader.of(ModelFolder.open(request.param), "mandates")
 
 
 def cited(tagger, page):
     segments = cleaned(page).segments
-    return {d.label: segments[d.evidence[0]].text for d in tagger.tag(segments).disclosures if d.evidence}
+    return {d.label: segments[d.evidence[0]].text for d in tagger.read(segments).tags.disclosures if d.evidence}
 
 
 def test_cites_the_right_sentence_and_misses_it_once_removed(tagger):
@@ -44,7 +44,7 @@ def test_the_end_of_a_long_policy_is_read(tagger):
 
 
 def test_text_without_words(tagger):
-    assert tagger.tag([Segment("…", "", "paragraph", 0)]).labels == []
+    assert tagger.read([Segment("…", "", "paragraph", 0)]).tags.labels == []
 
 
 PACKER = Packer(Tokenizer.from_file(str(ModelFolder.open("default").path / "tokenizer.json")), 48)

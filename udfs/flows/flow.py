@@ -15,6 +15,7 @@ Words = tuple[int, int]
 
 _EDGE = frozenset([*",.;:-–•*/", "and", "or"])
 _INTRODUCES_PARTY = frozenset(("with", "to", "from", "by"))
+_EMPTY = frozenset("a an the and or of to in on for with from by as".split())
 _THIRD_PARTY = re.compile(r"third|other|compan|part(?:y|ies)|anyone|entit|organi[sz]ation|they", re.I)
 _TANGLED_WORDS, _TANGLED_FLOWS = 70, 5
 
@@ -111,7 +112,7 @@ def _trimmed(span: Words, sentence: Sentence, *, is_party: bool) -> Words | None
         stop -= 1
     if words[stop : stop + 1] == [")"] and words[first:stop].count("(") > words[first:stop].count(")"):
         stop += 1
-    return (first, stop) if any(word[0].isalnum() for word in words[first:stop]) else None
+    return (first, stop) if any(word[0].isalnum() and word not in _EMPTY for word in words[first:stop]) else None
 
 
 def runs_of(marked: Iterable[object]) -> list[Words]:

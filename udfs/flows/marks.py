@@ -27,6 +27,9 @@ _MOST_VERBS = 12
 def marked_draft(sentence: Sentence, chances: Floats, thresholds: Floats, glossary: Glossary) -> Draft:
     """One flow for the whole sentence. `chances` are by word and mark."""
     marked = chances >= thresholds
+    # A condition is a clause, and one doubtful word does not cut it in two.
+    own = marked[:, MARKS.index(_PRINCIPLE)]
+    own[1:-1] |= own[:-2] & own[2:] & np.array([word.isalnum() for word in sentence.words[1:-1]], bool)
     parts = {parameter: runs_of(marked[:, index].tolist()) for index, parameter in enumerate(PARAMETERS)}
     # PolicyIE leaves out the word that opens a condition, and without "unless" it would mean the opposite.
     parts[_PRINCIPLE] = [(a - (a > 0 and sentence.lower[a - 1] in _OPENS_CONDITION), b) for a, b in parts[_PRINCIPLE]]

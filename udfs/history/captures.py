@@ -75,6 +75,8 @@ class Capture:
     pointer: str | None
     findings: dict[str, dict[str, Any]]
     """By mandate: verdict, score, evidence, nearest and granted_to."""
+    worded: list[str]
+    """The rights whose evidence has their own word in it."""
     read: Callable[[], Sequence[Segment]]
 
     @cached_property

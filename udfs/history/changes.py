@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import pairwise
 
+from smallprint.udfs.facts import RIGHTS
 from smallprint.udfs.history.captures import Capture, runs_of
 from smallprint.udfs.history.standings import Standing
 from smallprint.udfs.segment import Segment
@@ -61,7 +62,7 @@ def _changes(series: Sequence[Standing], mandate: str) -> Iterator[Change]:
     """`shown` is the last standing whose verdict is taken to be so. Those between were the model wavering."""
     shown = previous = series[0]
     for standing in series[1:]:
-        had, has = shown.discloses(mandate), standing.discloses(mandate)
+        had, has = _shows(shown, mandate), _shows(standing, mandate)
         old, new = shown.deciding(mandate), standing.deciding(mandate)
         if had and has:
             has_moved = new.is_state_notice and not old.is_state_notice and not standing.main.discloses(mandate)
@@ -79,6 +80,14 @@ def _changes(series: Sequence[Standing], mandate: str) -> Iterator[Change]:
             if not first_sight and _plain(new, mandate) and all(_lacks(c, mandate, new) for c in previous.captures):
                 yield Change(mandate, "added", previous, standing, old, new, old.nearest(mandate), _quote(new, mandate))
         shown = previous = standing
+
+
+def _shows(standing: Standing, mandate: str) -> bool:
+    """With a right taken out, the model may still find it in a stray line, such as how to opt out of a newsletter."""
+    return any(
+        capture.discloses(mandate) and (mandate not in RIGHTS or mandate in capture.worded)
+        for capture in standing.captures
+    )
 
 
 def _loss(old: Capture, after: Standing, mandate: str) -> str | None:
@@ -133,8 +142,10 @@ def _quote(capture: Capture, mandate: str) -> str:
 
 def _holds(other: Capture, capture: Capture, mandate: str) -> bool:
     """Whether a passage that the capture's verdict rests on stands in the other text too."""
-    least = 1.0 if mandate == "L1" else _STILL_THERE
-    passages = _plain(capture, mandate) or capture.passages(mandate)[:1]
+    plain = _plain(capture, mandate)
+    # The sentences of two rights often differ in one word, so near is enough only if that word is still there.
+    is_exact = mandate == "L1" or (plain and not other.text.worded(mandate, plainly=True))
+    least, passages = 1.0 if is_exact else _STILL_THERE, plain or capture.passages(mandate)[:1]
     return any(other.text.share_held(runs_of(passage.text)) >= least for passage in passages)
 
 

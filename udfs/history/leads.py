@@ -12,7 +12,7 @@ from smallprint.udfs.history.standings import Standing
 from smallprint.udfs.sites import site_key
 
 _GOVERNMENT = re.compile(
-    r"(?:^|\.)(?:gov|mil|(?:gov|gouv|govt|gob|go|mil|gc)\.[a-z]{2}|europa\.eu|(?:state|k12|ci|co)\.[a-z]{2}\.us)$"
+    r"\.(?:gov|mil|(?:gov|gouv|govt|gob|go|mil|gc)\.[a-z]{2}|europa\.eu|(?:state|k12|ci|co)\.[a-z]{2}\.us)$"
 )
 _GOVERNMENT_WORDS = (
     "official website of the united states government",
@@ -31,7 +31,7 @@ def is_government(names: Sequence[str | None], text: str) -> bool:
             host = urlsplit(name if "//" in name else f"//{name}").hostname or ""
         except ValueError:
             continue
-        if _GOVERNMENT.search(host):
+        if "." in host and _GOVERNMENT.search(f".{host}"):
             return True
     return any(words in text for words in _GOVERNMENT_WORDS)
 

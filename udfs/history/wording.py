@@ -5,8 +5,10 @@ and the new text neither makes it plainly nor has new words that might.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
+from smallprint.udfs.facts import RIGHTS
 from smallprint.udfs.segment import Segment
 
 _ASK = r"\b(?:rights?|request\w*|ask|entitled)\b"
@@ -25,7 +27,7 @@ _WORDING = {
         [r"\b(?:delet|eras|remov|forgot)", rf"{_ASK}|\b(?:information|data|account)\b"],
     ),
     "L6": (
-        [_ASK, r"\b(?:correct(?:ion|ed|ing)?\b|rectif)", _YOU],
+        [rf"{_ASK}|you (?:can|may)|contact us", r"\b(?:correct(?:ion|ed|ing)?\b|rectif)", _YOU],
         [r"\b(?:correct|rectif|updat|edit|amend|modif|chang)", _YOU, f"{_DATA}|right|account"],
     ),
     "L7": (
@@ -34,12 +36,12 @@ _WORDING = {
     ),
     "L8": (
         [_ASK, rf"{_SALE}|\bdisclosed|\bshared", r"categories|third.part"],
-        [_ASK, r"\b(?:know|disclos|shar|sold|recipients)"],
+        [r"\b(?:know|disclos|shar|sold|recipients)", _ASK],
     ),
     "L9": ([_SALE, rf"{_OPT}|\bnot\b|never"], [rf"{_SALE}|(?:{_OPT}).*(?:shar|target)"]),
     "L10": (
         [
-            r"sensitive (?:personal )?(?:information|data)",
+            r"sensitive\W+(?:personal )?(?:information|data|pi)",
             r"\b(?:limit|restrict)|\b(?:not|only) (?:\w+ ){0,3}(?:use|process|collect)",
         ],
         ["sensitive"],
@@ -74,3 +76,13 @@ def worded(segments: Sequence[Segment], mandate: str, *, plainly: bool) -> list[
             # Only the words that grant a right carry over, or every item would seem to be about the lead-in's topic.
             lead_in = " ".join(re.findall(f"{_ASK}|{_YOU}|{_DATA}", own))
     return found
+
+
+def worded_rights(segments: Sequence[Segment], findings: Iterable[Mapping[str, Any]]) -> list[str]:
+    """Those whose evidence has the right's own word, so that a history need not read every text to know."""
+    return [
+        finding["mandate"]
+        for finding in findings
+        if finding["mandate"] in RIGHTS
+        and any(_PATTERNS[finding["mandate"]][1][0].search(segments[at].text.lower()) for at in finding["evidence"])
+    ]
