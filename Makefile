@@ -16,7 +16,7 @@ test: dev
 	scripts/offline.sh $(BIN)/pytest -m "not cluster"
 
 test-cluster: dev
-	scripts/offline.sh $(BIN)/pytest -m cluster
+	scripts/offline.sh $(BIN)/pytest -m cluster --numprocesses 2 --dist loadfile
 
 lint: dev
 	$(BIN)/ruff check .

@@ -91,12 +91,12 @@ def _gpu() -> str:
         return "none found. Scans run on the CPU."
     cards = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, text=True)
     if cards.returncode:
-        return "nvidia-smi fails, so the driver needs repair before `train --gpu` works. Scans run on the CPU."
+        return "nvidia-smi fails, so the driver needs repair. Scans run on the CPU."
     found = f"{len(cards.stdout.splitlines())} found."
     if not importlib.util.find_spec("torch"):
-        return f"{found} For `train --gpu`, run `pip install '.[gpu]'` in the checkout."
+        return f"{found} To use them, run `pip install '.[gpu]'` in the checkout."
     import torch
 
     if not torch.cuda.is_available():
-        return f"{found} This torch cannot use CUDA; install a CUDA build of it for `train --gpu`."
-    return f"{found} `train --gpu` can use them. Scans run on the CPU."
+        return f"{found} This torch cannot use CUDA. Install a CUDA build of it."
+    return f"{found} `train --gpu` can use them, and so can a scan whose profile sets gpu.per_actor."

@@ -115,6 +115,14 @@ def wait_until(condition: Callable[[], object], seconds: float, otherwise: Calla
         time.sleep(0.2)
 
 
+def wait_for_daemon(process: "subprocess.Popen[bytes]", address: str, seconds: float, log: Path) -> None:
+    host, _, port = address.rpartition(":")
+    problem = f"The leader of the cluster did not come up at {address}. Its log is {log}."
+    wait_until(lambda: process.poll() is not None or answers(host, int(port)), seconds, lambda: problem)
+    if process.poll() is not None:
+        raise EngineError(problem)
+
+
 def answers(host: str, port: int) -> bool:
     try:
         socket.create_connection((host, port), timeout=3).close()

@@ -60,13 +60,18 @@ def spark_launch(role: str, master: str, address: str, folder: Path, *, cpus: in
 
 
 def ray_launch(role: str, head: str, address: str, folder: Path, *, cpus: int, gpus: int) -> Launch:
+    client_port, *ports = free_ports(len(_RAY_PORTS) + 1)
     options = {
-        **dict(zip(_RAY_PORTS, free_ports(len(_RAY_PORTS)), strict=True)),
+        **dict(zip(_RAY_PORTS, ports, strict=True)),
         **{"node-ip-address": address, "num-cpus": cpus, "num-gpus": gpus, "temp-dir": folder},
         **{"object-store-memory": OBJECT_STORE_BYTES, "min-worker-port": 0, "max-worker-port": 0},
     }
     if role == "head":
-        options |= {"port": head.rpartition(":")[2], "include-dashboard": "false", "ray-client-server-port": 0}
+        options |= {
+            "port": head.rpartition(":")[2],
+            "include-dashboard": "false",
+            "ray-client-server-port": client_port,
+        }
     command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--disable-usage-stats"]
     command += ["--head" if role == "head" else f"--address={head}", *(f"--{k}={v}" for k, v in options.items())]
     return command, private_home(folder)

@@ -92,7 +92,8 @@ def _embedded(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
 def _joined(profile: Profile, options: dict[str, Any]) -> Iterator[None]:
     host, _, port = (profile.ray.address or "").rpartition(":")
     if port.isdigit() and "//" not in host:
-        _wait_for_head(host, int(port), profile)
+        problem = f"No Ray head answers at {host}:{port}."
+        allocation.wait_until(lambda: allocation.answers(host, int(port)), profile.wait_seconds, lambda: problem)
     with tempfile.TemporaryDirectory() as folder:
         # A job that came through the Jobs API has brought the package along.
         if "RAY_JOB_CONFIG_JSON_ENV_VAR" not in os.environ:
@@ -109,8 +110,8 @@ def _in_allocation(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
 
     host, (port,) = allocation.node_address(), allocation.free_ports(1)
     head, log = f"{host}:{port}", allocation.log_folder(profile) / f"ray-{os.environ['SLURM_JOB_ID']}.log"
-    with allocation.daemon(allocation.on_this_node("ray-head", head), {}, log):
-        _wait_for_head(host, port, profile, f" Its log is {log}.")
+    with allocation.daemon(allocation.on_this_node("ray-head", head), {}, log) as leader:
+        allocation.wait_for_daemon(leader, head, profile.wait_seconds, log)
         with (
             allocation.daemon(allocation.on_every_node("ray-worker", head), {}, log),
             _started(str(log), address=head, _node_ip_address=host, **options),
@@ -121,14 +122,6 @@ def _in_allocation(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
                 lambda: f"Not every node of the allocation joined Ray. Its log is {log}.",
             )
             yield str(log)
-
-
-def _wait_for_head(host: str, port: int, profile: Profile, more: str = "") -> None:
-    allocation.wait_until(
-        lambda: allocation.answers(host, port),
-        profile.wait_seconds,
-        lambda: f"No Ray head answers at {host}:{port}.{more}",
-    )
 
 
 def has_token() -> bool:

@@ -155,7 +155,7 @@ def _place(profile: Profile, folder: Path) -> dict[str, str]:
             "spark.sql.shuffle.partitions": str(2 * cores(profile)),
         }
     if master.startswith("spark://"):
-        _wait_for_master(master, profile, "")
+        _wait_for_master(master, profile)
     settings = {"spark.master": master}
     if host := profile.spark.driver_host or os.environ.get("SPARK_LOCAL_IP"):
         settings["spark.driver.host"] = host
@@ -169,10 +169,10 @@ def _in_allocation(profile: Profile, log: Path) -> Iterator[dict[str, str]]:
     host, (port,) = allocation.node_address(), allocation.free_ports(1)
     master, secret = f"{host}:{port}", {SPARK_SECRET: secrets.token_hex(32)}
     with (
-        allocation.daemon(allocation.on_this_node("spark-master", master), secret, log),
+        allocation.daemon(allocation.on_this_node("spark-master", master), secret, log) as leader,
         ExitStack() as stack,
     ):
-        _wait_for_master(f"spark://{master}", profile, f" Its log is {log}.")
+        allocation.wait_for_daemon(leader, master, profile.wait_seconds, log)
         stack.enter_context(allocation.daemon(allocation.on_every_node("spark-worker", master), secret, log))
         cpus = allocation.node_cpus() or 1
         yield {
@@ -185,12 +185,12 @@ def _in_allocation(profile: Profile, log: Path) -> Iterator[dict[str, str]]:
         }
 
 
-def _wait_for_master(url: str, profile: Profile, more: str) -> None:
+def _wait_for_master(url: str, profile: Profile) -> None:
     places = [place.partition(":") for place in url.removeprefix("spark://").split(",")]
     allocation.wait_until(
         lambda: any(allocation.answers(host, int(port) if port.isdigit() else 7077) for host, _, port in places),
         profile.wait_seconds,
-        lambda: f"No Spark master answers at {url}.{more}",
+        lambda: f"No Spark master answers at {url}.",
     )
 
 

@@ -11,7 +11,7 @@ from smallprint.cluster import slurm
 from smallprint.conf.errors import InputError, LakeBusyError
 from smallprint.conf.profile import Profile
 from smallprint.conf.settings import fingerprint
-from smallprint.lake.storage import Storage
+from smallprint.lake.storage import Storage, require_bucket
 from smallprint.lake.writer import writing
 
 _RECORD = "_jobs.json"
@@ -57,18 +57,21 @@ def scripts(stages: Sequence[Stage], profile: Profile) -> list[str]:
 
 def submit(stages: Sequence[Stage], profile: Profile, lake: str) -> list[Job]:
     texts = scripts(stages, profile)
-    with writing(lake, create=stages[0].name == "clean") as writer:
-        if waiting := [job.id for job in submitted_jobs(writer.storage) if job.state in _UNFINISHED]:
-            raise LakeBusyError(
-                f"Jobs for {lake} have not ended: {', '.join(waiting)}. Wait for them, or scancel them."
-            )
+    storage = Storage(lake)
+    if storage.is_s3:
+        require_bucket(lake)
+    # Before the lock is taken, which would turn away a job that is just starting.
+    if waiting := [job.id for job in submitted_jobs(storage) if job.state in _UNFINISHED]:
+        raise LakeBusyError(f"Jobs for {lake} have not ended: {', '.join(waiting)}. Wait for them, or scancel them.")
+    with writing(lake, create=stages[0].name == "clean"):
+        pass
     Storage(_logs(profile)).write(_frozen(profile).name, msgspec.json.encode(profile))
     jobs: list[Job] = []
     try:
         for stage, script in zip(stages, texts, strict=True):
             job = slurm.sbatch(script, after=jobs[-1].id if jobs else None)
             jobs.append(Job(job, stage.name, f"{_logs(profile)}/{stage.name}-{job}.log"))
-        writer.storage.write(_RECORD, msgspec.json.encode(jobs))
+        storage.write(_RECORD, msgspec.json.encode(jobs))
     except BaseException:
         slurm.cancel([job.id for job in jobs])
         raise

@@ -118,15 +118,18 @@ def copied(scanned, tmp_path):
     return shutil.copytree(scanned.storage.location, tmp_path / "copy")
 
 
-@pytest.fixture(scope="session")
-def c3pa(tmp_path_factory):
-    archive = ROOT.parent / "shared" / "data" / "c3pa.tar.xz"
+def unpacked(name, folder):
+    archive = ROOT.parent / "shared" / "data" / f"{name}.tar.xz"
     if not archive.exists():
-        pytest.skip(f"needs a copy of C3PA at {archive}")
-    folder = tmp_path_factory.mktemp("data")
+        pytest.skip(f"needs the data at {archive}")
     with tarfile.open(archive) as packed:
         packed.extractall(folder, filter="data")
-    return folder / "c3pa"
+    return folder / name
+
+
+@pytest.fixture(scope="session")
+def c3pa(tmp_path_factory):
+    return unpacked("c3pa", tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(scope="session")

@@ -94,13 +94,15 @@ def _terms_chart(spaces: dict[str, Vectors]) -> bytes:
     shared = [word for word in _TERMS + _COMPANY if all(word in space.row_of for space in spaces.values())]
     for axes, (name, space) in zip(figure.subplots(1, 2), spaces.items(), strict=True):
         axes.set(title=name.capitalize(), xticks=[], yticks=[])
-        axes.margins(0.15)
+        axes.margins(0.25, 0.1)
         if len(shared) < 3:
             continue
         points = space.matrix[[space.row_of[word] for word in shared]]
         points = points / np.linalg.norm(points, axis=1, keepdims=True)
         points -= points.mean(axis=0)
         for word, (x, y) in zip(shared, points @ np.linalg.svd(points)[2][:2].T, strict=True):
-            axes.plot(x, y, "o" if word in _TERMS else "x", color="C0" if word in _TERMS else "grey")
-            axes.annotate(word, (x, y), (4, 4), textcoords="offset points", weight="bold" if word in _TERMS else None)
+            is_term = word in _TERMS
+            axes.plot(x, y, "o" if is_term else "x", color="C0" if is_term else "grey")
+            style: Row = {"ha": "right", "weight": "bold"} if is_term else {"color": "grey", "size": 8}
+            axes.annotate(word, (x, y), (-5 if is_term else 5, -3), textcoords="offset points", **style)
     return picture(figure, "png")

@@ -49,7 +49,7 @@ _TASKS = {
 def read_sets(task: str, data: Path) -> Sets:
     """`data` is the task's own data, or a folder that holds it."""
     if not data.exists():
-        raise InputError(f"{data} does not exist. `smallprint datasets` gets the public data.")
+        raise InputError(f"{data} does not exist. docs/models.md says what data each task needs.")
     inner = data / _TASKS[task].folder
     return _TASKS[task].read(inner if inner.is_dir() else data)
 

@@ -72,7 +72,7 @@ class Opp115:
         parts = []
         for split in _PUBLISHED_NAMES:
             if (texts := self._published(split)) is None:
-                raise InputError(f"{self.root} lacks the published split. `smallprint datasets opp115` gets it.")
+                raise InputError(f"{self.root} lacks the published split: see docs/practices.md, or split by policy.")
             found = sorted(waiting[key].pop(0) for key in map(_key, texts) if waiting[key])
             parts.append([self.paragraphs[at] for at in found])
         return Splits(f"{_CREDIT} The split is that of Mousavi Nejad et al. (2020).", *parts)

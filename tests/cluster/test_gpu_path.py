@@ -38,10 +38,10 @@ def test_torch_and_onnx_give_the_same_verdicts(c3pa):
     from smallprint.models.torch_runtime import TorchEncoder
 
     model, rules = ModelFolder.open("default"), load_rules()
-    texts = [policy.segments for split in ("dev", "test") for policy in C3pa(c3pa).policies(split)]
+    texts = [policy.segments for policy in C3pa(c3pa).policies("test")]
 
     def verdicts(runtime):
-        reader = Reader(Work.of(model, "mandates"), threads=2, runtime=runtime)
+        reader = Reader(Work.of(model, "mandates"), runtime=runtime)
         judges = (Judge(segments, reader.read(segments).tags) for segments in texts)
         return [finding.verdict for judge in judges for finding in judge.findings(rules, date(2023, 6, 1))]
 

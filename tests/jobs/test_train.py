@@ -18,7 +18,7 @@ from smallprint.jobs.train.job import train_model
 from smallprint.jobs.train.labels import read_labels
 from smallprint.jobs.train.trainers import Trainers
 from tests.conftest import wait_for
-from tests.policies import COMMAND, CORRECT, DELETE, FAIR, TEXT
+from tests.policies import COMMAND, CORRECT, DELETE, FAIR, TEXT, run
 
 MARKED = {"L5": DELETE, "L6": CORRECT, "L11": FAIR}
 
@@ -110,6 +110,101 @@ def test_two_workers_resume_after_one_is_killed(export, tiny_encoder, bucket, tm
     assert_learnt(tmp_path / "disturbed", tmp_path)
     assert train("undisturbed", "--lake", bucket).wait() == 0
     assert (tmp_path / "disturbed/model.json").read_text() == (tmp_path / "undisturbed/model.json").read_text()
+
+
+CONLL = (
+    "-DOCSTART- -X- -X- O\n\n"
+    + "We PRP B-NP B-SENDER\ndisclose VB B-VP O\nidentifiers NNS B-NP B-ATTRIBUTE\nto TO B-PP O\n"
+    "service NN B-NP B-RECEIVER\nproviders NNS I-NP I-RECEIVER\n\nLast JJ B-NP O\nupdated VBN B-VP O\n\n" * 12
+)
+
+
+def flows_by(model, method, tmp_path):
+    (tmp_path / "one.txt").write_text("We disclose identifiers to service providers")
+    (result,) = smallprint.check(tmp_path / "one.txt", model=model, flow_method=method, assume_policy=True)
+    return [[flow[name] for name in ("sender", "attribute", "receiver")] for flow in result["segments"][0]["flows"]]
+
+
+def test_an_hmm_from_a_conll_file(tmp_path):
+    (tmp_path / "s.conll").write_text(CONLL, newline="\r\n")
+    assert (
+        run("train", "flows", "--recipe", "fast", "--data", tmp_path / "s.conll", "--out", tmp_path / "m").returncode
+        == 0
+    )
+    assert flows_by(tmp_path / "m", "hmm", tmp_path) == [[["We"], ["identifiers"], ["service providers"]]]
+    options = [
+        "--data",
+        tmp_path / "s.conll",
+        "--split",
+        "dev",
+        "--model",
+        tmp_path / "m",
+        "--flow-method",
+        "hmm",
+        "--json",
+    ]
+    assert json.loads(run("evaluate", "flows", *options).stdout)[-1]["word_f1"] == 1
+    (tmp_path / "s.conll").write_text(CONLL.replace("B-SENDER", "B-PER"))
+    assert "Line 3" in run("evaluate", "flows", *options).stderr
+
+
+@pytest.fixture
+def tiny_opp115(tmp_path):
+    """In OPP-115's layout. Two annotators of three find each paragraph's practice."""
+    root, paragraphs = tmp_path / "data" / "opp115", {DELETE: "User Access, Edit and Deletion", FAIR: "Other"}
+    for folder in ("annotations", "sanitized_policies"):
+        (root / folder).mkdir(parents=True)
+    for number in range(30):
+        (root / "sanitized_policies" / f"{number}_a.html").write_text(" <br> |||".join(paragraphs))
+        kind = json.dumps({"Other Type": {"value": "Practice not covered", "startIndexInSegment": -1}})
+        rows = [(1, "b", who, 9, at, category, kind) for at, category in enumerate(paragraphs.values()) for who in "ab"]
+        with (root / "annotations" / f"{number}_a.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([*rows, (1, "b", "c", 9, 0, "Data Security", "{}")])
+    return root
+
+
+def test_folds_keep_a_policy_together_and_run_on_ray(engines, tiny_opp115, tmp_path):
+    from smallprint.jobs.evaluate.practices import Folds, cross_validate
+    from smallprint.jobs.train.opp115 import Opp115
+
+    train, asked = Folds.of(Opp115(tiny_opp115), "policy").parts(0)
+    assert {p.policy for p in train}.isdisjoint(p.policy for p in asked)
+    assert train[0].votes[[3, 5]] == pytest.approx([2 / 3, 1 / 3])
+    (tmp_path / "v.txt").write_text("delete 1 0\ndiscriminate 0 1\n")
+    trainers = Trainers(str(tmp_path / "lake"), Profile())
+    rows = cross_validate(tiny_opp115, ["logistic"], [str(tmp_path / "v.txt")], [], 5, load_recipe("fast"), trainers)
+    assert [(row["folds"], row["test_mean"], row["folds_deviation"]) for row in rows if row["measure"] == "macro"] == [
+        (5, 1, 0)
+    ]
+    assert len(pq.read_table(tmp_path / "lake/studies/practices-logistic.parquet")) == len(rows)
+
+
+@pytest.mark.cluster
+def test_one_encoder_learns_several_tasks(engines, tiny_opp115, tiny_encoder, tmp_path):
+    (tiny_opp115.parent / "flows").mkdir()
+    gold = {"sender": ["We"], "attribute": ["identifiers"], "receiver": ["service providers"]}
+    flow = {"text": "We disclose identifiers to service providers", "has_flow": True, "gold": gold}
+    tags = "B-ARG0 B-V B-ARG1 B-ARG2 I-ARG2 I-ARG2".split()
+    roles = {"tokens": flow["text"].split(), "predicates": [{"index": 1, "pos": "VBP", "tags": tags}]}
+    files = {"gkc-train": [flow | {"text": flow["text"] + " " * n} for n in range(40)]}
+    for name, rows in (files | dict.fromkeys(("train", "dev", "test"), [roles] * 20)).items():
+        (tiny_opp115.parent / "flows" / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    recipe = Recipe(
+        name="tiny",
+        encoder=Encoder(
+            model=tiny_encoder, length=48, epochs=25, batch=4, learning_rate=0.003, head_learning_rate=0.01
+        ),
+    )
+    trainers = Trainers(str(tmp_path / "lake"), Profile(cores=1))
+    model = train_model(
+        ["practices", "flows", "roles"], tiny_opp115.parent, tmp_path / "m", recipe, trainers, recipe_name="tiny"
+    )
+    assert (model.scores["practices"]["test"]["macro_f1"], model.scores["roles"]["test"]["span_f1_verbs_found"]) == (
+        1,
+        1,
+    )
+    for method in ("bert", "combined"):
+        assert flows_by(model.path, method, tmp_path) == [[["We"], ["identifiers"], ["service providers"]]]
 
 
 @pytest.fixture
