@@ -11,14 +11,16 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.settings import Limits
 from smallprint.lake.storage import S3, open_input, reaching
 from smallprint.udfs.encoding import decode
+from smallprint.udfs.extract.blocks import tidy
 from smallprint.udfs.records.rows import DELIMITERS, NoTextColumn, csv_rows, xlsx_rows
 from smallprint.udfs.refusal import Refusal
-from smallprint.udfs.sites import site_key
+from smallprint.udfs.sites import site_key, site_of
 
 Sheet = list[tuple[str, dict[str, str]]]
 """Where each row lies, and its cells by column."""
 SITE_COLUMNS = ("site", "sites", "domain", "domains", "url", "urls", "website", "websites", "homepage", "host")
 _NAME_COLUMNS = ("name", "business", "company", "alias", "canonical")
+_DOMAIN = re.compile(r"https?://\S+|[\w.-]+\.[a-z]{2,}")
 # `export` puts an apostrophe before text that a spreadsheet would run.
 _GUARDED = re.compile(r"^'(?= *[=+\-@])")
 
@@ -54,7 +56,11 @@ def read_site_list(path: str | Path) -> list[tuple[str, dict[str, str]]]:
 
 
 def read_coverage(path: str | Path) -> frozenset[str]:
-    if not (keys := frozenset(site_key(site) for site, _ in read_site_list(path) if site)):
+    """A URL covers its domain."""
+    names = [site for site, _ in read_site_list(path) if site]
+    if not (
+        keys := frozenset(site_key(each) for name in names for each in (name, "/" in name and site_of(name)) if each)
+    ):
         raise InputError(f"{path} lists no site.")
     return keys
 
@@ -102,14 +108,16 @@ def _with_header(path: str | Path, is_header: Callable[[Sequence[object]], bool]
     seen = []
 
     def noting(cells: Sequence[object]) -> bool:
-        seen.append(is_header(cells))
+        # "a.example, website" is a row of a list that has no header.
+        seen.append(is_header(cells) and not any(_DOMAIN.fullmatch(_text(cell)) for cell in cells))
         return seen[-1]
 
     try:
         for place, row in reader(io.BytesIO(content), noting, Limits()):
             if isinstance(row, Refusal):
                 raise InputError(f"In {path}, {place} {row.reason}.")
-            rows.append((place, {name: _text(cell) for name, cell in row.items()}))
+            if any(str(cell or "").strip("` ") for cell in row.values()):  # not a Markdown fence
+                rows.append((place, {name: _text(cell) for name, cell in row.items()}))
     except NoTextColumn:
         return None
     except (Refusal, zipfile.BadZipFile, KeyError, OSError, UnicodeError) as error:
@@ -135,9 +143,9 @@ def _bare_rows(path: str | Path) -> Iterator[list[str]]:
     for cells in ([_text(cell) for cell in row] for row in rows):
         while cells and not cells[0]:
             del cells[0]
-        if cells and not cells[0].startswith("#"):
+        if cells and not cells[0].startswith(("#", "```")):
             yield cells
 
 
 def _text(cell: object) -> str:
-    return _GUARDED.sub("", "" if cell is None else str(cell).replace("\u200b", "").replace("\ufeff", "").strip())
+    return _GUARDED.sub("", "\n".join(map(tidy, str("" if cell is None else cell).strip().splitlines())))

@@ -6,6 +6,7 @@ from datetime import date
 from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import urlsplit
 
 POLICY_HOSTS = frozenset(
@@ -53,10 +54,7 @@ def file_stem(site: str) -> str:
 
 def site_key(name: str) -> str:
     """Names that differ only in case, scheme or `www.` are one site."""
-    name = " ".join(name.lower().split())
-    if "://" in name:
-        name = name.partition("://")[2].partition("/")[0]
-    return name.removeprefix("www.").rstrip("/")
+    return re.sub(r"^(?:https?://)?(?:www\.)?", "", " ".join(normalize("NFC", name).lower().split())).rstrip("/")
 
 
 def known_as(site: str | None, aliases: Mapping[str, str]) -> str | None:

@@ -117,6 +117,6 @@ def test_an_alias_of_two_sites_is_refused(tmp_path):
 
 def test_a_list_of_sites_with_and_without_a_header(tmp_path):
     (tmp_path / "a.csv").write_text("Sector,Domain\nfood,a.example\n")
-    (tmp_path / "b.txt").write_text("# ours\n\na.example\n")
+    (tmp_path / "b.txt").write_text("# ours\n\na.example\u200b,website\n")
     assert read_site_list(tmp_path / "a.csv") == [("a.example", {"Sector": "food"})]
-    assert read_site_list(tmp_path / "b.txt") == [("a.example", {})]
+    assert read_site_list(tmp_path / "b.txt") == [("a.example", {"column_2": "website"})]

@@ -103,6 +103,11 @@ def test_no_change(second):
     assert changes(monthly(WHOLE, second, WHOLE)) == []
 
 
+def test_a_policy_that_grew_at_its_end_was_not_cut_off():
+    assert ("L11", "added", 5) in changes(monthly(WHOLE[: WHOLE.index("Your California")], WHOLE))
+    assert changes(monthly(WHOLE[: WHOLE.index(FAIR) + 11], WHOLE)) == []
+
+
 def test_the_model_wavering_is_no_change():
     captures = monthly(WHOLE, WHOLE + " Thank you.", WITHOUT)
     captures[1].findings["L11"] |= {"verdict": "not_found", "evidence": []}

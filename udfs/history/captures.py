@@ -137,26 +137,37 @@ class Capture:
 
 
 def is_cut_off(short: Capture, whole: Capture) -> bool:
-    """Whether one capture is only a part or a stub of another, rather than a shorter version of the policy."""
+    """Whether a capture is only a part or a stub of the one before it, rather than a shorter version of the policy."""
     # A stub or a home page can pass the gates. A real policy says what is collected and shared, or shows its date.
     is_policy = short.last_updated or (short.discloses("L3") and short.discloses("L4") and short.words > _STUB_WORDS)
     if short.words < 0.35 * whole.words and whole.words > 2 * _STUB_WORDS and not is_policy:
         return True
-    if short.words > 0.97 * whole.words or whole.text.share_held(short.text.runs) < 0.9:
+    if not _is_part(short, whole):
         return False
-    held = short.text.holds(whole.text.runs)
-    # The best place to say that the text stops: mostly held before it, and mostly not after.
-    stop = int(np.argmax(np.cumsum(held - 0.6))) + 1
-    is_beginning = held[:stop].mean() > 0.9 and stop < len(held) and held[stop:].mean() < 0.45
-    last = short.text.segments[-1]
-    mid_sentence = (
-        last.kind != "heading"
-        and not ends_sentence(last.text)
-        and not any(segment.text == last.text for segment in whole.text.segments)
-    )
-    if is_beginning and mid_sentence:
+    if breaks_off(short, whole):
         return True
     if short.last_updated and whole.last_updated and short.last_updated != whole.last_updated:
         return short.words < 0.35 * whole.words
-    headings_lost = sum(s.kind == "heading" for s in whole.text.segments[len(short.text.segments) :])
-    return short.words < (0.85 if is_beginning and headings_lost >= 3 else 0.7 if is_beginning else 0.55) * whole.words
+    if not _is_beginning(short, whole):
+        return short.words < 0.55 * whole.words
+    headings_lost = sum(segment.kind == "heading" for segment in whole.text.segments[len(short.text.segments) :])
+    return short.words < (0.85 if headings_lost >= 3 else 0.7) * whole.words
+
+
+def breaks_off(short: Capture, whole: Capture) -> bool:
+    """Whether a capture is the beginning of another, and stops inside a sentence."""
+    if not _is_part(short, whole) or not _is_beginning(short, whole):
+        return False
+    last = short.text.segments[-1].text
+    return not ends_sentence(last) and all(segment.text != last for segment in whole.text.segments)
+
+
+def _is_part(short: Capture, whole: Capture) -> bool:
+    return 0 < short.words < 0.99 * whole.words and whole.text.share_held(short.text.runs) >= 0.9
+
+
+def _is_beginning(short: Capture, whole: Capture) -> bool:
+    held = short.text.holds(whole.text.runs)
+    # The best place to say that the text stops: mostly held before it, and mostly not after.
+    stop = int(np.argmax(np.cumsum(held - 0.6))) + 1
+    return bool(held[:stop].mean() > 0.9 and stop < len(held) and held[stop:].mean() < 0.45)

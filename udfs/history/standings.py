@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 
-from smallprint.udfs.history.captures import Capture, is_cut_off
+from smallprint.udfs.history.captures import Capture, breaks_off, is_cut_off
 
 _BEST_FIRST = ("found", "stated_none", "refers_elsewhere", "not_found", "not_in_force")
 _SAME_PAGE_MOVED = 0.3
@@ -64,12 +64,11 @@ def whole_captures(captures: Sequence[Capture]) -> list[Capture]:
         by_page[capture.given_site, capture.page].append(capture)
     cut = set()
     for own in by_page.values():
-        for order in (own, own[::-1]):
+        # A policy often grows at its end, so a later and longer capture shows less than an earlier one does.
+        for order, is_partial in ((own, is_cut_off), (own[::-1], breaks_off)):
             reference: Capture | None = None
-            for capture in (capture for capture in order if capture not in cut):
-                # A policy often grows at its end, so a later and longer one shows less than an earlier one does.
-                may_be_cut = reference and (order is own or capture.last_updated in (None, reference.last_updated))
-                if reference and may_be_cut and capture.day != reference.day and is_cut_off(capture, reference):
+            for capture in [capture for capture in order if capture not in cut]:
+                if reference and capture.day != reference.day and is_partial(capture, reference):
                     cut.add(capture)
                 else:
                     reference = capture
