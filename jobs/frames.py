@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 Row = dict[str, Any]
 _ROW_GROUP_ROWS = 100_000
 _MADE_ROWS = 30_000
-_DOCUMENTS_A_TASK, _FEWEST_DOCUMENTS_A_TASK = 10_000, 200
+_DOCUMENTS_A_TASK, _FEWEST_DOCUMENTS_A_TASK = 5000, 200
 
 
 def read_frame(spark: SparkSession, lake: Lake, table: Table, columns: list[str] | None = None) -> DataFrame:

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from smallprint.conf.errors import InputError
@@ -43,16 +44,18 @@ def read_sheet(path: str | Path, required: Sequence[str]) -> Sheet:
 def read_site_list(path: str | Path) -> list[tuple[str, dict[str, str]]]:
     """Each site, with the other cells of its row. Without a header, sites stand in the first column."""
     for names in (SITE_COLUMNS, _NAME_COLUMNS):
-        if (rows := _with_header(path, lambda cells: any(column_key(cell) in names for cell in cells))) is not None:  # noqa: B023
-            found = []
-            for _, row in rows:
-                own = sorted(
-                    (name for name in row if column_key(name) in names and row[name]),
-                    key=lambda name: names.index(column_key(name)),
-                )
-                found.append((row.pop(own[0]) if own else "", row))
-            return found
+        if (rows := _with_header(path, partial(_names_any, names))) is not None:
+            return [(_pop_first(row, names), row) for _, row in rows]
     return [(cells[0], {f"column_{at}": cell for at, cell in enumerate(cells[1:], 2)}) for cells in _bare_rows(path)]
+
+
+def _names_any(names: Sequence[str], cells: Sequence[object]) -> bool:
+    return any(column_key(cell) in names for cell in cells)
+
+
+def _pop_first(row: dict[str, str], names: Sequence[str]) -> str:
+    filled = {column_key(name): name for name, cell in row.items() if cell}
+    return next((row.pop(filled[name]) for name in names if name in filled), "")
 
 
 def read_coverage(path: str | Path) -> frozenset[str]:

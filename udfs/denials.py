@@ -59,6 +59,7 @@ _ONLY_SOME = _any_of(
 )
 _EXCEPTION = _any_of(
     r"\b(?:except|unless|other than|without|their (?:own )?(?:\w+ )?(?:marketing|promotional))\b|^otherwise"
+    r"|^generally|direct marketing|\bmarketers\b"
 )
 _FOR_MONEY_ONLY = _any_of(
     r"traditional|conventional|commonly|typical|most people|for (?:money|monetary)(?![^.;]{0,30}valuable)"

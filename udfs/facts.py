@@ -69,10 +69,16 @@ class Facts:
 
     @cached_property
     def is_state_notice(self) -> bool:
-        """By its title, and not a link or a menu line that names one."""
-        opening = [at for at, segment in enumerate(self._segments[:12]) if segment.kind in ("heading", "paragraph")]
-        titles = [self._lines[at] for at in opening if re.search("privacy|ccpa", self._lines[at])]
-        return bool(titles and len(titles[0]) < 120 and _STATE_NOTICE.search(titles[0]) and " and " not in titles[0])
+        """By its title, and not by a link, a sentence or a later heading that names one."""
+        opening = [
+            line
+            for line, segment in zip(self._lines, self._segments[:12], strict=False)
+            if segment.kind in ("heading", "paragraph")
+        ]
+        title = next((line for line in opening[:4] if "privacy" in line or "ccpa" in line), "")
+        return (
+            len(title) < 120 and not title.endswith(".") and " and " not in title and bool(_STATE_NOTICE.search(title))
+        )
 
     def categories(self, terms: Terms) -> list[str]:
         """Those of the statute that the text names in the statute's words."""

@@ -8,7 +8,7 @@ from smallprint.udfs.segment import Segment
 _PLACE = r"(?:california|ccpa|cpra|\bca\b|\b(?:u\.?s\.? )?states?(?:[- ]specific| law)?\b(?<!united states))"
 _PAPER = r"(?:notice|supplement|addendum|statement|policy|disclosures?|page)"
 _NOTICE = re.compile(
-    rf"{_PLACE}(?: (?:consumers?|residents?'?|privacy|rights|act|data|specific|\(\w+\)))* {_PAPER}"
+    rf"{_PLACE}(?: (?:consumers?|residents?'?|privacy|rights|act|laws?|data|specific|\(\w+\)))* {_PAPER}"
     rf"|{_PAPER} (?:for|to) (?:residents of )?(?:certain )?{_PLACE}|{_PLACE} (?:consumer |residents? )?privacy rights"
 )
 _SENDS = re.compile(
@@ -16,7 +16,7 @@ _SENDS = re.compile(
     r"|applies|supplemental|in our)\b"
 )
 _RESIDENTS_CLICK = re.compile(r"california (?:resident|consumer)|resident of (?:the state of )?california")
-_THERE = re.compile(r"\b(?:click|available|found|information) here\b")
+_THERE = re.compile(r"\b(?:click(?:ing)?|available|found|information) here\b")
 _HERE = re.compile(rf"\b(?:below|above|section|shine the light|1798\.83)\b|\bthis (?:[\w-]+ ){{0,2}}{_PLACE}")
 
 

@@ -221,3 +221,9 @@ def test_a_damaged_file_always_gives_a_record(name, data):
     damaged = content[:at] + data.draw(st.binary(max_size=8)) + content[at + data.draw(st.integers(0, 3000)) :]
     assert all(record.refusal is None or record.refusal.reason for record in records(damaged, name))
     assert records(damaged, name)
+
+
+def test_a_page_that_opens_with_its_scripts_data_is_no_table():
+    (page,) = records('[{"menu": "Home"}, {"menu": "Shop"}]\n<p>We collect your name.</p>', "2020-01-01.txt")
+    (row,) = records('{"text": "We collect your name."}', "rows.txt")
+    assert (page.refusal, page.place, row.place) == (None, "", "line 1")

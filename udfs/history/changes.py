@@ -15,6 +15,8 @@ _STILL_THERE = 0.6
 _SAME_VARIANT = 0.97
 _UNCHANGED = 0.7
 _EDITED, _REWRITTEN_LENGTH = 0.7, 0.6
+# These rights have words that a policy uses for little else.
+_DISTINCT = ("L5", "L6", "L10", "L11")
 _DATE_LINE = 200
 _DATE_SLACK = timedelta(90)
 _REFERS_TO_DATE = re.compile(r"\bdate\b[^.]{0,40}\b(?:above|below|top|bottom|beginning)\b")
@@ -151,7 +153,7 @@ def _holds(other: Capture, capture: Capture, mandate: str) -> bool:
 
 def _lacks(other: Capture, mandate: str, disclosing: Capture) -> bool:
     """Whether the other text has neither the disclosing one's passages, nor new words that may stand for them."""
-    if _holds(other, disclosing, mandate):
+    if _holds(other, disclosing, mandate) or (mandate in _DISTINCT and other.text.worded(mandate, plainly=True)):
         return False
     segments = other.text.segments
     loose = [segments[at] for at in other.text.worded(mandate, plainly=False)]

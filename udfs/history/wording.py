@@ -18,7 +18,10 @@ _SALE = r"\b(?:sell\w*|sold|sales?)\b"
 _OPT = r"opt(?:ing)?[- ]?out|direct us|\bstop\b|\bnot (?:to )?sell"
 # Every pattern of a mandate must match. The first group is its plain wording, and the second its loose one.
 _WORDING = {
-    "L1": ([], [r"(?:updated?|revised|revision|modified|effective|version).{0,40}(?:\d|:\s*$)|\b(?:19|20)\d\d\b"]),
+    "L1": (
+        [],
+        [r"(?:updated?|revised|revision|modified|effective|version).{0,40}(?:\d|:\s*$)|\b(?:19|20)\d\d\b|\d/\d\d?/\d"],
+    ),
     "L2": ([_SALE, _DATA, r"\bnot\b|n['’]t|never|categor"], [_SALE]),
     "L3": ([r"\b(?:shar|disclos)", _DATA, r"\bwe\b|categor"], [r"\b(?:shar|disclos|third.part)"]),
     "L4": ([r"\bcollect", _DATA, r"\bwe\b|categor"], [r"\b(?:collect|gather|receive|obtain)"]),

@@ -27,6 +27,7 @@ _COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _ROW_READERS: dict[str, RowReader] = {"csv": rows.csv_rows, "json": rows.json_rows, "parquet": rows.parquet_rows}
+_JSON_KEY = re.compile(r'"([^"\n]{1,100})"\s*:')
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
 
@@ -85,11 +86,13 @@ def _kind(head: bytes, name: str, reading: Reading) -> str:
         return "document"
     if text.startswith(("<", "%PDF")) or not text:
         return "document"
-    if _JSON.match(text) or name.lower().endswith((".jsonl", ".ndjson")):
+    columns = Columns(reading.columns)
+    # A captured page may open with the data of its scripts.
+    is_page = name.lower().endswith((".txt", ".html", ".htm", ".md")) and not columns.is_header(_JSON_KEY.findall(text))
+    if (_JSON.match(text) and not is_page) or name.lower().endswith((".jsonl", ".ndjson")):
         return "json"
     if name.lower().endswith((".csv", ".tsv")):
         return "csv"
-    columns = Columns(reading.columns)
     top = (line for line in text.splitlines()[:5] if len(line) < 400 and not line.startswith("|"))
     for _, cells in rows.header_splits(top):
         if columns.is_header(cells) and len({columns.role(cell) for cell in cells} - {None, "html"}) >= 2:
