@@ -105,6 +105,12 @@ def test_a_list_under_a_lead_in(reader, lead_in, items, parameter, negated):
         assert {each["position"] for each in flow["offsets"]} == {0, flow["position"]}
 
 
+def test_a_denial_with_an_exception_is_a_flow_on_that_condition_but_never_a_sale(reader):
+    (share,) = flows_of(reader, "We do not share your personal information unless you give us your consent.")
+    assert (share["negated"], said(share, "transmission_principle").startswith("unless")) == (False, True)
+    assert flows_of(reader, "We do not sell your personal information unless you give us your consent.")[0]["negated"]
+
+
 def test_a_sentence_past_the_encoders_length(reader):
     text = f"We collect your {'browser type, IP address, device ID, ' * 24}and your passport number."
     assert len(reader._encoder.packer.offsets(text)) > 200

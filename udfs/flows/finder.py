@@ -15,6 +15,7 @@ from smallprint.udfs.flows.flow import Draft, Flow, finish
 from smallprint.udfs.flows.hmm import Hmm
 from smallprint.udfs.flows.lists import is_lead_in, with_lists
 from smallprint.udfs.flows.marks import combined_drafts, marked_draft
+from smallprint.udfs.flows.negation import denied_verbs
 from smallprint.udfs.practices.labelled import PRACTICES
 from smallprint.udfs.roles.labeller import RoleLabeller, load_labeller
 from smallprint.udfs.segment import Segment
@@ -25,8 +26,8 @@ from smallprint.udfs.terms import Glossary
 
 _ABOUT_FLOWS = (PRACTICES[0], PRACTICES[1], "Data Retention")
 _UNREAD = ("heading", "link", "dialog")
-# A lead-in names little of its flow, so less is asked of it.
-_LEAD_IN_SHARE = 0.2
+# A lead-in names little of its flow, and a denial says that there is none, so less is asked of them.
+_LOWER_BAR = 0.2
 
 
 class FlowFinder:
@@ -89,11 +90,13 @@ class FlowFinder:
         assert encoded and self._encoder
         scores = sigmoid(encoded.means("flows")[:, -1]).tolist()
         for position, (segment, score) in enumerate(zip(segments, scores, strict=True)):
-            if segment.kind in _UNREAD or score < self._gate * (
-                _LEAD_IN_SHARE if is_lead_in(segments, position) else 1
-            ):
+            if segment.kind in _UNREAD or score < self._gate * _LOWER_BAR:
                 continue
             sentence = Sentence(segment.text)
+            if score < self._gate and not (
+                is_lead_in(segments, position) or denied_verbs(sentence.lower, self._glossary)
+            ):
+                continue
             firsts = sentence.first_tokens(self._encoder.packer.offsets(segment.text))
             marks = sentence, sigmoid(encoded.of("flows", position)[firsts, :-1]), self._thresholds, self._glossary
             if self._method == "bert":

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from smallprint.udfs.flows.labelled import PARAMETERS
-from smallprint.udfs.flows.negation import is_negated
+from smallprint.udfs.flows.negation import has_exception, is_negated
 from smallprint.udfs.sentence import Sentence
 from smallprint.udfs.terms import Glossary
 
@@ -97,8 +97,12 @@ def finish(drafts: Sequence[Draft], sentence: Sentence, position: int, glossary:
             if (words := _trimmed(span, sentence, is_party=parameter in ("sender", "receiver")))
         ]
         verb = "" if draft.verb is None else sentence.lower[draft.verb]
+        verb = glossary.lemma_of.get(verb, verb)
         negated = draft.negated or is_negated(sentence.lower, draft.verb, glossary)
-        flows.append(Flow(position, glossary.lemma_of.get(verb, verb), negated, phrases, draft.score, tangled))
+        # Only if the flow carries its condition, or it would read as unconditional.
+        if negated and draft.verb is not None and draft.parts["transmission_principle"]:
+            negated = not has_exception(sentence.lower, draft.verb, verb)
+        flows.append(Flow(position, verb, negated, phrases, draft.score, tangled))
     return flows
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from smallprint.udfs.flows.flow import Draft, Words, overlap, runs_of
 from smallprint.udfs.flows.labelled import MARKS, PARAMETERS
-from smallprint.udfs.flows.negation import JOINERS
+from smallprint.udfs.flows.negation import JOINERS, denied_verbs
 from smallprint.udfs.roles.bio import tagged_spans
 from smallprint.udfs.roles.labeller import Frames
 from smallprint.udfs.sentence import Sentence
@@ -80,6 +80,7 @@ def _verbs(sentence: Sentence, chances: Floats, thresholds: Floats, glossary: Gl
     inside: Any = (chances >= thresholds)[:, [MARKS.index("attribute"), MARKS.index(_PRINCIPLE)]].any(axis=1)
     outside = [at for at in known if not inside[at] and chances[at, _VERB] >= thresholds[_VERB] / 10]
     stated = [at for at in known if not inside[at] and _heads_a_clause(sentence.lower, at)]
+    stated += [at for at in denied_verbs(sentence.lower, glossary) if not inside[at]]
     own = sorted({*stated, *(at for at in found if not inside[at])})
     return own or found or sorted(outside, key=lambda at: -chances[at, _VERB])[:1]
 
@@ -89,9 +90,7 @@ def _heads_a_clause(words: list[str], verb: int) -> bool:
     at = verb - 1
     while at > 0 and (words[at] in _BEFORE_VERB or words[at].endswith("ly")):
         at -= 1
-    if at >= 0 and words[at] == "we":
-        return at == 0 or words[at - 1] in _OPENS_CLAUSE
-    return at >= 0 and words[at] in ("and", "but") and bool({"not", "never", "n't"} & set(words[at:verb]))
+    return at >= 0 and words[at] == "we" and (at == 0 or words[at - 1] in _OPENS_CLAUSE)
 
 
 def _coordinated(sentence: Sentence, verbs: list[int], glossary: Glossary) -> list[list[int]]:

@@ -1,6 +1,7 @@
 """Whether a verb is denied: "we never sell" must not read as a sale."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from smallprint.udfs.terms import Glossary
 
@@ -8,10 +9,12 @@ _NEGATORS = frozenset(("not", "n't", "never", "cannot", "neither", "nor"))
 JOINERS = frozenset((",", "and", "or", "nor", "/", "&", "otherwise"))
 _PASSED_OVER = JOINERS | frozenset(
     'be been being have has had do does did will would shall ever we it " “ ” ( ) - in any way manner at time away out '
-    "intend plan seek wish want attempt going able to knowingly".split()
+    "allowed permitted required us intend plan seek wish want attempt going able to knowingly".split()
 )
 _AUXILIARIES = frozenset("is are was were be been being will shall may can would ever has have".split())
 _CONDITIONS = frozenset(("if", "unless", "whether", "should"))
+_EXCEPTIONS = frozenset(("except", "unless", "without", "absent"))
+_SALES = ("sell", "rent", "trade", "lease")
 _CLAUSE_ENDS = frozenset((",", ";", ":", "but", "however"))
 
 
@@ -26,7 +29,9 @@ def is_negated(words: Sequence[str], verb: int | None, glossary: Glossary) -> bo
     while at >= 0 and words[at] not in _NEGATORS and _lies_between(words, at, glossary):
         at -= 1
     clause = _clause(words, max(at, 0))
-    if clause[-1] == "from" and any(word.startswith(("prohibit", "forbid", "refrain")) for word in clause):
+    if clause[-1] == "from" and any(
+        word.startswith(("prohibit", "forbid", "refrain", "prevent", "restricted")) for word in clause
+    ):
         return True
     if at >= 0 and (words[at] in _NEGATORS or words[at - 1 : at + 1] == ["no", "longer"]):
         # "We do not sell, and we share" has started another clause.
@@ -40,6 +45,16 @@ def is_negated(words: Sequence[str], verb: int | None, glossary: Glossary) -> bo
     return opening.startswith(("under no ", "at no ", "in no ")) or (
         is_passive and clause[:1] in (["no"], ["none"]) and clause[1:2] != ["matter"]
     )
+
+
+def has_exception(words: Sequence[str], verb: int, lemma: str) -> bool:
+    """ "We do not share it unless you ask" states a flow on a condition, as PolicyIE reads it. A sale stays denied."""
+    clause = takewhile(lambda word: word not in (";", "but", "however"), words[verb:])
+    return lemma not in _SALES and not _EXCEPTIONS.isdisjoint(clause)
+
+
+def denied_verbs(words: Sequence[str], glossary: Glossary) -> list[int]:
+    return [at for at, word in enumerate(words) if word in glossary.lemma_of and is_negated(words, at, glossary)]
 
 
 def _lies_between(words: Sequence[str], at: int, glossary: Glossary) -> bool:
