@@ -83,29 +83,23 @@ def clusters(isolated, minio, tmp_path_factory):
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def test_a_scan(clusters, corpus, bucket, undisturbed):
-    with scanning(corpus, f"{bucket}/lake", clusters.profile, env=clusters.variables) as driver:
-        wait_while_running(driver, lambda: committed(f"{bucket}/lake", "_cleaned_documents"), "a cleaned shard")
-        visible = [
-            " ".join(each.cmdline()) for each in (*descendants(driver), *descendants(clusters.spark_worker, "java"))
-        ]
-        assert_succeeds(driver)
-    assert not [line for line in visible for secret in clusters.keys.values() if secret in line]
-    assert_undisturbed(f"{bucket}/lake", undisturbed)
-
-
 def test_without_the_token_ray_takes_no_job(clusters, scanned, copied):
     variables = clusters.variables | {"RAY_AUTH_TOKEN": "another"}
     done = run("annotate", copied, "--model", "fast", "--profile", clusters.profile, env=variables)
     assert (done.returncode, "RAY_AUTH_TOKEN" in done.stderr) == (1, True), done.stderr
 
 
-def test_a_spark_worker_and_a_ray_node_are_killed(clusters, corpus, bucket, undisturbed):
+def test_a_scan_that_loses_a_spark_worker_and_a_ray_node(clusters, corpus, bucket, undisturbed):
     """Last, since the clusters are smaller after it."""
     place = f"{bucket}/lake"
     with scanning(corpus, place, clusters.profile, env=clusters.variables) as driver:
         wait_while_running(driver, lambda: committed(place, "_cleaned_documents"), "a cleaned shard")
         wait_while_running(driver, lambda: descendants(clusters.spark_worker, "pyspark.daemon"), "a task on the worker")
+        visible = [
+            " ".join(each.cmdline()) for own in (driver, clusters.spark_worker) for each in descendants(own, "java")
+        ]
+        assert len(visible) > 1
+        assert not [line for line in visible for secret in clusters.keys.values() if secret in line]
         kill_tree(clusters.spark_worker)
         wait_while_running(driver, lambda: descendants(clusters.ray_node, "Annotator.annotate"), "a shard on the node")
         kill_tree(clusters.ray_node)

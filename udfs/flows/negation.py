@@ -48,7 +48,7 @@ def is_negated(words: Sequence[str], verb: int | None, glossary: Glossary) -> bo
 
 
 def has_exception(words: Sequence[str], verb: int, lemma: str) -> bool:
-    """ "We do not share it unless you ask" states a flow on a condition, as PolicyIE reads it. A sale stays denied."""
+    """PolicyIE reads "we do not share it unless you ask" as a flow on a condition. A sale stays denied."""
     clause = takewhile(lambda word: word not in (";", "but", "however"), words[verb:])
     return lemma not in _SALES and not _EXCEPTIONS.isdisjoint(clause)
 
