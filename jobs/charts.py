@@ -1,17 +1,25 @@
 """Charts, drawn by matplotlib with no display and none of the caller's global state."""
 
 import io
+import logging
+from typing import TYPE_CHECKING
 
-import matplotlib
-from matplotlib.figure import Figure
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
-def new_figure(width: float, height: float) -> Figure:
+def new_figure(width: float, height: float) -> "Figure":
+    # On import it tells of its font cache, and of a home that it cannot write to.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    from matplotlib.figure import Figure
+
     return Figure((width, height), layout="constrained")
 
 
-def picture(figure: Figure, kind: str) -> bytes:
+def picture(figure: "Figure", kind: str) -> bytes:
     """The same figure always gives the same bytes. In SVG, text stays text."""
+    import matplotlib
+
     file = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "smallprint"}):
         unsaid = dict.fromkeys(("Date", "Creator", "Format", "Type") if kind == "svg" else ("Software",))

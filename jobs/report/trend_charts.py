@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from markupsafe import Markup
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from smallprint.conf.rules import Rule, Rules
 from smallprint.jobs.charts import new_figure, picture
@@ -46,9 +45,9 @@ def _chart(rows: list[Row], rule: Rule) -> Markup:
         axes.axvline(_year(day), color="#1c2430", linestyle=":", linewidth=1)
     span = min(years[0], _year(rule.in_force_from)), max(years[-1], _year(rule.in_force_from))
     axes.set(xlim=(span[0] - 0.6, span[1] + 0.6), ylim=(-0.03, 1.03), yticks=(0, 0.5, 1))
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    axes.locator_params("x", nbins=5, integer=True, min_n_ticks=1)
     axes.xaxis.set_major_formatter("{x:.0f}")
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter("{x:.0%}")
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
     svg = picture(figure, "svg").decode()

@@ -29,7 +29,8 @@ def flow_examples(
         marked = [_marks(statement, packer.offsets(statement.text)) for statement in run]
         taken = [0] * len(run)
         for window in packer.pack(segments):
-            stretches, weights = [], []
+            stretches = []
+            weights: list[Any] = []
             targets: list[Any] = []
             for position, start, end in window.pieces:
                 statement, own = run[position], slice(taken[position], taken[position] + end - start)
