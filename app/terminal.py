@@ -83,7 +83,9 @@ def _show_practices_and_flows(segments: list[dict[str, Any]]) -> None:
         line("Practices, by segment: " + ", ".join(f"{name} {count}" for name, count in practices.most_common()))
     flows = [flow for segment in segments for flow in segment["flows"]]
     sent = [
-        flow for flow in flows if flow["action"] == "send" and flow["receiver_kinds"] not in (["first_party"], ["user"])
+        flow
+        for flow in flows
+        if flow["action"] == "send" and flow["receiver_kinds"] not in ([], ["first_party"], ["user"])
     ]
     if flows:
         line(f"{len(flows)} flows. The first that send information on (--json has all):")
