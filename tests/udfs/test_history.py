@@ -120,6 +120,13 @@ def test_another_archive_is_no_change_and_next_months_folder_is():
     assert changes([capture("2024-05-15", WITHOUT, path="may/shop/{}.txt"), first]) == [("L11", "removed", 5)]
 
 
+def test_rules_of_one_mandate():
+    captures = monthly(WHOLE, WITHOUT)
+    for each in captures:
+        each.findings = {"L11": each.findings["L11"]}
+    assert changes(captures) == [("L11", "removed", 5)]
+
+
 def test_leads():
     site = SiteHistory.of([capture("2024-04-15", WHOLE), capture("2025-06-15", WITHOUT)], History())
     leads = {lead["mandate"]: lead for lead in leads_of(site.latest, site.changes, RULES)}

@@ -95,6 +95,11 @@ class Capture:
     def discloses(self, mandate: str) -> bool:
         return self.verdict(mandate) in DISCLOSED
 
+    @property
+    def has_basics(self) -> bool:
+        """Whether it says what is shared and collected, as far as the rules in use ask that."""
+        return all(self.discloses(mandate) for mandate in ("L3", "L4") if mandate in self.findings)
+
     def passages(self, mandate: str) -> list[Segment]:
         """The evidence, best first."""
         return [self.text.segments[at] for at in self.findings[mandate]["evidence"]]
@@ -139,7 +144,7 @@ class Capture:
 def is_cut_off(short: Capture, whole: Capture) -> bool:
     """Whether a capture is only a part or a stub of the one before it, rather than a shorter version of the policy."""
     # A stub or a home page can pass the gates. A real policy says what is collected and shared, or shows its date.
-    is_policy = short.last_updated or (short.discloses("L3") and short.discloses("L4") and short.words > _STUB_WORDS)
+    is_policy = short.last_updated or (short.has_basics and short.words > _STUB_WORDS)
     if short.words < 0.35 * whole.words and whole.words > 2 * _STUB_WORDS and not is_policy:
         return True
     if not _is_part(short, whole):

@@ -103,7 +103,7 @@ def _loss(old: Capture, after: Standing, mandate: str) -> str | None:
     new = max(successors, key=lambda each: each.words)
     is_edit = old.text.share_held(new.text.runs) >= _EDITED
     # Another text altogether may be a summary, or a page on which the rest is folded away.
-    is_whole_policy = new.words >= _REWRITTEN_LENGTH * old.words and new.discloses("L3") and new.discloses("L4")
+    is_whole_policy = new.words >= _REWRITTEN_LENGTH * old.words and new.has_basics
     if mandate == "L1":
         return "removed" if is_edit and _dropped_its_date(old, new) else None
     # A text that is dated earlier than the one before it is another edition, or an old copy.
