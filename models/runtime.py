@@ -12,7 +12,6 @@ from smallprint.models.folder import WEIGHTS
 
 
 def open_session(path: Path, *, threads: int = 1) -> Any:
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
