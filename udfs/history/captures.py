@@ -164,7 +164,10 @@ def breaks_off(short: Capture, whole: Capture) -> bool:
     if not _is_part(short, whole) or not _is_beginning(short, whole):
         return False
     last = short.text.segments[-1].text
-    return not ends_sentence(last) and all(segment.text != last for segment in whole.text.segments)
+    if ends_sentence(last) or any(segment.text == last for segment in whole.text.segments):
+        return False
+    start = " ".join(words(last))
+    return any(" ".join(words(segment.text)).startswith(start) for segment in whole.text.segments)
 
 
 def _is_part(short: Capture, whole: Capture) -> bool:
