@@ -134,7 +134,8 @@ def _settings(profile: Profile) -> dict[str, str]:
         return settings | ({"RAY_AUTH_MODE": "token"} if has_token() else {})
     settings |= {"RAY_AUTH_MODE": "token"} | ({} if has_token() else {"RAY_AUTH_TOKEN": _TOKEN})
     if profile.slurm:
-        return settings
+        # A job inherits the environment of whatever submitted it, which may have had an embedded Ray.
+        return settings | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "1"}
     return settings | {
         # Read on import. Without it Ray probes a public address to learn its own.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
