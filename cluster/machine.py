@@ -1,5 +1,6 @@
 """What this machine lends to a run."""
 
+import gc
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -28,6 +29,11 @@ def environment(variables: Mapping[str, str]) -> Iterator[None]:
                 os.environ.pop(name, None)
             else:
                 os.environ[name] = value
+
+
+def collect_garbage_seldom() -> None:
+    """For a worker's own process. A text is thousands of small objects, which the collector would walk many times."""
+    gc.set_threshold(50_000, 20, 20)
 
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}

@@ -7,7 +7,7 @@ from typing import Any
 from smallprint.conf.lexicon import load_terms
 from smallprint.conf.rules import Rules
 from smallprint.conf.settings import Reading
-from smallprint.jobs.clean.documents import captures, settings_id
+from smallprint.jobs.clean.documents import captures, records_of, settings_id
 from smallprint.jobs.clean.sandbox import Sandbox
 from smallprint.lake.sources import Source
 from smallprint.models.work import Work
@@ -29,7 +29,9 @@ def check(
     settings = settings_id(reading)
     with Sandbox(reading) as sandbox:
         reader = Reader(work, threads=threads)
-        for capture in (capture for source in sources for capture in captures(source, reading)):
+        for capture in (
+            capture for source in sources for capture in captures(source, records_of(source, reading), reading)
+        ):
             row, cleaned = capture.clean(sandbox, settings)
             annotation = reader.read(cleaned.segments) if cleaned.status == "ok" else Annotation()
             judge = Judge(cleaned.segments, annotation.tags) if annotation.tags else None

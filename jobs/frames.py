@@ -11,6 +11,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from smallprint.cluster.machine import collect_garbage_seldom
 from smallprint.lake.files import DataFile, TableWriter, read_row_groups
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import Table
@@ -71,6 +72,7 @@ def write_rows(
     """Like `write_frame`, for a function that turns a partition's rows into rows of several tables."""
 
     def write(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        collect_garbage_seldom()
         waiting: dict[str, tuple[Table, TableWriter, list[Row]]] = {}
         with ExitStack() as stack:
             for table, row in make(

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from smallprint.lake.files import read_row_groups
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import DOCUMENTS, FACTS, FINDINGS, TEXTS, Table
-from smallprint.lake.texts import read_text_group, texts_in
+from smallprint.lake.texts import TextGroup
 from smallprint.udfs.segment import Segment
 
 Row = dict[str, Any]
@@ -36,10 +36,10 @@ def judged_documents(lake: Lake, doc_ids: Collection[str]) -> list[Row]:
     places = {
         row["text_id"]: row for row in rows_where(lake, TEXTS, "text_id", text_ids, ["text_id", "file", "row_group"])
     }
-    read_group = lru_cache(8)(partial(read_text_group, lake.storage))
+    read_group = lru_cache(8)(partial(TextGroup, lake.storage))
 
     def read(text_id: str) -> list[Row]:
-        ((_, segments),) = texts_in(read_group(places[text_id]["file"], places[text_id]["row_group"]), [text_id])
+        segments = read_group(places[text_id]["file"], places[text_id]["row_group"]).rows(text_id)
         return [dict(zip(Segment._fields, segment, strict=True)) for segment in segments]
 
     for doc_id, document in documents.items():

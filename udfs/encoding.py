@@ -35,10 +35,18 @@ codecs.register_error(_STRAY_BYTES, _stray_bytes_as_cp1252)
 
 def decode(content: bytes, declared: str | None = None) -> str:
     """The text, with `\\n` line ends. `declared` is a charset from an HTTP header."""
-    text = content.decode(*detect_encoding(content, declared))
+    text = _as_plain_utf8(content) or content.decode(*detect_encoding(content, declared))
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff")
+
+
+def _as_plain_utf8(content: bytes) -> str | None:
+    """Most files are, and this decodes them once instead of twice."""
+    if len(content[:4096].translate(None, _CONTROL)) == len(content[:4096]):
+        with suppress(UnicodeDecodeError):
+            return content.decode()
+    return None
 
 
 def detect_encoding(content: bytes, declared: str | None = None) -> tuple[str, str]:

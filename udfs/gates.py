@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from smallprint.udfs.extract.blocks import Page
+from smallprint.udfs.lexicon import Lexicon
 from smallprint.udfs.refusal import Refusal
-from smallprint.udfs.words import Lexicon
 
 _FAILURES = {
     "an error page": re.compile(
@@ -57,7 +57,8 @@ class Outline:
         self.lines = lines
         self.words = _LEXICON.read(lines)
         self.sentences = [at for at, line in enumerate(lines) if len(line) > _SENTENCE_LENGTH]
-        meanings = self.words.meanings[self.sentences]
+        self.meanings = self.words.meanings()
+        meanings = self.meanings[self.sentences]
         is_terms, is_practice = meanings & _TERMS != 0, meanings & _PRACTICE == _PRACTICE
         self.terms, self.practices = int(is_terms.sum()), int(is_practice.sum())
         """How many sentences lay down terms, and how many speak of handling personal information."""
@@ -91,7 +92,7 @@ def _why_not(outline: Outline, page: Page, url: str | None) -> str | None:
     practices, terms, sentences = outline.practices, outline.terms, len(outline.sentences)
     if practices >= 10 and 2 * practices >= terms and (practices >= 20 or terms >= practices):
         return None
-    on_privacy = {at: outline.lines[at].lower() for at in np.flatnonzero(outline.words.meanings & _PRIVACY).tolist()}
+    on_privacy = {at: outline.lines[at].lower() for at in np.flatnonzero(outline.meanings & _PRIVACY).tolist()}
     names = sum(len(line) < 80 and bool(_POLICY_NAME.search(line)) for line in on_privacy.values())
     if practices < 6 and names >= 6 and names > 3 * practices:
         return "an index of links to policies"

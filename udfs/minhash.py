@@ -13,14 +13,17 @@ BAND_SLOTS = 4
 SIMILAR = 0.7
 """The share of five-word runs that two texts of one template have in common, at the least."""
 _RUN = 5
+_RUNS_AT_ONCE = 8192
 _SEEDS = np.random.RandomState(0).randint(1, 2**32, (2, SLOTS, 1), dtype=np.uint32)  # a stream that NumPy never changes
 
 
 def signature(word_hashes: NDArray[np.uint64]) -> bytes:
     runs = (hash_runs(word_hashes, min(_RUN, len(word_hashes))) >> np.uint64(32)).astype(np.uint32)
     least = np.full(SLOTS, 2**32 - 1, np.uint32)
-    for start in range(0, len(runs), 4096):
-        least = np.minimum(least, ((runs[start : start + 4096] ^ _SEEDS[0]) * (_SEEDS[1] | 1)).min(axis=1))
+    for start in range(0, len(runs), _RUNS_AT_ONCE):
+        mixed = runs[start : start + _RUNS_AT_ONCE] ^ _SEEDS[0]
+        mixed *= _SEEDS[1] | 1
+        least = np.minimum(least, mixed.min(axis=1))
     return least.astype("<u4").tobytes()
 
 

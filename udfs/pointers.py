@@ -11,6 +11,9 @@ _NOTICE = re.compile(
     rf"{_PLACE}(?: (?:consumers?|residents?'?|privacy|rights|act|laws?|data|specific|\(\w+\)))* {_PAPER}"
     rf"|{_PAPER} (?:for|to) (?:residents of )?(?:certain )?{_PLACE}|{_PLACE} (?:consumer |residents? )?privacy rights"
 )
+# Quick tests, since the pattern above is slow. A pattern is searched fast if it opens with a fixed letter.
+_NAMES_CALIFORNIA = re.compile(r"c(?:alifornia|cpa|pra|a\b)")
+_NAMES_STATE = re.compile(r"states?\b")
 _SENDS = re.compile(
     r"\b(?:see|visit|click|refer|review|read|consult|available|found|go to|view|separate"
     r"|applies|supplemental|in our)\b"
@@ -24,9 +27,7 @@ def state_notice_pointer(segments: Sequence[Segment]) -> int | None:
     headings = " ".join(segment.text for segment in segments if segment.kind == "heading").lower()
     for position, segment in enumerate(segments):
         text = segment.text.lower()
-        if segment.kind in ("dialog", "heading") or not (
-            "ca" in text or "state" in text or "cpa" in text or "cpra" in text
-        ):
+        if segment.kind in ("dialog", "heading") or not (_NAMES_CALIFORNIA.search(text) or _NAMES_STATE.search(text)):
             continue
         if notice := _NOTICE.search(text):
             # A link named like one of the policy's own headings is its table of contents.

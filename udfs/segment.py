@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 from smallprint.udfs.extract.blocks import NUMBERING, Block
@@ -26,25 +27,30 @@ class Segment(NamedTuple):
     """Segments of one paragraph, item or cell share this number."""
 
 
+def as_segments(rows: Iterable[tuple[str, str, str, int]]) -> list[Segment]:
+    # Several times faster than the constructor, which is written in Python.
+    return list(map(tuple.__new__, repeat(Segment), rows))
+
+
 def segment(blocks: list[Block]) -> list[Segment]:
-    segments: list[Segment] = []
+    rows: list[tuple[str, str, str, int]] = []
     headings: list[tuple[int, str]] = []
     above = ""
     for number, (block, following) in enumerate(zip(blocks, [*blocks[1:], None], strict=False)):
         if block.kind == "dialog":
-            segments += [Segment(text, "", "dialog", number) for text in sentences(block.text)]
+            rows += [(text, "", "dialog", number) for text in sentences(block.text)]
         elif level := _heading_level(block, following):
             while headings and headings[-1][0] >= level:
                 headings.pop()
-            segments.append(Segment(block.text, _context(_path(headings), block), "heading", number))
+            rows.append((block.text, _context(_path(headings), block), "heading", number))
             headings.append((level, block.text))
             above = _path(headings)
         else:
             kind = "link" if block.linked and block.kind != "cell" else block.kind
             context = _context(above, block)
             for text in sentences(block.text):
-                segments.append(Segment(text, context, kind, number))
-    return segments
+                rows.append((text, context, kind, number))
+    return as_segments(rows)
 
 
 def _path(headings: list[tuple[int, str]]) -> str:
@@ -71,15 +77,19 @@ def _heading_level(block: Block, following: Block | None) -> int:
 
 def sentences(text: str) -> list[str]:
     found, start = [], 0
-    for end in _SENTENCE_END.finditer(text):
-        stop = end.start()
+    end = _SENTENCE_END.search(text)
+    while end:
+        stop, after = end.span()
         word = text[max(text.rfind(" ", start, stop) + 1, start) : stop]
         is_numbering = stop - start < 8 and not word.isalpha()
         if not (is_numbering or word.lower() in _ABBREVIATIONS or _NOT_A_WORD.fullmatch(word)):
-            found.append(text[start : end.end() - 1])
-            start = end.end()
+            found.append(text[start : after - 1])
+            start = after
+        end = _SENTENCE_END.search(text, after)
     found.append(text[start:])
-    return found if len(text) <= LONGEST_SEGMENT else [part for sentence in found for part in _bounded(sentence)]
+    if len(text) <= LONGEST_SEGMENT or max(map(len, found)) <= LONGEST_SEGMENT:
+        return found
+    return [part for sentence in found for part in _bounded(sentence)]
 
 
 def _bounded(text: str) -> Iterator[str]:

@@ -8,16 +8,17 @@ from pathlib import Path
 
 import msgspec
 
+from smallprint.cluster.machine import collect_garbage_seldom
 from smallprint.conf.errors import SmallprintError
 from smallprint.conf.profile import Gpu
 from smallprint.lake.files import DataFile, write_table
 from smallprint.lake.schemas import ANNOTATED, PUBLIC
 from smallprint.lake.storage import Storage
-from smallprint.lake.texts import read_texts
+from smallprint.lake.texts import TextGroup
 from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
 from smallprint.udfs.reader import Annotation, Reader
-from smallprint.udfs.segment import Segment
+from smallprint.udfs.segment import Segment, as_segments
 
 _TEXTS_A_GPU_CALL = 16
 
@@ -47,15 +48,16 @@ class Annotator:
 
                 runtime = TorchEncoder(work.model, device=self._gpu.device, batch_tokens=self._gpu.batch_tokens)
             self._reader = Reader(work, runtime=runtime)
+        collect_garbage_seldom()
 
     def annotate(self, shard: Shard) -> list[DataFile]:
         rows: dict[str, list[dict[str, object]]] = defaultdict(list)
         failures: dict[str, str] = {}
-        read = read_texts(self._storage, shard.file, shard.row_group, shard.text_ids)
-        texts = [(text_id, [Segment(*row) for row in own]) for text_id, own in read]
+        group = TextGroup(self._storage, shard.file, shard.row_group)
         step = _TEXTS_A_GPU_CALL if self._gpu.per_actor else 1
-        for start in range(0, len(texts), step):
-            for text_id, result in self._read(texts[start : start + step], shard.tasks):
+        for start in range(0, len(shard.text_ids), step):
+            texts = [(text_id, as_segments(group.rows(text_id))) for text_id in shard.text_ids[start : start + step]]
+            for text_id, result in self._read(texts, shard.tasks):
                 if isinstance(result, str):
                     failures[text_id] = result
                     continue

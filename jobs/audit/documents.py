@@ -21,11 +21,11 @@ from smallprint.lake.files import DataFile
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import ANNOTATED, DISCLOSURES, DOCUMENTS, FACTS, FINDINGS, JUDGED, MANDATES, TEXTS, Table
 from smallprint.lake.storage import Storage
-from smallprint.lake.texts import read_texts
+from smallprint.lake.texts import TextGroup
 from smallprint.udfs.findings import fact_row, finding_rows
 from smallprint.udfs.history.leads import is_government
 from smallprint.udfs.history.wording import worded_rights
-from smallprint.udfs.segment import Segment
+from smallprint.udfs.segment import as_segments
 from smallprint.udfs.sites import known_as, site_key
 from smallprint.udfs.tagging.decision import Disclosure, Label, Tags
 from smallprint.udfs.verdicts import Judge
@@ -80,15 +80,14 @@ class _Auditor:
     def __call__(self, rows: Iterator[Row]) -> Iterator[tuple[Table, Row]]:
         for (file, row_group), group in groupby(rows, itemgetter("file", "row_group")):
             documents = list(group)
-            wanted = {document["text_id"] for document in documents}
-            texts = dict(read_texts(self.storage, file, row_group, list(wanted))) if file else {}
+            texts = TextGroup(self.storage, file, row_group) if file else None
             for text_id, same in groupby(documents, itemgetter("text_id")):
                 judge = None
                 for document in same:
-                    if text_id in texts and not judge:
+                    if texts and not judge:
                         labels = [Label(**label) for label in document[MANDATES.name] or ()]
                         disclosures = [Disclosure(**disclosure) for disclosure in document[DISCLOSURES.name]]
-                        judge = Judge([Segment(*segment) for segment in texts[text_id]], Tags(labels, disclosures))
+                        judge = Judge(as_segments(texts.rows(text_id)), Tags(labels, disclosures))
                     yield from self._rows(document, judge)
             self.judged.add(len(documents))
 

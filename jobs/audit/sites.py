@@ -8,7 +8,6 @@ from itertools import groupby
 from operator import itemgetter
 
 import msgspec
-import pyarrow as pa
 from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as F
 
@@ -20,12 +19,12 @@ from smallprint.lake.files import DataFile
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import CHANGES, JUDGED, LEADS, LEFT_OUT, STANDINGS, TALLIES, UNRANKED_LEADS, Table
 from smallprint.lake.storage import Storage
-from smallprint.lake.texts import read_text_group, texts_in
+from smallprint.lake.texts import TextGroup
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.leads import leads_of, why_left_out
 from smallprint.udfs.history.site import SiteHistory
 from smallprint.udfs.history.trends import Tally
-from smallprint.udfs.segment import Segment
+from smallprint.udfs.segment import Segment, as_segments
 
 _GROUPS_KEPT = 8
 
@@ -53,7 +52,7 @@ class _Historian:
 
     def __call__(self, rows: Iterator[Row]) -> Iterator[tuple[Table, Row]]:
         tally = Tally([rule.mandate for rule in self.rules.rules], self.history)
-        read_group = lru_cache(_GROUPS_KEPT)(partial(read_text_group, self.storage))
+        read_group = lru_cache(_GROUPS_KEPT)(partial(TextGroup, self.storage))
         for _, group in groupby(rows, itemgetter("key")):
             own = list(group)
             captures = [_capture(row, read_group) for row in own]
@@ -75,14 +74,13 @@ class _Historian:
             yield TALLIES, {"dimension": dimension, "value": value, "period": period, "counts": counts.tolist()}
 
 
-def _capture(row: Row, read_group: Callable[[str, int], pa.Table]) -> Capture:
+def _capture(row: Row, read_group: Callable[[str, int], TextGroup]) -> Capture:
     fields = msgspec.json.decode(row["capture"])
     for name in ("captured_at", "last_updated"):
         fields[name] = fields[name] and date.fromisoformat(fields[name])
 
     def read() -> Sequence[Segment]:
-        ((_, segments),) = texts_in(read_group(row["file"], row["row_group"]), [fields["text_id"]])
-        return [Segment(*segment) for segment in segments]
+        return as_segments(read_group(row["file"], row["row_group"]).rows(fields["text_id"]))
 
     return Capture(**fields, read=read)
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -72,10 +73,10 @@ class Capture:
         return row, cleaned
 
 
-def captures(source: Source, reading: Reading) -> Iterator[Capture]:
-    """At least one, whatever is wrong with the file."""
+def captures(source: Source, records: Iterable[Record], reading: Reading) -> Iterator[Capture]:
+    """Of all the source's records, or of one stripe."""
     repeats: Counter[str] = Counter()
-    for record in _records(source, reading):
+    for record in records:
         site, captured_at = from_layout(record.path or source.location)
         if source.version:
             site, captured_at = source.version.path.partition("/")[0], source.version.committed_on
@@ -93,7 +94,14 @@ def captures(source: Source, reading: Reading) -> Iterator[Capture]:
         yield Capture(source, record, fingerprint(identity, repeats[identity]), sha256, site, captured_at, dated_by)
 
 
-def _records(source: Source, reading: Reading) -> Iterator[Record]:
+def stripe_of(record: Record, stripes: int) -> int:
+    """Records that repeat each other fall in one stripe, where they are numbered."""
+    names = ascii((record.path, record.id, record.site, record.url, len(record.content)))
+    return zlib.crc32(record.content[-1000:], zlib.crc32(names.encode())) % stripes
+
+
+def records_of(source: Source, reading: Reading) -> Iterator[Record]:
+    """At least one, whatever is wrong with the file."""
     try:
         with source.open() as file:
             yield from unpack(file, source.given, reading)

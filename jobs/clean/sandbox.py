@@ -11,11 +11,12 @@ from types import TracebackType
 
 import psutil
 
-from smallprint.cluster.machine import ONE_THREAD, environment
+from smallprint.cluster.machine import ONE_THREAD, collect_garbage_seldom, environment
 from smallprint.conf.errors import EngineError
 from smallprint.conf.settings import MEGABYTE, Reading
 from smallprint.udfs.document import Cleaned, clean_record
 from smallprint.udfs.records.record import Record
+from smallprint.udfs.segment import as_segments
 
 _START_SECONDS = 120
 
@@ -39,7 +40,9 @@ class Sandbox:
         try:
             pipe.send(record)
             if pipe.poll(seconds):
-                return pipe.recv()
+                cleaned, columns = pipe.recv()
+                cleaned.segments = as_segments(zip(*columns, strict=True))
+                return cleaned
             cleaned = Cleaned("too_large", f"took more than {seconds} seconds to parse (limits.seconds)")
         except (EOFError, OSError):
             cleaned = Cleaned("unreadable", f"crashed the parser (exit status {process.wait()})")
@@ -82,6 +85,7 @@ def serve(descriptor: int) -> None:
     with suppress(ValueError, OSError):  # macOS has no such limit
         most = psutil.Process().memory_info().vms + reading.limits.memory_mb * MEGABYTE
         resource.setrlimit(resource.RLIMIT_AS, (most, most))
+    collect_garbage_seldom()
     pipe.send(True)
     while True:
         record = pipe.recv()
@@ -89,4 +93,6 @@ def serve(descriptor: int) -> None:
         signal.alarm(reading.limits.seconds + 5)
         cleaned = clean_record(record, reading)
         signal.alarm(0)
-        pipe.send(cleaned)
+        # Columns pickle much faster than named tuples.
+        columns, cleaned.segments = list(zip(*cleaned.segments, strict=True)), []
+        pipe.send((cleaned, columns))

@@ -1,14 +1,17 @@
 """Cuts the inputs into shards, and cleans one shard. A shard is what a killed run has to redo."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from smallprint.cluster.machine import collect_garbage_seldom
 from smallprint.conf.settings import MEGABYTE, Reading, fingerprint
-from smallprint.jobs.clean.documents import FAILED, captures, settings_id, storable
+from smallprint.jobs.clean.documents import FAILED, captures, records_of, settings_id, storable, stripe_of
 from smallprint.jobs.clean.sandbox import Sandbox
 from smallprint.lake.files import DataFile, TableWriter, read_row_groups, write_table
 from smallprint.lake.lake import Lake
@@ -16,6 +19,8 @@ from smallprint.lake.schemas import CLEANED_DOCUMENTS, CLEANED_SEGMENTS, CLEANED
 from smallprint.lake.sources import Source
 from smallprint.lake.storage import Storage
 from smallprint.udfs.document import CLEANER, Cleaned
+from smallprint.udfs.records.record import Record
+from smallprint.udfs.segment import Segment
 
 _SHARD_BYTES = 64 * MEGABYTE
 _STRIPE_BYTES = 8 * MEGABYTE
@@ -44,20 +49,24 @@ def plan(sources: Sequence[Source], lake: Lake, reading: Reading, *, cores: int,
                 latest[location] = version, set()
             latest[location][1].add(part)
     settings = fingerprint(CLEANER, reading)
-    parts = []
+    parts, unread = [], []
     for source in sources:
         version = fingerprint(source.stamp, settings, length=16)
         known_version, done = latest.get(storable(source.location), (None, set()))
-        done = done if known_version == version else set()
+        whole = Part(source, version, 0, 1, known_version is not None)
         # Keep to the stripes of an earlier run, which may have had other cores.
-        stripes = next((int(part.partition("/")[2]) for part in done if part), 0)
-        stripes = stripes or min(source.size // _STRIPE_BYTES + 1, 2 * cores)
-        parts += [
-            Part(source, version, stripe, stripes, known_version is not None)
-            for stripe in range(stripes)
-            if f"{stripe}/{stripes}" not in done
-        ]
+        if known_version == version and (stripes := next((int(part.partition("/")[2]) for part in done if part), 0)):
+            parts += [part for part in _striped(whole, stripes) if f"{part.stripe}/{stripes}" not in done]
+        else:
+            unread.append(whole)
+    # Each stripe unpacks the whole file, so a file is cut only as far as is needed to keep the cores busy.
+    stripe_bytes = max(sum(part.source.size for part in unread) / (2 * cores), _STRIPE_BYTES)
+    parts += [part for whole in unread for part in _striped(whole, max(round(whole.source.size / stripe_bytes), 1))]
     return _in_shards(parts, min(most_files, max(len(parts) // (4 * cores) + 1, _FEWEST_FILES)), cores)
+
+
+def _striped(whole: Part, stripes: int) -> list[Part]:
+    return [whole._replace(stripe=stripe, stripes=stripes) for stripe in range(stripes)]
 
 
 def _in_shards(parts: list[Part], most_files: int, cores: int) -> list[list[Part]]:
@@ -82,6 +91,7 @@ class ShardCleaner:
     """The lake's documents so far."""
 
     def __call__(self, parts: list[Part]) -> list[DataFile]:
+        collect_garbage_seldom()
         settings = settings_id(self.reading)
         known = self._known([storable(part.source.location) for part in parts if part.read_before], settings)
         inputs: list[dict[str, object]] = []
@@ -92,12 +102,11 @@ class ShardCleaner:
         ):
             output = _Output(documents, segments)
             for part in parts:
-                interruptions, complete = sandbox.interruptions, True
-                for capture in captures(part.source, self.reading):
-                    complete &= not (capture.record.refusal and capture.record.refusal.passing)
-                    if int(capture.doc_id[:8], 16) % part.stripes == part.stripe and capture.doc_id not in known:
+                interruptions, passing = sandbox.interruptions, list[Record]()
+                for capture in captures(part.source, self._own_records(part, passing), self.reading):
+                    if capture.doc_id not in known:
                         output.add(*capture.clean(sandbox, settings))
-                done = f"{part.stripe}/{part.stripes}" if complete and sandbox.interruptions == interruptions else ""
+                done = f"{part.stripe}/{part.stripes}" if not passing and sandbox.interruptions == interruptions else ""
                 inputs.append({"location": storable(part.source.location), "version": part.version, "part": done})
             output.flush_documents()
             output.flush_texts()
@@ -107,6 +116,14 @@ class ShardCleaner:
             *write_table(self.storage, CLEANED_TEXTS, CLEANED_TEXTS.of(output.texts)),
             *write_table(self.storage, INPUTS, INPUTS.of(inputs)),
         ]
+
+    def _own_records(self, part: Part, passing: list[Record]) -> Iterator[Record]:
+        """`passing` gets those of any stripe that met a passing fault, since the rest of the file may be unread."""
+        for record in records_of(part.source, self.reading):
+            if record.refusal and record.refusal.passing:
+                passing.append(record)
+            if part.stripes == 1 or stripe_of(record, part.stripes) == part.stripe:
+                yield record
 
     def _known(self, locations: list[str], settings: str) -> set[str]:
         """The documents of these files that need no second cleaning."""
@@ -154,13 +171,14 @@ class _Output:
         self._waiting, self._waiting_segments = [], 0
 
 
-def _segment_rows(texts: Iterable[Cleaned]) -> pa.Table:
-    columns: dict[str, list[object]] = {name: [] for name in CLEANED_SEGMENTS.schema.names}
-    for text in texts:
-        count = len(text.segments)
-        for name, values in zip(("text", "context", "kind", "block"), zip(*text.segments, strict=True), strict=True):
-            columns[name] += values
-        columns["position"] += range(count)
-        for name, value in (("text_id", text.text_id), ("cleaner", CLEANER), ("language", text.language)):
-            columns[name] += [value] * count
+def _segment_rows(texts: Sequence[Cleaned]) -> pa.Table:
+    counts = [len(text.segments) for text in texts]
+    owners = np.repeat(np.arange(len(texts)), counts)
+    segments = [segment for text in texts for segment in text.segments]
+    columns = {name: list(map(itemgetter(at), segments)) for at, name in enumerate(Segment._fields)} | {
+        "text_id": pa.array([text.text_id for text in texts]).take(owners),
+        "position": np.concatenate([np.arange(count, dtype=np.int32) for count in counts]),
+        "cleaner": pa.repeat(CLEANER, len(owners)),
+        "language": pa.array([text.language for text in texts]).take(owners),
+    }
     return pa.table(columns, CLEANED_SEGMENTS.schema)

@@ -18,7 +18,7 @@ from smallprint.jobs.progress import progress, say
 from smallprint.lake.files import DataFile
 from smallprint.lake.schemas import CORPUS, DOCUMENTS, TEXTS
 from smallprint.lake.storage import Storage
-from smallprint.lake.texts import read_texts
+from smallprint.lake.texts import TextGroup
 from smallprint.lake.writer import LakeWriter
 from smallprint.udfs.practices.vectors import corpus_lines
 
@@ -64,8 +64,12 @@ def _write_corpus(spark: SparkSession, storage: Storage, texts: DataFrame, count
 
     def tokenised(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for group in (group for batch in batches for group in batch.to_pylist()):
-            read = read_texts(storage, group["file"], group["row_group"], group["text_ids"])
-            rows = [{"text_id": text_id, "line": line} for text_id, rows in read for line in corpus_lines(rows)]
+            texts = TextGroup(storage, group["file"], group["row_group"])
+            rows = [
+                {"text_id": text_id, "line": line}
+                for text_id in group["text_ids"]
+                for line in corpus_lines(texts.rows(text_id))
+            ]
             yield pa.RecordBatch.from_pylist(rows, CORPUS.schema)
 
     shards = max(count // _TEXTS_A_SHARD, spark.sparkContext.defaultParallelism)

@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import threading
+from collections import Counter
 
 import pytest
 
@@ -9,6 +10,8 @@ import smallprint
 from smallprint.conf.settings import Limits, Reading
 from smallprint.jobs.clean import shards
 from smallprint.jobs.clean.sandbox import Sandbox
+from smallprint.lake.sources import Source
+from smallprint.lake.writer import writing
 from smallprint.udfs.records.record import Record
 from tests.policies import EXAMPLES, TEXT, stray_files
 
@@ -39,6 +42,17 @@ def test_rows_in_equal_rows_out_with_duplicates_and_templates(tmp_path, monkeypa
     assert len(keys) == len(set(keys))
     assert {text_id for text_id, _ in keys} == {row["text_id"] for row in documents(lake)} - {None}
     assert stray_files(lake) == []
+
+
+def test_a_large_file_is_striped_only_while_cores_would_idle(tmp_path):
+    def stripes(*sizes):
+        sources = [Source(f"{at}.warc", f"/{at}.warc", size * 10**6, "") for at, size in enumerate(sizes)]
+        with writing(tmp_path / "lake", create=True) as lake:
+            planned = shards.plan(sources, lake, Reading(), cores=4, most_files=100)
+        return Counter(part.source.given for shard in planned for part in shard)
+
+    assert stripes(1000, 1) == {"0.warc": 8, "1.warc": 1}
+    assert set(stripes(*[1000] * 50).values()) == {1}
 
 
 def test_a_better_reading_replaces_a_row_and_a_new_capture_adds_one(tmp_path):

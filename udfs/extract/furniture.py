@@ -75,12 +75,20 @@ class Region:
                 self.outer.names_cookies |= self.names_cookies
 
 
-@lru_cache(maxsize=50_000)
-def region_kind(tag: str, role: str | None, identifier: str | None, classes: str | None) -> str | None:
-    kind = _ROLES.get(tag) or _ROLES.get(role or "")
-    if named := _NAMES.search(f"{identifier} {classes}".lower()):
-        return named.lastgroup if named.lastgroup == "consent_tool" else kind or named.lastgroup
-    return kind
+def region_kind(tag: str, attributes: dict[str, str | None]) -> str | None:
+    kind = _ROLES.get(attributes["role"] or "") if "role" in attributes and tag not in _ROLES else _ROLES.get(tag)
+    named = _kind_named(attributes["id"]) if "id" in attributes else None
+    if not named and "class" in attributes:
+        named = _kind_named(attributes["class"])
+    return named if named == "consent_tool" else kind or named
+
+
+@lru_cache(maxsize=20_000)
+def _kind_named(names: str | None) -> str | None:
+    """Single names recur far more than lists of them, so both are remembered."""
+    if len(each := (names or "").split()) != 1:
+        return next(filter(None, map(_kind_named, each)), None)
+    return match.lastgroup if (match := _NAMES.search(each[0].lower())) else None
 
 
 def is_only_labels(pieces: list[str]) -> bool:
@@ -135,17 +143,18 @@ def is_do_not_sell_link(label: str) -> bool:
 
 def without_outer_menus(blocks: list[Block]) -> list[Block]:
     """Drop long runs of bare links before the first sentence and after the last: menus that no tag marks."""
-    sentences = [at for at, block in enumerate(blocks) if _is_sentence(block) and not _SMALL_PRINT.search(block.text)]
-    if not sentences:
+    first = next((at for at, block in enumerate(blocks) if _is_body_text(block)), None)
+    if first is None:
         return blocks
+    last = next(at for at in reversed(range(len(blocks))) if _is_body_text(blocks[at]))
 
     def without_menus(edge: list[Block]) -> list[Block]:
         runs = [list(run) for _, run in groupby(edge, _is_bare_link)]
         return [block for run in runs if len(run) < _MENU_LINKS or not _is_bare_link(run[0]) for block in run]
 
     # Links straight after a colon are what the sentence points to.
-    start, end = sentences[0], len(blocks) if blocks[sentences[-1]].text.endswith(":") else sentences[-1] + 1
-    return without_menus(blocks[:start]) + blocks[start:end] + without_menus(blocks[end:])
+    end = len(blocks) if blocks[last].text.endswith(":") else last + 1
+    return without_menus(blocks[:first]) + blocks[first:end] + without_menus(blocks[end:])
 
 
 def _is_bare_link(block: Block) -> bool:
@@ -156,7 +165,7 @@ def _is_bare_link(block: Block) -> bool:
 def without_trailing_links(blocks: list[Block]) -> tuple[list[Block], bool]:
     """Drop a "Do Not Sell" link that follows all the prose, as in an unmarked footer; say if there was one."""
     end = len(blocks)
-    while end and (not _is_sentence(blocks[end - 1]) or _SMALL_PRINT.search(blocks[end - 1].text)):
+    while end and not _is_body_text(blocks[end - 1]):
         end -= 1
     if not end:
         return blocks, False
@@ -166,7 +175,7 @@ def without_trailing_links(blocks: list[Block]) -> tuple[list[Block], bool]:
     return blocks[:end] + tail, len(tail) < len(blocks[end:])
 
 
-def _is_sentence(block: Block) -> bool:
-    if block.linked or block.kind == "dialog":
+def _is_body_text(block: Block) -> bool:
+    if block.linked or block.kind == "dialog" or "|" in block.text:
         return False
-    return "|" not in block.text and (block.is_prose or block.text.endswith((".", ":")))
+    return (block.is_prose or block.text.endswith((".", ":"))) and not _SMALL_PRINT.search(block.text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from smallprint.udfs.extract.blocks import Block, Page, tidy
 from smallprint.udfs.extract.furniture import (
@@ -36,7 +36,7 @@ _Close = Callable[[], object]
 
 
 def read_html(markup: str) -> Page:
-    tree = LexborHTMLParser(markup)
+    tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
     walker = _Walker()
     if tree.body:
         walker.walk(tree.body)
@@ -114,7 +114,8 @@ class _Walker:
                 else:
                     if parts:
                         self._flush(state)
-                    child, closers = self._open_block(node, tag, child, state)
+                    if child is not None or tag in _SPECIAL or tag == "template":
+                        child, closers = self._open_block(node, tag, child, state)
                     is_block, inside = True, state | _BLOCK_STATES.get(tag, 0)
                 if child is not None or closers:
                     stack.append((node.next, state, is_block, closers))
@@ -137,7 +138,7 @@ class _Walker:
             return fragments[0].first_child if fragments and "{{" not in fragments[0].text() else None, ()
         attributes = node.attributes
         closers = self._open_special(tag, attributes) if tag in _SPECIAL else ()
-        kind = region_kind(tag, attributes.get("role"), attributes.get("id"), attributes.get("class"))
+        kind = region_kind(tag, attributes)
         if kind in ("menu", "footer") and is_only_labels(labels := node.text(separator="\0", strip=True).split("\0")):
             self.do_not_sell_link |= any(map(is_do_not_sell_link, labels))
             return None, closers

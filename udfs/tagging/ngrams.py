@@ -1,16 +1,16 @@
 """The fast model's first layer: a linear score over the words and word pairs of a segment and its context."""
 
-import re
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from smallprint.udfs.lexicon import Lexicon, Spelling
 from smallprint.udfs.segment import Segment
-from smallprint.udfs.words import hash_runs, hash_words
+from smallprint.udfs.words import hash_runs
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]
@@ -18,15 +18,13 @@ Indices = NDArray[np.int64]
 _BITS = 22
 BUCKETS = 2 << _BITS
 """The lower half is for a segment's own text, the upper for its context."""
-_TOKEN = re.compile(r"[a-z]+|0+|[@:?]")
-_DIGITS_TO_ZERO = str.maketrans("123456789", "000000000")
+_LEXICON = Lexicon(spelling=Spelling(string.ascii_lowercase, "0", signs="@:?", changes=(string.digits, "0" * 10)))
 
 
 def ngram_buckets(texts: Sequence[str]) -> tuple[Indices, Indices]:
     """The distinct (text, bucket) pairs, in order of text."""
-    tokens = [_TOKEN.findall(text.lower().translate(_DIGITS_TO_ZERO)) for text in texts]
-    owner = np.repeat(np.arange(len(texts)), [len(row) for row in tokens])
-    hashes = hash_words(chain.from_iterable(tokens))
+    hashes, _, bounds = _LEXICON.read(texts)
+    owner = np.repeat(np.arange(len(texts)), np.diff(bounds))
     within = owner[1:] == owner[:-1]
     grams = np.concatenate([hash_runs(hashes, 1), hash_runs(hashes, 2)[within]]) >> np.uint64(64 - _BITS)
     pairs = np.sort(np.concatenate([owner, owner[1:][within]]) << _BITS | grams.astype(np.int64))
@@ -77,7 +75,7 @@ class NgramScorer:
             starts = np.flatnonzero(np.diff(rows, prepend=-1))
             sums = np.zeros_like(logits)
             if len(rows):
-                sums[rows[starts]] = np.add.reduceat(self.weights[columns] * values[:, None], starts)
+                sums[rows[starts]] = np.add.reduceat(self.weights.take(columns, axis=0) * values[:, None], starts)
             logits += sums[string_of]
         return logits
 

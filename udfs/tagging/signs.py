@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from smallprint.udfs.lexicon import Lexicon
 from smallprint.udfs.segment import Segment
-from smallprint.udfs.words import Lexicon
 
 _WORDS = {
     "right": r"rights?|request\w*|ask|entitled|exercis\w+",
@@ -29,7 +29,7 @@ _WORDS = {
 }
 _LEXICON = Lexicon(_WORDS.values())
 _BIT = {name: 1 << index for index, name in enumerate(_WORDS)}
-# For L1 to L12: the words of its topic, and those that together state it. Any word of a group will do.
+# For L1 to L12: the words of its topic, of which any will do, and those that together state it.
 _MANDATES = (
     ("update", ["update"]),
     ("sell trade", ["sell", "data"]),
@@ -44,6 +44,8 @@ _MANDATES = (
     ("fair", ["right", "fair"]),
     ("method", ["right", "method"]),
 )
+_ANY_OF_TOPIC = np.array([sum(_BIT[name] for name in topic.split()) for topic, _ in _MANDATES])
+_ALL_THAT_STATE = np.array([sum(_BIT[name] for name in names) for _, names in _MANDATES])
 # "You have the right to:" speaks for the list under it, and "Categories sold" for the table.
 _CARRIED = sum(_BIT[name] for name in ("right", "data", "sell", "share", "collect"))
 
@@ -57,8 +59,8 @@ class Signs(NamedTuple):
 
 def signs_of(segments: Sequence[Segment]) -> Signs:
     distinct = list({segment.context for segment in segments})
-    contexts = dict(zip(distinct, (_LEXICON.read(distinct).meanings & _CARRIED).tolist(), strict=True))
-    meanings = _LEXICON.read([segment.text for segment in segments]).meanings.tolist()
+    contexts = dict(zip(distinct, (_LEXICON.read(distinct).meanings() & _CARRIED).tolist(), strict=True))
+    meanings = _LEXICON.read([segment.text for segment in segments]).meanings().tolist()
     found, lead_in = [], 0
     for segment, own in zip(segments, meanings, strict=True):
         if segment.kind == "heading" or (segment.kind == "paragraph" and len(segment.text) > 200):
@@ -66,12 +68,5 @@ def signs_of(segments: Sequence[Segment]) -> Signs:
         found.append(0 if segment.kind == "dialog" else own | lead_in | contexts[segment.context])
         if segment.text.endswith(":"):
             lead_in = (own | (lead_in if segment.kind == "item" else 0)) & _CARRIED
-    bits = np.array(found, np.int64)
-
-    def has(group: str) -> NDArray[np.bool_]:
-        return bits & sum(_BIT[name] for name in group.split()) != 0
-
-    return Signs(
-        np.stack([has(topic) for topic, _ in _MANDATES], axis=1),
-        np.stack([np.all([has(group) for group in groups], axis=0) for _, groups in _MANDATES], axis=1),
-    )
+    bits = np.array(found, np.int64)[:, None]
+    return Signs(bits & _ANY_OF_TOPIC != 0, bits & _ALL_THAT_STATE == _ALL_THAT_STATE)

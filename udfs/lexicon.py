@@ -1,0 +1,91 @@
+"""Splits many lines into words and looks them up, without making a Python object of each word."""
+
+import re
+import string
+import threading
+import zlib
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_SLOT_BITS = 17
+_KEY_BYTES = 16
+_MASKS = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+_ALONE = 255
+_MOST_REMEMBERED = 200_000
+
+
+class Spelling:
+    """Which bytes make a word: a run of one alphabet, or one of `signs`. `changes` replace some bytes first."""
+
+    def __init__(self, *alphabets: str, signs: str = "", changes: tuple[str, str] = ("", "")) -> None:
+        self.changes = bytes.maketrans(*(each.encode() for each in changes))
+        kind_of = {ord(letter): kind for kind, own in enumerate(alphabets, 1) for letter in own}
+        kind_of |= dict.fromkeys(signs.encode(), _ALONE)
+        self.kinds = bytes(kind_of.get(byte, 0) for byte in range(256))
+
+
+PLAIN = Spelling(string.ascii_lowercase + string.digits)
+"""The words of `words.words`."""
+
+
+class Lines(NamedTuple):
+    hashes: NDArray[np.uint64]
+    """Of every word, in order."""
+    word_meanings: NDArray[np.uint64]
+    bounds: NDArray[np.int64]
+    """Where each line's words start, and where the last one's end."""
+
+    def meanings(self) -> NDArray[np.uint64]:
+        """By line: the meanings of all its words together."""
+        merged = np.bitwise_or.reduceat(np.append(self.word_meanings, np.uint64(0)), self.bounds[:-1])
+        return np.where(self.bounds[:-1] < self.bounds[1:], merged, np.uint64(0))
+
+
+class Lexicon:
+    """Gives a word its hash, and a bit for each pattern that it matches: its meanings."""
+
+    def __init__(self, patterns: Iterable[str] = (), spelling: Spelling = PLAIN) -> None:
+        self._patterns = [re.compile(pattern.encode()) for pattern in patterns]
+        self._spelling = spelling
+        # A cache of words. A row holds the two halves of a word's first 16 bytes, then its code.
+        self._slots = np.zeros((1 << _SLOT_BITS, 4), np.uint64)
+        self._lock = threading.Lock()
+        self._code = lru_cache(_MOST_REMEMBERED)(self._find_code)
+
+    def read(self, lines: Sequence[str]) -> Lines:
+        encoded = [line.lower().encode("utf-8", "surrogatepass") for line in lines]
+        text = b" ".join([b"", *encoded, b" " * _KEY_BYTES]).translate(self._spelling.changes)
+        kinds = np.frombuffer(text.translate(self._spelling.kinds), np.uint8)
+        edges = np.flatnonzero((kinds[1:] != kinds[:-1]) | (kinds[1:] == _ALONE)) + 1
+        opening = np.flatnonzero(kinds[edges])
+        starts = edges[opening]
+        with self._lock:
+            codes = self._codes(text, starts, edges[opening + 1] - starts)
+        line_starts = np.cumsum([0, *(len(line) + 1 for line in encoded)])
+        return Lines(codes & np.uint64(0xFFFFFFFF), codes >> np.uint64(32), np.searchsorted(starts, line_starts))
+
+    def _codes(self, text: bytes, starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.uint64]:
+        eights: NDArray[np.uint64] = np.ndarray((len(text) - 7,), "<u8", text, strides=(1,))
+        low = eights[starts] & _MASKS.take(lengths, mode="clip")
+        high = eights[starts + 8] & _MASKS.take(lengths - 8, mode="clip")
+        slots = ((low * _MIXERS[0] + high * _MIXERS[1]) >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+        rows = self._slots.take(slots, axis=0)
+        codes = rows[:, 2].copy()
+        # A word that fills its key could be the start of a longer one.
+        missed = np.flatnonzero((rows[:, 0] != low) | (rows[:, 1] != high) | (lengths >= _KEY_BYTES))
+        if len(missed):
+            places = zip(starts[missed].tolist(), lengths[missed].tolist(), strict=True)
+            codes[missed] = [self._code(text[start : start + length]) for start, length in places]
+            # One word for each slot, or a row might be put together from two.
+            new = missed[np.unique(slots[missed], return_index=True)[1]]
+            self._slots[slots[new], :3] = np.stack([low[new], high[new], codes[new]], axis=1)
+        return codes
+
+    def _find_code(self, word: bytes) -> int:
+        meanings = sum(1 << index for index, pattern in enumerate(self._patterns) if pattern.fullmatch(word))
+        return meanings << 32 | zlib.crc32(word)
