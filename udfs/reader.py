@@ -11,7 +11,8 @@ from smallprint.udfs.flows.finder import FlowFinder
 from smallprint.udfs.practices.classifier import PracticeClassifier
 from smallprint.udfs.segment import Segment
 from smallprint.udfs.tagging.decision import Label, Tags
-from smallprint.udfs.tagging.encoder import Encoder, Runtime
+from smallprint.udfs.tagging.encoder import Encoder
+from smallprint.udfs.tagging.reuse import Runtime
 from smallprint.udfs.tagging.tagger import Tagger
 
 

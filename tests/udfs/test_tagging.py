@@ -4,11 +4,14 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from smallprint.models.folder import ModelFolder
+from smallprint.models.runtime import OnnxEncoder
+from smallprint.models.work import Work
 from smallprint.udfs.labelled import LabelledPolicy
 from smallprint.udfs.reader import Reader
 from smallprint.udfs.segment import Segment
+from smallprint.udfs.tagging import reuse
 from smallprint.udfs.tagging.windows import Packer
-from tests.policies import BODY, CORRECT, DELETE, FAIR, cleaned
+from tests.policies import BODY, CORRECT, DELETE, EXAMPLES, FAIR, cleaned
 
 
 @pytest.fixture(scope="module", params=["default", "fast"])
@@ -41,6 +44,34 @@ def test_the_end_of_a_long_policy_is_read(tagger):
         f"<p>Our shop number {number} opens early and bakes fresh bread daily.</p>" for number in range(300)
     )
     assert cited(tagger, filler + BODY)["L11"] == FAIR
+
+
+def test_labels_do_not_depend_on_the_other_texts_or_tasks():
+    work = Work.of(ModelFolder.open("default"))
+    texts = [cleaned(page).segments for page in (BODY, BODY.replace(DELETE, "WE SELL EVERYTHING! " * 80))]
+    alone = [Reader(work).read(segments) for segments in texts]
+    assert alone[0].flows
+    assert list(Reader(work).read_all(texts[::-1])) == alone[::-1]
+    assert next(Reader(work).read_all(texts, ["mandates"])).tags == alone[0].tags
+
+
+def test_a_new_version_costs_only_its_changed_windows_and_gets_the_same_labels(monkeypatch):
+    work, read = Work.of(ModelFolder.open("default")), []
+
+    class Counting(OnnxEncoder):
+        def run(self, windows, outputs):
+            read.append(len(windows))
+            return super().run(windows, outputs)
+
+    old = "\n\n".join(path.read_text() for path in sorted(EXAMPLES.glob("*/*.md"))[1:])
+    old, new = (cleaned(text, name="p.md").segments for text in (old, f"{old}\n\n{FAIR}"))
+    reader = Reader(work, runtime=Counting(work.model.path, threads=1))
+    reader.read(old)
+    assert reader.read(new) == Reader(work).read(new)
+    assert read[0] > 2 and read[1] == 1
+    monkeypatch.setattr(reuse, "_MOST_BYTES", 0)
+    assert reader.read(new) == reader.read(new)
+    assert read[-1] >= read[0]
 
 
 def test_text_without_words(tagger):

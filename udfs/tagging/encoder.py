@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -12,16 +11,12 @@ from smallprint.models.folder import TOKENIZER, ModelFolder
 from smallprint.models.runtime import OnnxEncoder
 from smallprint.udfs.segment import Segment
 from smallprint.udfs.tagging.ngrams import Floats, Indices
+from smallprint.udfs.tagging.reuse import Reusing, Runtime
 from smallprint.udfs.tagging.windows import Packer, Window
 
 ABSENT = np.float32(-10)
 """The logit of a segment that was not read."""
 _LEAST_FLOW_LOGIT = -4
-
-
-class Runtime(Protocol):
-    def run(self, windows: Sequence[list[int]], outputs: Sequence[str]) -> Iterable[Sequence[Floats]]:
-        """For each window, each output by token."""
 
 
 @dataclass
@@ -49,7 +44,7 @@ class Encoder:
         about = model.manifest["encoder"]
         self.heads: dict[str, int] = about["heads"]
         self.packer = Packer(Tokenizer.from_file(str(model.path / TOKENIZER)), about["length"])
-        self._runtime = runtime or OnnxEncoder(model.path, threads=threads)
+        self._runtime = Reusing(runtime or OnnxEncoder(model.path, threads=threads))
 
     def encode(self, texts: Sequence[Sequence[Segment]], heads: Sequence[str]) -> Iterator[Encoded]:
         """`heads` may end with `states`."""
