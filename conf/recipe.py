@@ -1,7 +1,7 @@
 """How a model is trained."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -41,6 +41,16 @@ class Encoder(Settings, frozen=True, kw_only=True):
             raise ValueError(f"task_epochs names {min(unknown)!r}, and the tasks are {', '.join(TRAINABLE)}")
 
 
+class Pruning(Settings, frozen=True, kw_only=True):
+    """After fine-tuning. It needs an encoder whose layers are laid out as BERT's or RoBERTa's."""
+
+    share: Annotated[float, msgspec.Meta(gt=0, lt=1)]
+    """Of the layers' time, to cut."""
+    steps: Positive = 12_000
+    """In which what is left learns to answer as the whole did."""
+    learning_rate: float = 2e-4
+
+
 class Ngrams(Settings, frozen=True, kw_only=True):
     least_policies: Positive = 4
     penalty: float = 0.3
@@ -63,10 +73,13 @@ class Recipe(Settings, frozen=True, kw_only=True):
     encoder: Encoder | None = None
     ngrams: Ngrams | None = None
     decision: Decision = msgspec.field(default_factory=Decision)
+    pruning: Pruning | None = None
 
     def __post_init__(self) -> None:
         if not (self.encoder or self.ngrams):
             raise ValueError("a recipe needs an [encoder] or an [ngrams] table")
+        if self.pruning and not self.encoder:
+            raise ValueError("[pruning] needs an [encoder] table")
         if not self.name.replace("-", "").replace("_", "").isalnum() or not self.name.isascii():
             raise ValueError("the name may hold only letters, digits, - and _")
 

@@ -1,5 +1,6 @@
 """Writes a trained network for scans: ONNX, in int8."""
 
+import copy
 import logging
 import warnings
 from collections.abc import Iterator
@@ -9,11 +10,13 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxscript.optimizer
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from smallprint.models.folder import CONFIG, ROLE_LENGTH_STEP, ROLES, WEIGHTS
 from smallprint.models.network import Network, RoleTagger
+from smallprint.models.runtime import open_session
 
 
 @contextmanager
@@ -28,8 +31,8 @@ def _quietly() -> Iterator[None]:
 
 
 @_quietly()
-def export(network: Network, folder: Path) -> None:
-    """For one unpadded window at a time, with an output for each head."""
+def export(network: Network, folder: Path, length: int = 192) -> None:
+    """For one unpadded window at a time, of up to `length` tokens, with an output for each head."""
     program = torch.onnx.export(
         network.eval(),
         (torch.ones((1, 9), dtype=torch.long),),
@@ -46,7 +49,7 @@ def export(network: Network, folder: Path) -> None:
         del holder.metadata_props[:]
     del model.graph.value_info[:]
     _name_transposed_weights(model.graph, network)
-    _save_in_int8(model, folder / WEIGHTS)
+    _save_in_int8(_without_empty_mask(model, length), folder / WEIGHTS)
     network.encoder.config.to_json_file(folder / CONFIG)
     if network.role_tagger:
         _export_roles(network.role_tagger, folder / ROLES)
@@ -62,6 +65,19 @@ def _name_transposed_weights(graph: onnx.GraphProto, network: Network) -> None:
             renamed[tensor.name] = tensor.name = name
     for node in graph.node:
         node.input[:] = [renamed.get(name, name) for name in node.input]
+
+
+def _without_empty_mask(model: onnx.ModelProto, length: int) -> onnx.ModelProto:
+    """With no padding, most encoders add only zeros before each softmax. Those with local attention keep their mask."""
+    lean = copy.deepcopy(model)
+    makers = {name: node for node in lean.graph.node for name in node.output}
+    for softmax in (node for node in lean.graph.node if node.op_type == "Softmax"):
+        if (maker := makers[softmax.input[0]]).op_type == "Add":
+            softmax.input[0] = maker.input[0]
+    onnxscript.optimizer.remove_unused_nodes(lean)
+    window = {"tokens": np.arange(length)[None] % 5}
+    before, after = (open_session(each.SerializeToString()).run(["states"], window)[0] for each in (model, lean))
+    return lean if np.allclose(before, after, atol=1e-4) else model
 
 
 def _save_in_int8(model: onnx.ModelProto, path: Path) -> None:

@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 from smallprint.models.folder import WEIGHTS
 
 
-def open_session(path: Path, *, threads: int = 1) -> Any:
+def open_session(path: Path | bytes, *, threads: int = 1) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    # That fused operator is several times slower than the two that it replaces.
+    return onnxruntime.InferenceSession(
+        path, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
 
 
 class OnnxEncoder:

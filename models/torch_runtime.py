@@ -25,7 +25,9 @@ class TorchEncoder:
         stored = _weights(onnx.load(model.path / WEIGHTS))
         if missing := [name for name, _ in self._network.named_parameters() if name not in stored]:
             raise ModelError(f"The model {model.id} runs on a CPU only: its file does not name {missing[0]}.")
-        self._network.load_state_dict(stored, strict=False)
+        # Not load_state_dict, since pruned layers are narrower than the configuration says.
+        for name, parameter in self._network.named_parameters():
+            parameter.data = stored[name].contiguous()
         self._network.to(self._device).eval()
 
     def run(self, windows: Sequence[list[int]], outputs: Sequence[str]) -> list[Outputs]:

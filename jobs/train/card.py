@@ -17,7 +17,8 @@ _MEASURES = {
 def card(model: ModelFolder, recipe: Recipe, sets: dict[str, Sets], recipe_name: str) -> str:
     parts = []
     if recipe.encoder:
-        parts.append(f"`{recipe.encoder.model}`, fine-tuned and stored in int8 (its own licence applies too)")
+        pruned = f", pruned by {recipe.pruning.share:.0%}" if recipe.pruning else ""
+        parts.append(f"`{recipe.encoder.model}`, fine-tuned{pruned} and stored in int8 (its own licence applies too)")
     if recipe.ngrams and {"mandates", "practices"} & set(sets):
         parts.append("logistic regressions over words and word pairs")
     if "flows" in sets:

@@ -12,6 +12,7 @@ from smallprint.conf.errors import EngineError, ModelError
 from smallprint.conf.recipe import Encoder
 from smallprint.conf.settings import fingerprint
 from smallprint.jobs.progress import polled_progress
+from smallprint.jobs.train.losses import Imitation
 from smallprint.jobs.train.trainers import Trainers
 from smallprint.lake.storage import Storage
 from smallprint.models.network import Network
@@ -45,8 +46,16 @@ def load_tokenizer(recipe: Encoder) -> Tokenizer:
     return tokenizer.backend_tokenizer
 
 
-def finetune(lessons: Lessons, recipe: Encoder, seed: int, trainers: Trainers) -> tuple[Network, dict[str, Any]]:
-    """The trained network and its last metrics. The same recipe and data resume from the last checkpoint."""
+def finetune(
+    lessons: Lessons, recipe: Encoder, seed: int, trainers: Trainers, imitation: Imitation | None = None
+) -> tuple[Network, dict[str, Any]]:
+    """The trained network and its last metrics. The same recipe and data resume from the last checkpoint.
+
+    With `imitation`, its network learns from its teacher, and the lessons give only the texts.
+    """
+    name = f"{'-'.join(lessons.heads)}-{fingerprint(recipe, seed, _digest(lessons), length=12)}"
+    if imitation:
+        name += f"-imitating-{_weights_digest(imitation)}"
     storage = Storage(trainers.lake)
     storage.make_root()
     with ray_session(trainers.profile, verbose=trainers.verbose):
@@ -64,14 +73,14 @@ def finetune(lessons: Lessons, recipe: Encoder, seed: int, trainers: Trainers) -
         config = {"recipe": recipe, "seed": seed, "threads": max(int(share), 1), "steps_done": steps_done}
         trainer = TorchTrainer(
             train_loop,
-            train_loop_config={**config, "lessons": ray.put(lessons)},
+            train_loop_config={**config, "lessons": ray.put(lessons), "imitation": ray.put(imitation)},
             scaling_config=ScalingConfig(
                 num_workers=trainers.workers,
                 use_gpu=trainers.gpu,
                 resources_per_worker={"CPU": int(share) or int(100 * share) / 100, "GPU": int(trainers.gpu)},
             ),
             run_config=RunConfig(
-                name=f"{'-'.join(lessons.heads)}-{fingerprint(recipe, seed, _digest(lessons), length=12)}",
+                name=name,
                 storage_path=storage.path("checkpoints"),
                 storage_filesystem=storage.arrow(),
                 failure_config=FailureConfig(max_failures=_MOST_FAILURES),
@@ -84,7 +93,7 @@ def finetune(lessons: Lessons, recipe: Encoder, seed: int, trainers: Trainers) -
             except TrainingFailedError as error:
                 cause = str(error).strip().splitlines()[-1]
                 raise EngineError(f"Training failed: {cause} The same command resumes it.") from error
-        network = new_network(recipe, lessons)
+        network = imitation.network if imitation else new_network(recipe, lessons)
         network.load_state_dict(load_state(result.checkpoint)["network"])
         return network.eval(), result.metrics
 
@@ -95,3 +104,11 @@ def _digest(lessons: Lessons) -> str:
         for example in batch.examples:
             digest.update(repr(example.tokens).encode() + example.targets.tobytes())
     return digest.hexdigest()
+
+
+def _weights_digest(imitation: Imitation) -> str:
+    """The teacher's weights and the network's shapes. Its own weights vary in their last digits from run to run."""
+    digest = hashlib.sha256(repr([weights.shape for weights in imitation.network.parameters()]).encode())
+    for weights in imitation.teacher.parameters():
+        digest.update(weights.numpy().tobytes())
+    return digest.hexdigest()[:12]

@@ -11,7 +11,7 @@ import msgspec
 
 from smallprint.cluster.machine import cores
 from smallprint.conf.errors import InputError
-from smallprint.conf.recipe import TASKS, TRAINABLE, Encoder, Recipe
+from smallprint.conf.recipe import TASKS, TRAINABLE, Encoder, Pruning, Recipe
 from smallprint.jobs.progress import say
 from smallprint.jobs.train.calibrate import FITTERS
 from smallprint.jobs.train.card import card
@@ -48,7 +48,7 @@ def train_model(
         about = {"tasks": [task for task in tasks if task in TASKS], "recipe": msgspec.to_builtins(recipe)}
         encoder = None
         if recipe.encoder:
-            about |= _train_encoder(sets, recipe.encoder, recipe.seed, trainers, folder)
+            about |= _train_encoder(sets, recipe.encoder, recipe.pruning, recipe.seed, trainers, folder)
             encoder = encoding.Encoder(_written(folder, recipe, about), threads=threads)
         for task in about["tasks"]:
             say(f"train: calibrating {task}")
@@ -70,15 +70,22 @@ def _written(folder: Path, recipe: Recipe, about: dict[str, Any]) -> ModelFolder
 
 
 def _train_encoder(
-    sets: dict[str, Sets], recipe: Encoder, seed: int, trainers: Trainers, folder: Path
+    sets: dict[str, Sets], recipe: Encoder, pruning: Pruning | None, seed: int, trainers: Trainers, folder: Path
 ) -> dict[str, Any]:
     from smallprint.jobs.train.finetune import finetune, load_tokenizer
+    from smallprint.jobs.train.shrink import require_prunable, shrink
     from smallprint.models.export import export
 
     tokenizer = load_tokenizer(recipe)
+    if pruning:
+        require_prunable(recipe)
     items = {task: training_part(own) for task, own in sets.items()}
     lessons = joint_lessons(items, Packer(tokenizer, recipe.length), recipe, seed)
-    export(finetune(lessons, recipe, seed, trainers)[0], folder)
+    network = finetune(lessons, recipe, seed, trainers)[0]
+    if pruning:
+        say("train: pruning")
+        network = shrink(network, lessons, recipe, pruning, seed, trainers)
+    export(network, folder, recipe.length)
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
     about: dict[str, Any] = {"encoder": {"length": recipe.length, "heads": lessons.heads}}
     return about | ({"role_tags": role_tags(items["roles"])} if "roles" in items else {})

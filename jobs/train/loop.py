@@ -32,14 +32,12 @@ def train_loop(config: dict[str, Any]) -> None:
     rank, workers = context.get_world_rank(), context.get_world_size()
     torch.set_num_threads(config["threads"])
     torch.manual_seed(config["seed"])
-    network = new_network(recipe, lessons).to(device).train()
-    network.encoder.get_input_embeddings().requires_grad_(recipe.train_embeddings)
-    if not lessons.exclusive:
-        _start_from_base_rates(network, lessons)
+    objective = (ray.get(config["imitation"]) or _from_scratch(recipe, lessons)).to(device)
+    network = objective.network
     optimizer = _optimizer(network, recipe)
     done = _restore(network, optimizer)
     # A step trains one head, and leaves the others unused.
-    model = ray.train.torch.prepare_model(Losses(network), parallel_strategy_kwargs={"find_unused_parameters": True})
+    model = ray.train.torch.prepare_model(objective, parallel_strategy_kwargs={"find_unused_parameters": True})
     steps = len(lessons.batches)
     losses = []
     for step in range(done, steps):
@@ -61,6 +59,14 @@ def train_loop(config: dict[str, Any]) -> None:
         if (step + 1) % recipe.checkpoint_steps == 0 or step + 1 == steps:
             _save(network, optimizer, {"step": step + 1, "loss": float(np.mean(losses)), "resumed_at": done}, rank)
             losses.clear()
+
+
+def _from_scratch(recipe: Encoder, lessons: Lessons) -> Losses:
+    network = new_network(recipe, lessons).train()
+    network.encoder.get_input_embeddings().requires_grad_(recipe.train_embeddings)
+    if not lessons.exclusive:
+        _start_from_base_rates(network, lessons)
+    return Losses(network)
 
 
 def _optimizer(network: Network, recipe: Encoder) -> torch.optim.Optimizer:

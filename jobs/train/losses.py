@@ -10,6 +10,7 @@ from smallprint.udfs.lessons.batches import Example
 
 _IGNORED = -100
 _ROLE_WEIGHT = 0.03
+_LOGIT_WEIGHT = 0.2
 
 
 class Losses(torch.nn.Module):
@@ -27,6 +28,28 @@ class Losses(torch.nn.Module):
         if self.network.role_tagger and any(example.frames for example in examples):
             loss = loss + _ROLE_WEIGHT * _role_loss(self.network.role_tagger, outputs["states"].float(), examples)
         return loss
+
+
+class Imitation(torch.nn.Module):
+    """How far a network is from its teacher: in every head, and in the states that the role tagger reads.
+
+    Only its layers learn, so the heads and the role tagger stay the teacher's.
+    """
+
+    def __init__(self, network: Network, teacher: Network, length: int) -> None:
+        super().__init__()
+        self.network, self.teacher = network.requires_grad_(False).eval(), teacher.requires_grad_(False).eval()
+        network.encoder.encoder.requires_grad_(True)
+        self._length = length
+
+    def forward(self, head: str, examples: list[Example], exclusive: bool) -> torch.Tensor:
+        device = next(self.parameters()).device
+        tokens, mask = padded([example.tokens for example in examples], device)
+        with mixed_precision(device):
+            said, wanted = self.network(tokens, mask), self.teacher(tokens, mask)
+        errors = {name: (said[name].float() - wanted[name].float()).square().mean(dim=-1) for name in said}
+        by_token = errors.pop("states") + _LOGIT_WEIGHT * torch.stack(list(errors.values())).mean(dim=0)
+        return (by_token * mask).sum() / self._length
 
 
 def _stretch_loss(logits: torch.Tensor, examples: list[Example], exclusive: bool) -> torch.Tensor:

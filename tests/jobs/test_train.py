@@ -5,13 +5,14 @@ import json
 import shutil
 import subprocess
 
+import onnx
 import psutil
 import pyarrow.parquet as pq
 import pytest
 
 import smallprint
 from smallprint.conf.profile import Profile
-from smallprint.conf.recipe import Encoder, Recipe, load_recipe
+from smallprint.conf.recipe import Encoder, Pruning, Recipe, load_recipe
 from smallprint.jobs.datasets import get_dataset
 from smallprint.jobs.train.c3pa import LABELS
 from smallprint.jobs.train.job import train_model
@@ -81,6 +82,18 @@ def test_an_encoder_without_its_vocabulary_is_refused(tiny_encoder, tmp_path):
     bare = shutil.copytree(tiny_encoder, tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
     with pytest.raises(smallprint.SmallprintError, match="no vocabulary"):
         load_tokenizer(Encoder(model=str(bare)))
+
+
+def test_pruning_an_encoder_of_another_layout_is_refused_before_training(export, tiny_encoder, tmp_path):
+    import transformers
+
+    other = shutil.copytree(tiny_encoder, tmp_path / "other")
+    transformers.DistilBertModel(transformers.DistilBertConfig(dim=12, n_layers=1, hidden_dim=8)).save_pretrained(other)
+    recipe = Recipe(name="tiny", encoder=Encoder(model=str(other)), pruning=Pruning(share=0.2))
+    trainers = Trainers(str(tmp_path / "lake"), Profile())
+    with pytest.raises(smallprint.SmallprintError, match="not laid out as BERT's"):
+        train_model(["mandates"], export, tmp_path / "m", recipe, trainers, recipe_name="tiny")
+    assert not (tmp_path / "lake").exists()
 
 
 @pytest.mark.cluster
@@ -180,7 +193,7 @@ def test_folds_keep_a_policy_together_and_run_on_ray(engines, tiny_opp115, tmp_p
 
 
 @pytest.mark.cluster
-def test_one_encoder_learns_several_tasks(engines, tiny_opp115, tiny_encoder, tmp_path):
+def test_one_encoder_learns_several_tasks_and_keeps_them_when_pruned(engines, tiny_opp115, tiny_encoder, tmp_path):
     (tiny_opp115.parent / "flows").mkdir()
     gold = {"sender": ["We"], "attribute": ["identifiers"], "receiver": ["service providers"]}
     flow = {"text": "We disclose identifiers to service providers", "has_flow": True, "gold": gold}
@@ -194,6 +207,7 @@ def test_one_encoder_learns_several_tasks(engines, tiny_opp115, tiny_encoder, tm
         encoder=Encoder(
             model=tiny_encoder, length=48, epochs=25, batch=4, learning_rate=0.003, head_learning_rate=0.01
         ),
+        pruning=Pruning(share=0.2, steps=200, learning_rate=0.003),
     )
     trainers = Trainers(str(tmp_path / "lake"), Profile(cores=1))
     model = train_model(
@@ -203,6 +217,8 @@ def test_one_encoder_learns_several_tasks(engines, tiny_opp115, tiny_encoder, tm
         1,
         1,
     )
+    shapes = {each.name: list(each.dims) for each in onnx.load(model.path / "encoder.onnx").graph.initializer}
+    assert shapes["encoder.encoder.layer.0.attention.self.query.bias"] == [16]
     for method in ("bert", "combined"):
         assert flows_by(model.path, method, tmp_path) == [[["We"], ["identifiers"], ["service providers"]]]
 

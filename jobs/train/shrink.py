@@ -1,0 +1,41 @@
+"""Makes a trained network quicker: prunes it, then teaches what is left to answer as the whole one did."""
+
+import copy
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+import transformers
+
+from smallprint.conf.errors import ModelError
+from smallprint.conf.recipe import Encoder, Pruning
+from smallprint.jobs.train.finetune import finetune
+from smallprint.jobs.train.losses import Imitation, Losses
+from smallprint.jobs.train.trainers import Trainers
+from smallprint.models.network import Network
+from smallprint.models.pruning import is_prunable, prune
+from smallprint.udfs.lessons.batches import Batch, Lessons
+
+_OBSERVED_BATCHES = 60
+
+
+def require_prunable(recipe: Encoder) -> None:
+    if not is_prunable(transformers.AutoModel.from_pretrained(recipe.model)):
+        raise ModelError(f"The layers of {recipe.model} are not laid out as BERT's. Remove [pruning] from the recipe.")
+
+
+def shrink(
+    whole: Network, lessons: Lessons, recipe: Encoder, pruning: Pruning, seed: int, trainers: Trainers
+) -> Network:
+    pruned = copy.deepcopy(whole)
+    losses = Losses(pruned)
+    observed = _drawn(lessons, min(_OBSERVED_BATCHES, len(lessons.batches)), seed)
+    prune(pruned, (losses(*batch, lessons.exclusive) for batch in observed), share=pruning.share, length=recipe.length)
+    lessons = replace(lessons, batches=_drawn(lessons, pruning.steps, seed))
+    recipe = msgspec.structs.replace(recipe, learning_rate=pruning.learning_rate)
+    return finetune(lessons, recipe, seed, trainers, Imitation(pruned, whole, recipe.length))[0]
+
+
+def _drawn(lessons: Lessons, count: int, seed: int) -> list[Batch]:
+    order = np.random.default_rng(seed).permutation(len(lessons.batches))
+    return [lessons.batches[at] for at in np.resize(order, count)]
