@@ -4,7 +4,7 @@ SOURCE := app cluster conf jobs lake models udfs
 # A strict editable install links each file, which lets mypy follow setup.cfg's mapping of folders.
 INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict --editable
 
-.PHONY: install dev demo test test-cluster lint bench-clean FORCE
+.PHONY: install dev demo test test-cluster lint bench bench-clean bench-html bench-scale FORCE
 
 install: .venv/installed
 dev: .venv/dev-installed
@@ -24,11 +24,27 @@ lint: dev
 	$(BIN)/mypy -p smallprint
 	$(BIN)/lint-imports --no-cache
 
-# DATA holds the unpacked c3pa, history and web sets; docs/performance.md has the rest.
-bench-clean: install
+# docs/performance.md says what the benchmarks measure, and what DATA holds.
+DATA ?= out/data
+ARCHIVES ?= ../shared/data
+
+bench: dev | $(DATA)/c3pa
+	$(BIN)/python benchmarks/speed.py $(DATA) out/bench $(PAGES)
+
+bench-scale: install | $(DATA)/history $(DATA)/web
+	$(BIN)/python benchmarks/scale.py $(DATA) out/bench
+
+bench-html: install | $(DATA)/c3pa
 	$(BIN)/pip install --quiet datatrove trafilatura faust-cchardet python-magic
 	$(BIN)/python benchmarks/clean_html.py $(DATA) out/bench
-	$(BIN)/python benchmarks/clean_scale.py $(DATA) out/bench
+
+bench-clean: bench-html bench-scale
+
+$(DATA)/c3pa: | install
+	$(BIN)/smallprint datasets c3pa --to $(DATA) $(addprefix --from ,$(wildcard $(ARCHIVES)/c3pa.tar.xz))
+
+$(DATA)/history $(DATA)/web:
+	mkdir -p $(DATA) && tar -xf $(ARCHIVES)/$(@F).tar.xz -C $(DATA)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -1,12 +1,12 @@
-"""Times `smallprint clean` on 30,000 and 300,000 documents, and watches its memory.
+"""Times each stage of `scan --model fast --tasks mandates` on 30,000 and 300,000 documents, and watches its memory.
 
-Usage: python benchmarks/clean_scale.py DATA WORK   (DATA holds history and web; WORK needs 15 GB)
+Usage: python benchmarks/scale.py DATA WORK   (DATA holds history and web; WORK needs 15 GB)
 
 The 42,000 pages of those two sets are real. The rest are recombined from their sections, and are no real policies.
 """
 
-import contextlib
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -15,13 +15,14 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-import psutil
 import pyarrow.compute as pc
+from watched import Watched
 
 import smallprint
 
 DOCUMENTS = 300_000
 SECTION_LINES = 8
+STAGE_END = re.compile(r"(clean|annotate|audit): [\d,]+ (?:documents|texts) (?:read|judged)")
 
 
 def write_corpus(data: Path, corpus: Path) -> None:
@@ -53,22 +54,47 @@ def write_corpus(data: Path, corpus: Path) -> None:
         (folder / f"{number}{suffix}").write_bytes(content)
 
 
-def timed_clean(inputs: Path, lake: Path) -> float:
+def timed_scan(inputs: Path, lake: Path) -> dict[str, float]:
+    """Seconds by stage. Starting Spark counts towards `clean`, and starting Ray towards `annotate`."""
     shutil.rmtree(lake, ignore_errors=True)
-    start, peak = time.monotonic(), 0
-    run = psutil.Popen([sys.executable, "-m", "smallprint", "clean", inputs, "--out", lake], stdout=subprocess.DEVNULL)
-    while run.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            peak = max(peak, sum(process.memory_info().rss for process in (run, *run.children(recursive=True))))
-        time.sleep(0.5)
-    seconds = time.monotonic() - start
-    if run.returncode:
-        sys.exit("clean failed")
+    command = [
+        sys.executable,
+        "-m",
+        "smallprint",
+        "scan",
+        inputs,
+        "--out",
+        lake,
+        "--model",
+        "fast",
+        "--tasks",
+        "mandates",
+    ]
+    start = time.monotonic()
+    run = Watched(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    seconds = {}
+
+    def close(stage: str) -> None:
+        seconds[stage] = time.monotonic() - start - sum(seconds.values())
+        print(f"{stage}: {seconds[stage]:.0f} s, peak memory of all processes {run.take_peak() / 1e9:.1f} GB")
+
+    for line in run.stderr:
+        print(line, end="", file=sys.stderr)
+        if ended := STAGE_END.match(line):
+            close(ended[1])
+    if run.wait():
+        sys.exit("scan failed")
+    close("report")
+    return seconds
+
+
+def describe(lake: Path, seconds: dict[str, float]) -> None:
     opened = smallprint.open_lake(lake)
-    documents = opened.table("documents", columns=["text_id", "sha256", "template"])
-    distinct = {name: pc.count_distinct(documents[name]).as_py() for name in documents.column_names}
-    print(f"{len(documents):,} documents in {seconds:.0f} s: {len(documents) / seconds:.0f} a second")
-    print(f"    peak memory of all processes {peak / 1e9:.1f} GB; distinct {distinct}")
+    documents = opened.table("documents", columns=["text_id", "sha256", "template", "words"])
+    distinct = {name: pc.count_distinct(documents[name]).as_py() for name in ("text_id", "sha256", "template")}
+    print(f"{len(documents):,} documents in {sum(seconds.values()):.0f} s")
+    print(f"    {len(documents) / seconds['clean']:.0f} cleaned a second")
+    print(f"    {pc.mean(documents['words']).as_py():.0f} words each; distinct {distinct}")
     print(f"    {smallprint.status(lake).documents}")
     sizes = defaultdict(list)
     for file in opened.manifest.files:
@@ -76,7 +102,6 @@ def timed_clean(inputs: Path, lake: Path) -> float:
     for folder, own in sorted(sizes.items()):
         spread = f"least {min(own):.1f}, median {statistics.median(own):.1f}, most {max(own):.1f}"
         print(f"    {folder}: {len(own)} files, MB {spread}")
-    return seconds
 
 
 def main(data: Path, work: Path) -> None:
@@ -84,8 +109,12 @@ def main(data: Path, work: Path) -> None:
     if not (work / "corpus-done").exists():
         write_corpus(data, corpus)
         (work / "corpus-done").touch()
-    small = timed_clean(corpus / "0", work / "small-lake")
-    print(f"Ten times the documents take {timed_clean(corpus, work / 'lake') / small:.1f} times as long")
+    cleaning = []
+    for inputs, lake in ((corpus / "0", work / "small-lake"), (corpus, work / "lake")):
+        seconds = timed_scan(inputs, lake)
+        describe(lake, seconds)
+        cleaning.append(seconds["clean"])
+    print(f"Ten times the documents take {cleaning[1] / cleaning[0]:.1f} times as long to clean")
 
 
 if __name__ == "__main__":
