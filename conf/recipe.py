@@ -46,9 +46,10 @@ class Pruning(Settings, frozen=True, kw_only=True):
 
     share: Annotated[float, msgspec.Meta(gt=0, lt=1)]
     """Of the layers' time, to cut."""
-    steps: Positive = 12_000
+    steps: Positive = 3000
     """In which what is left learns to answer as the whole did."""
-    learning_rate: float = 2e-4
+    batch: Positive = 48
+    learning_rate: float = 4e-4
 
 
 class Ngrams(Settings, frozen=True, kw_only=True):

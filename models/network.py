@@ -45,10 +45,9 @@ class Network(torch.nn.Module):
         role_tags: int = 0,
     ) -> None:
         super().__init__()
-        # On a CPU the fused attention has a slow backward pass in bf16.
-        attention = None if torch.cuda.is_available() else "eager"
         build = AutoModel.from_pretrained if isinstance(encoder, str) else AutoModel.from_config
-        self.encoder = build(encoder, attn_implementation=attention)
+        # On a CPU the fused attention has a slow backward pass in bf16. On a GPU, cuDNN plans it anew for each shape.
+        self.encoder = build(encoder, attn_implementation="eager")
         if getattr(self.encoder, "pooler", None) is not None:
             self.encoder.pooler = None
         for module in self.encoder.modules():

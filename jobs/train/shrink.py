@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from itertools import cycle, islice
 
 import msgspec
 import numpy as np
@@ -14,7 +15,7 @@ from smallprint.jobs.train.losses import Imitation, Losses
 from smallprint.jobs.train.trainers import Trainers
 from smallprint.models.network import Network
 from smallprint.models.pruning import is_prunable, prune
-from smallprint.udfs.lessons.batches import Batch, Lessons
+from smallprint.udfs.lessons.batches import Batch, Lessons, shuffled_batches
 
 _OBSERVED_BATCHES = 60
 
@@ -29,13 +30,20 @@ def shrink(
 ) -> Network:
     pruned = copy.deepcopy(whole)
     losses = Losses(pruned)
-    observed = _drawn(lessons, min(_OBSERVED_BATCHES, len(lessons.batches)), seed)
+    observed = _shuffled(lessons.batches, seed)[:_OBSERVED_BATCHES]
     prune(pruned, (losses(*batch, lessons.exclusive) for batch in observed), share=pruning.share, length=recipe.length)
-    lessons = replace(lessons, batches=_drawn(lessons, pruning.steps, seed))
-    recipe = msgspec.structs.replace(recipe, learning_rate=pruning.learning_rate)
+    lessons = replace(lessons, batches=_steps(lessons, pruning, recipe.length, seed))
+    recipe = msgspec.structs.replace(recipe, batch=pruning.batch, learning_rate=pruning.learning_rate)
     return finetune(lessons, recipe, seed, trainers, Imitation(pruned, whole, recipe.length))[0]
 
 
-def _drawn(lessons: Lessons, count: int, seed: int) -> list[Batch]:
-    order = np.random.default_rng(seed).permutation(len(lessons.batches))
-    return [lessons.batches[at] for at in np.resize(order, count)]
+def _shuffled(batches: list[Batch], seed: int) -> list[Batch]:
+    return [batches[at] for at in np.random.default_rng(seed).permutation(len(batches))]
+
+
+def _steps(lessons: Lessons, pruning: Pruning, length: int, seed: int) -> list[Batch]:
+    random, batches = np.random.default_rng(seed), []
+    for head in lessons.heads:
+        examples = [example for batch in lessons.batches if batch.head == head for example in batch.examples]
+        batches += shuffled_batches(head, examples, random, size=pruning.batch, length=length)
+    return list(islice(cycle(_shuffled(batches, seed)), pruning.steps))
