@@ -64,6 +64,8 @@ class Decision(Settings, frozen=True, kw_only=True):
     """The most false alarms to allow on held-out policies."""
     least_evidence: float = 0.1
     """No mandate is disclosed unless some segment scores this much."""
+    skim_below: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0
+    """The encoder has no say on the mandates of a window where the n-grams give none this chance."""
     invented_flow_rate: float = 0.08
     """The most held-out sentences with no flow that may be given one."""
 

@@ -11,7 +11,7 @@ from smallprint.udfs.flows.finder import FlowFinder
 from smallprint.udfs.practices.classifier import PracticeClassifier
 from smallprint.udfs.segment import Segment
 from smallprint.udfs.tagging.decision import Label, Tags
-from smallprint.udfs.tagging.encoder import Encoder
+from smallprint.udfs.tagging.encoder import Encoded, Encoder
 from smallprint.udfs.tagging.reuse import Runtime
 from smallprint.udfs.tagging.tagger import Tagger
 
@@ -48,7 +48,9 @@ class Reader:
         finder = self._flows if "flows" in tasks else None
         classifier = self._practices if "practices" in tasks or (finder and self._gates_flows) else None
         heads = ["mandates"] * bool(tagger) + ["practices"] * bool(classifier) + (finder.heads if finder else [])
-        passes = self._encoder.encode(texts, heads) if self._encoder and heads else repeat(None)
+        passes: Iterator[Encoded | None] = repeat(None)
+        if self._encoder and heads:
+            passes = self._encoder.encode(texts, heads, [tagger.promising(own) for own in texts] if tagger else ())
         for segments, encoded in zip(texts, passes, strict=False):
             practices = classifier.classify(segments, encoded) if classifier else None
             yield Annotation(

@@ -13,6 +13,8 @@ from smallprint.udfs.tagging import reuse
 from smallprint.udfs.tagging.windows import Packer
 from tests.policies import BODY, CORRECT, DELETE, EXAMPLES, FAIR, cleaned
 
+FILLER = "<h2>Security</h2>" + "".join(f"<p>Our shop {n} is locked and guarded at night.</p>" for n in range(300))
+
 
 @pytest.fixture(scope="module", params=["default", "fast"])
 def tagger(request):
@@ -40,10 +42,7 @@ def test_nothing_is_sold_where_no_sale_is_mentioned(tagger):
 
 
 def test_the_end_of_a_long_policy_is_read(tagger):
-    filler = "".join(
-        f"<p>Our shop number {number} opens early and bakes fresh bread daily.</p>" for number in range(300)
-    )
-    assert cited(tagger, filler + BODY)["L11"] == FAIR
+    assert cited(tagger, FILLER + BODY)["L11"] == FAIR
 
 
 def test_labels_do_not_depend_on_the_other_texts_or_tasks():
@@ -55,23 +54,49 @@ def test_labels_do_not_depend_on_the_other_texts_or_tasks():
     assert next(Reader(work).read_all(texts, ["mandates"])).tags == alone[0].tags
 
 
+class Counting(OnnxEncoder):
+    def __init__(self, work):
+        super().__init__(work.model.path, threads=1)
+        self.windows = []
+
+    def run(self, windows, outputs):
+        self.windows.append(len(windows))
+        return super().run(windows, outputs)
+
+
+def test_mandates_alone_skip_plain_windows_and_get_the_same_labels():
+    work = Work.of(ModelFolder.open("default"))
+    runtime, segments = Counting(work), cleaned(FILLER + BODY).segments
+    reader = Reader(work, runtime=runtime)
+    tags = reader.read(segments).tags
+    assert tags.labels
+    assert next(reader.read_all([segments], ["mandates"])).tags == tags
+    every, promising = runtime.windows
+    assert 0 < promising < every / 2
+
+
+def test_a_model_with_no_bar_for_skimming_reads_every_window():
+    model = ModelFolder.open("default")
+    del model.manifest["recipe"]["decision"]["skim_below"]
+    work = Work.of(model)
+    runtime, segments = Counting(work), cleaned(FILLER + BODY).segments
+    reader = Reader(work, runtime=runtime)
+    assert reader.read(segments).tags == next(reader.read_all([segments], ["mandates"])).tags
+    assert runtime.windows[0] == runtime.windows[1] > 10
+
+
 def test_a_new_version_costs_only_its_changed_windows_and_gets_the_same_labels(monkeypatch):
-    work, read = Work.of(ModelFolder.open("default")), []
-
-    class Counting(OnnxEncoder):
-        def run(self, windows, outputs):
-            read.append(len(windows))
-            return super().run(windows, outputs)
-
+    work = Work.of(ModelFolder.open("default"))
+    runtime = Counting(work)
     old = "\n\n".join(path.read_text() for path in sorted(EXAMPLES.glob("*/*.md"))[1:])
     old, new = (cleaned(text, name="p.md").segments for text in (old, f"{old}\n\n{FAIR}"))
-    reader = Reader(work, runtime=Counting(work.model.path, threads=1))
+    reader = Reader(work, runtime=runtime)
     reader.read(old)
     assert reader.read(new) == Reader(work).read(new)
-    assert read[0] > 2 and read[1] == 1
+    assert runtime.windows[0] > 2 and runtime.windows[1] == 1
     monkeypatch.setattr(reuse, "_MOST_BYTES", 0)
     assert reader.read(new) == reader.read(new)
-    assert read[-1] >= read[0]
+    assert runtime.windows[-1] >= runtime.windows[0]
 
 
 def test_text_without_words(tagger):

@@ -1,10 +1,11 @@
 """One pass of a fine-tuned encoder over a text, which serves all of its heads."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import compress, islice
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from smallprint.models.folder import TOKENIZER, ModelFolder
@@ -13,6 +14,8 @@ from smallprint.udfs.segment import Segment
 from smallprint.udfs.tagging.ngrams import Floats, Indices
 from smallprint.udfs.tagging.reuse import Reusing, Runtime
 from smallprint.udfs.tagging.windows import Packer, Window
+
+Flags = NDArray[np.bool_]
 
 ABSENT = np.float32(-10)
 """The logit of a segment that was not read."""
@@ -27,6 +30,8 @@ class Encoded:
     """Where each segment's tokens start, and where the last one's end."""
     states: dict[int, Floats]
     """By position. They are large, so only the segments that may hold a flow keep theirs."""
+    skimmed: list[int] = field(default_factory=list)
+    """Segments in windows with no promise of a mandate. They were read only if another head needed them."""
 
     def of(self, head: str, position: int) -> Floats:
         return self.logits[head][self.bounds[position] : self.bounds[position + 1]]
@@ -46,12 +51,20 @@ class Encoder:
         self.packer = Packer(Tokenizer.from_file(str(model.path / TOKENIZER)), about["length"])
         self._runtime = Reusing(runtime or OnnxEncoder(model.path, threads=threads))
 
-    def encode(self, texts: Sequence[Sequence[Segment]], heads: Sequence[str]) -> Iterator[Encoded]:
-        """`heads` may end with `states`."""
+    def encode(
+        self, texts: Sequence[Sequence[Segment]], heads: Sequence[str], promising: Sequence[Flags] = ()
+    ) -> Iterator[Encoded]:
+        """`heads` may end with `states`. `promising` is by text and segment, and says where a mandate may be."""
         packed = [self.packer.pack(segments) for segments in texts]
+        skimmed: list[list[int]] = [[] for _ in texts]
+        for at, flags in enumerate(promising):
+            is_plain = np.array([not flags[window.positions].any() for window in packed[at]], bool)
+            skimmed[at] = [position for window in compress(packed[at], is_plain) for position in window.positions]
+            if list(heads) == ["mandates"]:
+                packed[at] = list(compress(packed[at], ~is_plain))
         results = iter(self._runtime.run([window.tokens for windows in packed for window in windows], heads))
-        for segments, windows in zip(texts, packed, strict=True):
-            yield self._gather(len(segments), windows, islice(results, len(windows)), heads)
+        for segments, windows, own in zip(texts, packed, skimmed, strict=True):
+            yield replace(self._gather(len(segments), windows, islice(results, len(windows)), heads), skimmed=own)
 
     def _gather(
         self, segments: int, windows: list[Window], results: Iterable[Sequence[Floats]], heads: Sequence[str]

@@ -18,6 +18,10 @@ class Window:
     pieces: list[tuple[int, int, int]] = field(default_factory=list)
     """Position of a segment, and where its tokens start and end. A long segment has several pieces."""
 
+    @property
+    def positions(self) -> list[int]:
+        return [position for position, _, _ in self.pieces]
+
 
 class Packer:
     def __init__(self, tokenizer: Tokenizer, length: int) -> None:
