@@ -56,15 +56,17 @@ def _documents_with_labels(spark: SparkSession, lake: Lake) -> DataFrame:
         return labels.groupBy("text_id").agg(F.collect_list(F.struct(*fields)).alias(table.name))
 
     read = read_frame(spark, lake, ANNOTATED).where("task = 'mandates' AND outcome = 'ok'").select("text_id")
+    # Spark sees only lists of files, so without the hints it takes these for tiny and gathers them on the driver.
     texts = (
-        read.join(read_frame(spark, lake, TEXTS, ["text_id", "file", "row_group"]), "text_id", "inner")
-        .join(gathered(DISCLOSURES, Disclosure._fields), "text_id", "inner")
-        .join(gathered(MANDATES, Label._fields), "text_id", "left")
+        read.join(read_frame(spark, lake, TEXTS, ["text_id", "file", "row_group"]).hint("merge"), "text_id", "inner")
+        .join(gathered(DISCLOSURES, Disclosure._fields).hint("merge"), "text_id", "inner")
+        .join(gathered(MANDATES, Label._fields).hint("merge"), "text_id", "left")
     )
     documents = read_frame(spark, lake, DOCUMENTS, [*_CARRIED, "site", "status"])
     # Documents with nothing to read are spread over groups too, so that no group outgrows memory.
     anywhere = F.pmod(F.hash("doc_id"), F.lit(256))
-    return documents.join(texts, "text_id", "left").withColumn("row_group", F.coalesce("row_group", anywhere))
+    documents = documents.join(texts.hint("merge"), "text_id", "left")
+    return documents.withColumn("row_group", F.coalesce("row_group", anywhere))
 
 
 @dataclass(frozen=True)
