@@ -1,7 +1,5 @@
 """Reads privacy policies at scale and says, with the evidence, what each one discloses."""
 
-import sys
-
 from smallprint.api.crawler import crawl
 from smallprint.api.diffs import diff, diff_site
 from smallprint.api.questions import estimate, mark, sample, search, unsure
@@ -10,9 +8,6 @@ from smallprint.api.texts import check, roles
 from smallprint.api.upkeep import forget, repair
 from smallprint.api.vectors import embed, neighbours
 from smallprint.conf.errors import SmallprintError
-from smallprint.moved import MovedModules
-
-sys.meta_path.append(MovedModules())
 
 __all__ = [
     "SmallprintError",

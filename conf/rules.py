@@ -10,8 +10,6 @@ import msgspec
 from smallprint.conf.label import Id, Labels
 from smallprint.conf.settings import Settings, fingerprint
 
-MANDATES = tuple(f"L{number}" for number in range(1, 13))
-"""Released, and so kept. A rulebook or a model names its labels."""
 DEFAULT = "ccpa"
 QUESTIONS = "questions"
 """The `law` under which a lake lists the answers to questions."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from smallprint.api.arguments import Day, Inputs, Options, Place, listed
-from smallprint.conf.moved_names import forward
 from smallprint.conf.profile import load_profile
 from smallprint.conf.questions import labels_of
 from smallprint.conf.rules import LawNames
@@ -86,6 +85,3 @@ def roles(
         folder, Encoder(folder) if folder.manifest.get("encoder") else None, checked_archive(srl_archive)
     )
     return [as_allennlp(sentence, labeller.label(sentence)) for sentence in map(Sentence, listed(sentences))]
-
-
-forward(__name__, {"diff": "api.diffs", "diff_site": "api.diffs"})

@@ -10,7 +10,6 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from smallprint.conf.moved_names import forward
 from smallprint.conf.rules import Laws
 from smallprint.udfs.judge.verdicts import verdicts_of
 
@@ -140,6 +139,3 @@ def show_study(name: str, figures: list[dict[str, Any]]) -> None:
     line(f"{name}{recipe} (the paper's figures in brackets)")
     table(("", *subsets), [(measure, *map(row.get, subsets)) for measure, row in cells.items()])
     line("")
-
-
-forward(__name__, {"show_diff": "cli.show_diff"})

@@ -15,7 +15,6 @@ import urllib3
 from protego import Protego
 
 from smallprint.conf.crawling import WAYBACK_INDEX, Crawling
-from smallprint.conf.moved_names import forward
 from smallprint.conf.settings import MEGABYTE
 from smallprint.jobs.crawl.pace import Pace
 from smallprint.udfs.crawl.addresses import is_public, web_url
@@ -196,6 +195,3 @@ def _retry_after(response: Response, *, otherwise: float) -> float:
     with suppress(ValueError, TypeError):
         return float(said) if said.isdigit() else max((parsedate_to_datetime(said) - response.at).total_seconds(), 0)
     return otherwise
-
-
-forward(__name__, {"Pacer": "jobs.crawl.pace"})

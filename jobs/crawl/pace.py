@@ -10,10 +10,10 @@ class Pacer:
         self._free_at: dict[str, float] = {}
         self._paused_until: dict[str, float] = {}
 
-    def reserve(self, host: str, gap: float, pause: float = 0) -> float:
-        """The seconds until this request's turn, at least `pause`. The next turn comes `gap` seconds after it."""
+    def reserve(self, host: str, gap: float) -> float:
+        """The seconds until this request's turn. The next turn comes `gap` seconds after it."""
         now = time.monotonic()
-        turn = max(now + pause, self._free_at.get(host, now), self._paused_until.get(host, now))
+        turn = max(now, self._free_at.get(host, now), self._paused_until.get(host, now))
         self._free_at[host] = turn + gap
         return turn - now
 

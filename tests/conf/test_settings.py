@@ -3,7 +3,7 @@ import pytest
 from smallprint import SmallprintError
 from smallprint.conf.profile import load_profile
 from smallprint.conf.recipe import load_recipe
-from smallprint.conf.rules import MANDATES, load_rules
+from smallprint.conf.rules import load_rules
 from smallprint.conf.settings import FOLDER
 
 
@@ -40,7 +40,7 @@ def test_the_example_profiles():
 
 def test_changed_rules_have_another_id(tmp_path):
     (tmp_path / "r.toml").write_text((FOLDER / "rulebooks" / "ccpa.toml").read_text().replace("2023-01", "2023-07"))
-    assert tuple(rule.mandate for rule in load_rules().rules) == MANDATES
+    assert [rule.mandate for rule in load_rules().rules] == [f"L{number}" for number in range(1, 13)]
     assert load_rules(tmp_path / "r.toml").id != load_rules().id
 
 

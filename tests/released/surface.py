@@ -1,8 +1,7 @@
-"""What users can name: functions, commands, columns and modules. It runs under any release."""
+"""What users can name: functions, commands and columns. It runs under any release."""
 
 import inspect
 import json
-import pkgutil
 
 import click
 
@@ -58,10 +57,5 @@ def columns():
     return {name: {column.name: str(column.type) for column in table.schema} for name, table in PUBLIC.items()}
 
 
-def modules():
-    names = (each.name for each in pkgutil.walk_packages(smallprint.__path__, "smallprint."))
-    return sorted(name for name in names if not name.endswith("__main__"))
-
-
 if __name__ == "__main__":
-    print(json.dumps({part.__name__: part() for part in (functions, commands, columns, modules)}, indent=1))
+    print(json.dumps({part.__name__: part() for part in (functions, commands, columns)}, indent=1))

@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 
 from smallprint.conf.history import load_hints
-from smallprint.conf.moved_names import forward
 from smallprint.udfs.annotate.disclosures.regions import with_regions
 from smallprint.udfs.annotate.sharing.claims import DENIED
 from smallprint.udfs.annotate.sharing.contradictions import Contradiction
@@ -228,8 +227,3 @@ def _promises(segments: Sequence[Segment]) -> list[int]:
         for at, line in lines
         if "sell" in line and re.search(hints.promises_no_sale, line) and not re.search(hints.no_promise, line)
     ]
-
-
-forward(
-    __name__, {"runs_of": "udfs.history.text", "is_cut_off": "udfs.history.cuts", "breaks_off": "udfs.history.cuts"}
-)

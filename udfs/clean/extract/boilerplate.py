@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from smallprint.conf.moved_names import forward
 from smallprint.udfs.clean.extract import margins
 from smallprint.udfs.text.blocks import Block
 from smallprint.udfs.text.dates import is_dated_line
@@ -207,8 +206,3 @@ def is_statement(link: str) -> bool:
 
 def is_do_not_sell_link(label: str) -> bool:
     return len(label) < 90 and bool(_DO_NOT_SELL.fullmatch(label))
-
-
-forward(
-    __name__, {"without_outer_menus": "udfs.clean.extract.edges", "without_trailing_links": "udfs.clean.extract.edges"}
-)
