@@ -8,8 +8,9 @@ import numpy as np
 import onnx
 
 from smallprint.models.folder import WEIGHTS, ModelFolder
-from smallprint.models.runtimes.on_cpu import OnnxEncoder, open_session
+from smallprint.models.runtimes.on_cpu import OnnxEncoder
 from smallprint.models.runtimes.pooling import Stretches
+from smallprint.models.session import open_session
 from smallprint.models.work import Work
 from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.text.segment import Segment

@@ -24,7 +24,7 @@ import smallprint
 from smallprint.conf.lexicon import load_terms
 from smallprint.models.folder import TOKENIZER, ModelFolder
 from smallprint.udfs.annotate.encoder import Encoder
-from smallprint.udfs.annotate.flows.glossary import Glossary
+from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.roles.labeller import RoleLabeller
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.sentence import Sentence

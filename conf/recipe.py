@@ -11,7 +11,7 @@ TASKS = ("mandates", "practices", "flows")
 TRAINABLE = (*TASKS, "roles")
 
 
-class Encoder(Settings, frozen=True, kw_only=True):
+class EncoderRecipe(Settings, frozen=True, kw_only=True):
     model: str
     """Any BERT-like encoder: a name on the Hugging Face hub, or a folder."""
     start_from: str | None = None
@@ -83,7 +83,7 @@ class Decision(Settings, frozen=True, kw_only=True):
 class Recipe(Settings, frozen=True, kw_only=True):
     name: str
     seed: int = 0
-    encoder: Encoder | None = None
+    encoder: EncoderRecipe | None = None
     ngrams: Ngrams | None = None
     decision: Decision = msgspec.field(default_factory=Decision)
     pruning: Pruning | None = None

@@ -135,7 +135,7 @@ def roles(data: Path, split: str, model: str | None, as_json: bool) -> None:
     Example:
       smallprint evaluate roles --data data/flows/ewt-propbank
     """
-    from smallprint.jobs.train.tasks import read_sets
+    from smallprint.jobs.datasets.tasks import read_sets
 
     _show("roles", model, getattr(read_sets("roles", data)["propbank"], split), as_json)
 
@@ -224,7 +224,7 @@ def practices(
       smallprint evaluate practices --data data/opp115 --out lake --classifier bert --split policy
     """
     from smallprint.cli import terminal
-    from smallprint.jobs.train.tasks import read_sets
+    from smallprint.jobs.datasets.tasks import read_sets
 
     if not classifiers and not vectors:
         _show("practices", model, read_sets("practices", data)["opp115"].test, as_json)

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from smallprint.udfs.annotate.flows.aspects import Passage
+from smallprint.udfs.annotate.sharing.aspects import SharingExample
 from smallprint.udfs.text.segment import Segment
 
 _DATA = {
@@ -66,7 +66,7 @@ _TRADE = ("We sell {}.", "We have sold {} since 1990.", "We sell {} to retailers
 _EACH_FORM = 18
 
 
-def plain_passages() -> list[Passage]:
+def plain_passages() -> list[SharingExample]:
     random = Random(0)
     made = [(form.format(goods), frozenset[str]()) for form in _TRADE for goods in _GOODS]
     for act, form in [(act, form) for act, forms in _FORMS.items() for form in forms] * _EACH_FORM:
@@ -78,4 +78,4 @@ def plain_passages() -> list[Passage]:
         aspects = {act, *categories, kind if "{party}" in form else ""} - {""}
         made.append((text[0].upper() + text[1:], frozenset(aspects)))
     random.shuffle(made)
-    return [Passage(Segment(text, "", "paragraph", 0), aspects) for text, aspects in made]
+    return [SharingExample(Segment(text, "", "paragraph", 0), aspects) for text, aspects in made]

@@ -11,11 +11,11 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.settings import Reading, fingerprint
 from smallprint.jobs.datasets.plain_sharing import plain_passages
 from smallprint.jobs.datasets.splits import Splits, json_lines
-from smallprint.udfs.annotate.flows.aspects import DIRECTIONS, Passage
-from smallprint.udfs.annotate.flows.labelled import Span
+from smallprint.udfs.annotate.sharing.aspects import DIRECTIONS, SharingExample
 from smallprint.udfs.clean.document import clean_record
 from smallprint.udfs.clean.records.record import Record
 from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.text.sentence import Span
 
 PASSAGE_LABELS = Path(__file__).resolve().parents[2] / "labels" / "sharing.jsonl"
 _PIEXTRACT = "PI-Extract (Bui, Shin, Choi and Shin, PoPETs 2021), which states no licence."
@@ -24,12 +24,12 @@ _DEV_PARTS = 10
 _PIEXTRACT_RUN = 23
 
 
-def read_sharing(data: Path) -> dict[str, Splits[Passage]]:
+def read_sharing(data: Path) -> dict[str, Splits[SharingExample]]:
     """By data set. `data` may hold `piextract/`, and the policies that labels/sharing.jsonl names."""
     sets = {}
     if (data / "piextract" / "train.jsonl").is_file():
-        train: list[Passage] = []
-        dev: list[Passage] = []
+        train: list[SharingExample] = []
+        dev: list[SharingExample] = []
         # Sentences are in reading order, so neighbours stay together.
         for number, passage in enumerate(_piextract(data / "piextract" / "train.jsonl")):
             (train if number // _PIEXTRACT_RUN % _DEV_PARTS else dev).append(passage)
@@ -49,7 +49,7 @@ def words_hash(text: str) -> str:
     return hashlib.sha256("".join(re.findall("[a-z0-9]", text.lower())).encode()).hexdigest()[:12]
 
 
-def _labelled_passages(data: Path) -> Iterator[tuple[str, Passage]]:
+def _labelled_passages(data: Path) -> Iterator[tuple[str, SharingExample]]:
     by_origin: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for row in json_lines(PASSAGE_LABELS) if PASSAGE_LABELS.is_file() else []:
         by_origin[row["origin"]].append(row)
@@ -65,13 +65,13 @@ def _labelled_passages(data: Path) -> Iterator[tuple[str, Passage]]:
             if found and bool(lead_ins) == ("lead_in" in row):
                 position = min(found, key=lambda place: abs(place - row["position"]))
                 lead_in = segments[lead_ins[0]] if lead_ins else None
-                yield origin, Passage(segments[position], frozenset(row["aspects"]), lead_in)
+                yield origin, SharingExample(segments[position], frozenset(row["aspects"]), lead_in)
 
 
-def _piextract(path: Path) -> list[Passage]:
+def _piextract(path: Path) -> list[SharingExample]:
     try:
         return [
-            Passage(
+            SharingExample(
                 Segment(row["text"], "", "paragraph", 0),
                 spans={direction: _spans(row["text"], row["gold"][direction]) for direction in DIRECTIONS},
             )

@@ -9,8 +9,9 @@ from typing import Any
 from smallprint.conf.errors import InputError
 from smallprint.conf.settings import fingerprint
 from smallprint.jobs.datasets.splits import Splits, json_lines, read_text
-from smallprint.udfs.annotate.flows.labelled import MARKS, PARAMETERS, Span, Statement
+from smallprint.udfs.annotate.flows.labelled import MARKS, PARAMETERS, FlowExample
 from smallprint.udfs.annotate.roles.bio import tagged_spans
+from smallprint.udfs.text.sentence import Span
 
 _POLICYIE = "PolicyIE (Ahmad et al., ACL 2021), MIT licence."
 _GKC = "GKC-CI (Chanenson, Pickering and Apthorpe, PoPETs 2025), from a repository under GPL-3.0."
@@ -26,7 +27,7 @@ _SLOTS = {
 _CONLL_NAMES = {mark: mark for mark in MARKS} | {"tp": "transmission_principle", "recipient": "receiver"}
 
 
-def read_statements(path: Path) -> dict[str, Splits[Statement]]:
+def read_statements(path: Path) -> dict[str, Splits[FlowExample]]:
     """By data set. `path` is a CoNLL-2003 file, or a folder that holds `policyie/`, `gkc-train.jsonl` or both."""
     if path.is_file():
         statements = _conll(path)
@@ -41,7 +42,7 @@ def read_statements(path: Path) -> dict[str, Splits[Statement]]:
         cut = len(train) * 9 // 10
         sets["policyie"] = Splits(_POLICYIE, train[:cut], train[cut:] + dev, test)
     if (path / "gkc-train.jsonl").is_file():
-        parts: tuple[list[Statement], list[Statement]] = [], []
+        parts: tuple[list[FlowExample], list[FlowExample]] = [], []
         for statement in _gkc(path / "gkc-train.jsonl"):
             parts[int(fingerprint(statement.text), 16) % 8 == 0].append(statement)
         sets["gkc"] = Splits(_GKC, *parts, _gkc(held) if (held := path / "gkc-test.jsonl").is_file() else [])
@@ -56,7 +57,7 @@ def _marked(words: Sequence[str], tags: Sequence[str]) -> Iterator[tuple[str, Sp
         yield name, (len(" ".join([*words[:first], ""])), len(" ".join(words[:stop])))
 
 
-def policyie_statements(folder: Path, split: str) -> list[Statement]:
+def policyie_statements(folder: Path, split: str) -> list[FlowExample]:
     kinds = "intent_classification", "type_I_slot_filling", "type_II_slot_filling"
     statements = []
     for intent, *slots in zip(*(json_lines(folder / f"{kind}_{split}.json") for kind in kinds), strict=True):
@@ -71,18 +72,18 @@ def policyie_statements(folder: Path, split: str) -> list[Statement]:
         doubtful = {"sender": [span for span in providers if span not in spans["subject"]], "subject": providers}
         has_flow = False if intent["label"] == "Other" else bool(spans["attribute"]) or None
         unscored = frozenset(["subject", "sender"] if providers else ["subject"])
-        statements.append(Statement(text, has_flow, spans, doubtful, 2 if spans["negation"] else 1, unscored))
+        statements.append(FlowExample(text, has_flow, spans, doubtful, 2 if spans["negation"] else 1, unscored))
     return statements
 
 
-def _gkc(path: Path) -> list[Statement]:
+def _gkc(path: Path) -> list[FlowExample]:
     try:
         return [_gkc_statement(row) for row in json_lines(path)]
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"Each line of {path} needs text, has_flow and gold: {error!r}") from None
 
 
-def _gkc_statement(row: dict[str, Any]) -> Statement:
+def _gkc_statement(row: dict[str, Any]) -> FlowExample:
     text = row["text"]
     spans: dict[str, list[Span]] = {}
     doubtful: dict[str, list[Span]] = defaultdict(list)
@@ -96,11 +97,11 @@ def _gkc_statement(row: dict[str, Any]) -> Statement:
             spans[mark] += found[:1]
             doubtful[mark] += found[1:]
     if row["has_flow"] is None and spans.get("attribute") == [] and not any(spans.values()):
-        return Statement(text, False, spans, weight=0.3)  # Its annotators passed over many flows.
-    return Statement(text, row["has_flow"], spans, doubtful)
+        return FlowExample(text, False, spans, weight=0.3)  # Its annotators passed over many flows.
+    return FlowExample(text, row["has_flow"], spans, doubtful)
 
 
-def _conll(path: Path) -> list[Statement]:
+def _conll(path: Path) -> list[FlowExample]:
     """A word and its tag on each line, first and last, and a blank line after each sentence."""
     sentences: list[list[list[str]]] = [[]]
     for number, line in enumerate(read_text(path).splitlines(), 1):
@@ -119,5 +120,5 @@ def _conll(path: Path) -> list[Statement]:
         spans: dict[str, list[Span]] = {mark: [] for mark in MARKS if mark in PARAMETERS or mark in used}
         for mark, span in _marked(words, tags):
             spans[mark].append(span)
-        statements.append(Statement(" ".join(words), any(spans.values()), spans))
+        statements.append(FlowExample(" ".join(words), any(spans.values()), spans))
     return statements

@@ -10,8 +10,8 @@ from smallprint.jobs.datasets.label_studio import marked_policies
 from smallprint.jobs.datasets.ordinary import is_ordinary, read_ordinary
 from smallprint.models.folder import ModelFolder
 from smallprint.udfs.annotate.reader import Reader
-from smallprint.udfs.learn.scoring import score_tagger
-from smallprint.udfs.learn.verdict_scores import score_verdicts
+from smallprint.udfs.evaluate.passages import score_tagger
+from smallprint.udfs.evaluate.verdicts import score_verdicts
 
 
 def evaluate_disclosures(model: ModelFolder, data: Path, split: str) -> dict[str, Any]:

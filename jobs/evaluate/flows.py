@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from smallprint.conf.errors import InputError
+from smallprint.jobs.datasets.tasks import read_sets
 from smallprint.jobs.evaluate.scores import flows_of, is_scored
 from smallprint.jobs.runtime.progress import say
-from smallprint.jobs.train.tasks import read_sets
 from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.flows.aspects import Passage
-from smallprint.udfs.annotate.flows.scoring import score_flows
 from smallprint.udfs.annotate.reader import Reader
-from smallprint.udfs.annotate.sharing.scoring import score_directions
+from smallprint.udfs.annotate.sharing.aspects import SharingExample
+from smallprint.udfs.evaluate.flows import score_flows
+from smallprint.udfs.evaluate.sharing import score_directions
 
 _RATES = ("flows_where_none", "negation_found", "negation_invented")
 
@@ -47,7 +47,7 @@ def evaluate_flows(
         say(f"evaluate: {method}")
         for name, statements in sets.items():
             key = {"set": name, "method": method}
-            if isinstance(statements[0], Passage):
+            if isinstance(statements[0], SharingExample):
                 yield from _direction_rows(key, find, statements) if method != "qa" else ()
                 continue
             # Questions always get an answer, so there is no point in asking them where no flow is.
@@ -67,7 +67,7 @@ def evaluate_flows(
 
 
 def _direction_rows(
-    key: dict[str, str], find: Callable[[str], list[dict[str, Any]]], passages: Sequence[Passage]
+    key: dict[str, str], find: Callable[[str], list[dict[str, Any]]], passages: Sequence[SharingExample]
 ) -> Iterator[dict[str, Any]]:
     scores = score_directions(find, passages)
     for direction, figures in scores["by_word"].items():

@@ -12,7 +12,7 @@ from smallprint.jobs.datasets.fetch import require_datasets
 from smallprint.jobs.datasets.our_labels import listed
 from smallprint.udfs.clean.document import clean_record
 from smallprint.udfs.clean.records.record import Record
-from smallprint.udfs.text.counts import ratio
+from smallprint.udfs.evaluate.counts import ratio
 
 _SAMPLED = {
     "policy": "policies in the sample",

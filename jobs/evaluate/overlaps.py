@@ -7,18 +7,18 @@ from typing import Any
 from msgspec.structs import asdict
 
 from smallprint.jobs.evaluate.results import Figures, Result, share
-from smallprint.udfs.annotate.flows.aspects import DIRECTIONS
-from smallprint.udfs.annotate.flows.scoring import content_words
+from smallprint.udfs.annotate.sharing.aspects import DIRECTIONS
 from smallprint.udfs.annotate.sharing.said import SPECIFIC
-from smallprint.udfs.annotate.sharing.scoring import admitted_pairs, direction_of, with_personal
-from smallprint.udfs.text.counts import Counts
+from smallprint.udfs.evaluate.counts import F1Counts
+from smallprint.udfs.evaluate.flows import content_words
+from smallprint.udfs.evaluate.sharing import admitted_pairs, direction_of, with_personal
 
 Pairs = Sequence[tuple[dict[str, Any], Result]]
 
 
 def score_paragraphs(pairs: Pairs) -> Figures:
     practices = {label for paragraph, _ in pairs for label in paragraph["labels"]}
-    counts, pooled = {practice: Counts() for practice in sorted(practices)}, Counts()
+    counts, pooled = {practice: F1Counts() for practice in sorted(practices)}, F1Counts()
     for paragraph, result in pairs:
         found = {label for segment in result.segments for label in segment.practices} & practices
         true = set(paragraph["labels"])
@@ -30,7 +30,7 @@ def score_paragraphs(pairs: Pairs) -> Figures:
 
 def score_statements(pairs: Pairs) -> Figures:
     """By content word, for each parameter that was labelled in a statement with a flow."""
-    counts: dict[str, Counts] = defaultdict(Counts)
+    counts: dict[str, F1Counts] = defaultdict(F1Counts)
     with_flow = [(statement, result) for statement, result in pairs if statement["has_flow"]]
     for statement, result in with_flow:
         for parameter, phrases in statement["gold"].items():
@@ -44,7 +44,7 @@ def score_statements(pairs: Pairs) -> Figures:
 
 def score_actions(pairs: Pairs) -> Figures:
     """By content word: the data that is said to be collected or shared, or not to be."""
-    counts = {direction: Counts() for direction in DIRECTIONS}
+    counts = {direction: F1Counts() for direction in DIRECTIONS}
     for sentence, result in pairs:
         flows = [flow for flow in result.flows if flow.action != "delete"]
         for direction in DIRECTIONS:
@@ -55,7 +55,7 @@ def score_actions(pairs: Pairs) -> Figures:
 
 def score_sharing(pairs: Pairs) -> Figures:
     """By the pairs of a category and a named kind of receiver that a policy admits."""
-    every, statutory = Counts(), Counts()
+    every, statutory = F1Counts(), F1Counts()
     for policy, result in pairs:
         found = admitted_pairs(map(asdict, result.sharing))
         true = with_personal((category, kind) for kind, names in policy["receivers"].items() for category in names)
@@ -71,6 +71,6 @@ def _words(phrases: Iterable[str]) -> frozenset[str]:
     return content_words(" ".join(phrases))
 
 
-def _with_mean(name: str, counts: Mapping[str, Counts]) -> Figures:
+def _with_mean(name: str, counts: Mapping[str, F1Counts]) -> Figures:
     by_label = {label: each.figures() for label, each in counts.items() if each.said + each.true}
     return {name: share([figures["f1"] for figures in by_label.values()]), "by_label": by_label}

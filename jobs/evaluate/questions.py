@@ -16,9 +16,9 @@ from smallprint.jobs.datasets.fetch import require_datasets
 from smallprint.jobs.datasets.guide import page_segments
 from smallprint.jobs.datasets.our_labels import LABELS
 from smallprint.jobs.datasets.splits import json_lines
+from smallprint.udfs.evaluate.counts import F1Counts, ratio
 from smallprint.udfs.questions.asker import answers
 from smallprint.udfs.questions.passages import passages_of
-from smallprint.udfs.text.counts import Counts, ratio
 from smallprint.udfs.text.segment import Segment
 
 _FOLDER = LABELS / "questions"
@@ -52,8 +52,8 @@ def _with_marks(questions: Questions, folder: Path) -> Questions:
     return {name: msgspec.structs.replace(each, marked=tuple(marks[name])) for name, each in questions.items()}
 
 
-def _counts(questions: Questions, policies: list[tuple[list[Segment], list[str]]]) -> dict[str, Counts]:
-    counts = {name: Counts() for name in questions}
+def _counts(questions: Questions, policies: list[tuple[list[Segment], list[str]]]) -> dict[str, F1Counts]:
+    counts = {name: F1Counts() for name in questions}
     for segments, says_yes in policies:
         for name, answer in zip(questions, answers(questions, segments), strict=True):
             counts[name].add({name} if answer.evidence else set(), {name} & set(says_yes))

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from smallprint.conf.errors import InputError
-from smallprint.udfs.text.counts import ratio
+from smallprint.udfs.evaluate.counts import ratio
 from smallprint.udfs.text.words import words
 
 Figures = dict[str, Any]

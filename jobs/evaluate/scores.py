@@ -9,19 +9,19 @@ import numpy as np
 
 from smallprint.jobs.datasets.c3pa import C3pa, is_c3pa
 from smallprint.jobs.datasets.examples import Examples
-from smallprint.jobs.train.tasks import Sets
+from smallprint.jobs.datasets.tasks import Sets
 from smallprint.models.folder import ModelFolder
 from smallprint.udfs.annotate.encoder import Encoder
-from smallprint.udfs.annotate.flows.aspects import Passage
-from smallprint.udfs.annotate.flows.scoring import score_flows
 from smallprint.udfs.annotate.practices.labelled import PRACTICES, LabelledParagraph
-from smallprint.udfs.annotate.practices.scoring import score_practices
 from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.annotate.roles.labeller import RoleLabeller
-from smallprint.udfs.annotate.roles.scoring import score_roles
-from smallprint.udfs.annotate.sharing.scoring import score_directions
-from smallprint.udfs.learn.scoring import score_tagger
-from smallprint.udfs.learn.verdict_scores import score_verdicts
+from smallprint.udfs.annotate.sharing.aspects import SharingExample
+from smallprint.udfs.evaluate.flows import score_flows
+from smallprint.udfs.evaluate.passages import score_tagger
+from smallprint.udfs.evaluate.practices import score_practices
+from smallprint.udfs.evaluate.roles import score_roles
+from smallprint.udfs.evaluate.sharing import score_directions
+from smallprint.udfs.evaluate.verdicts import score_verdicts
 from smallprint.udfs.text.segment import Segment, sentences
 
 
@@ -38,7 +38,7 @@ def score_task(task: str, model: ModelFolder, sets: Sets, *, threads: int) -> di
 
 def is_scored(items: Sequence[Any]) -> bool:
     """Passages labelled only with aspects serve training. What comes of them is measured on whole policies."""
-    return not isinstance(items[0], Passage) or bool(items[0].spans)
+    return not isinstance(items[0], SharingExample) or bool(items[0].spans)
 
 
 def score_disclosures(model: ModelFolder, examples: Examples, data: Path, *, threads: int) -> dict[str, dict[str, Any]]:
@@ -68,7 +68,7 @@ def flows_of(reader: Reader, text: str) -> list[dict[str, Any]]:
 
 
 def _score_flows(find: Callable[[str], list[dict[str, Any]]], items: Sequence[Any]) -> dict[str, Any]:
-    return score_directions(find, items) if items and isinstance(items[0], Passage) else score_flows(find, items)
+    return score_directions(find, items) if items and isinstance(items[0], SharingExample) else score_flows(find, items)
 
 
 def _score_practices(reader: Reader, paragraphs: Sequence[LabelledParagraph]) -> dict[str, Any]:

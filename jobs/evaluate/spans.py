@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from smallprint.jobs.datasets.c3pa import MANDATES
 from smallprint.jobs.evaluate.results import Figures, Result, share, word_runs
+from smallprint.udfs.evaluate.counts import F1Counts
 from smallprint.udfs.learn.labelled import Spans
-from smallprint.udfs.text.counts import Counts
 from smallprint.udfs.text.words import words
 
 MarkedPage = tuple[Path, list[Spans]]
@@ -34,9 +34,9 @@ def _all_text(page: Path) -> str:
 
 class _Tally:
     def __init__(self) -> None:
-        self._with_model: dict[str, Counts] = defaultdict(Counts)
-        self._between: dict[str, Counts] = defaultdict(Counts)
-        self._gaps_with_model, self._gaps_between, self._gaps_of_majority = Counts(), Counts(), Counts()
+        self._with_model: dict[str, F1Counts] = defaultdict(F1Counts)
+        self._between: dict[str, F1Counts] = defaultdict(F1Counts)
+        self._gaps_with_model, self._gaps_between, self._gaps_of_majority = F1Counts(), F1Counts(), F1Counts()
         self._shares: dict[str, list[float]] = defaultdict(list)
 
     def add_passages(self, page: str, students: list[Spans], result: Result) -> None:

@@ -9,7 +9,7 @@ from msgspec import UNSET
 from smallprint.jobs.datasets.c3pa import MANDATES
 from smallprint.jobs.datasets.guide import BEST_MARKED
 from smallprint.jobs.evaluate.results import Figures, Result, Verdict, share, word_runs
-from smallprint.udfs.text.counts import Counts
+from smallprint.udfs.evaluate.counts import F1Counts
 from smallprint.udfs.text.words import words
 
 _CORE_RIGHTS = ("L5", "L6", "L7")
@@ -32,7 +32,7 @@ class _Tally:
     def __init__(self) -> None:
         self._cases: dict[str, list[_Case]] = defaultdict(list)
         self._outcomes: dict[str, list[bool]] = defaultdict(list)
-        self._denials, self._europeans_only = Counts(), Counts()
+        self._denials, self._europeans_only = F1Counts(), F1Counts()
         self._lacking: set[str] = set()
 
     def add(self, policy: dict[str, Any], result: Result) -> None:

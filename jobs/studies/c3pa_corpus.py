@@ -11,8 +11,8 @@ from sklearn.metrics import cohen_kappa_score
 from smallprint.jobs.datasets.c3pa import MANDATES
 from smallprint.jobs.datasets.opp115 import Opp115
 from smallprint.jobs.studies.figure import Figure
+from smallprint.udfs.evaluate.passages import overlap
 from smallprint.udfs.learn.labelled import LabelledPolicy
-from smallprint.udfs.learn.scoring import overlap
 
 _RIGHT_TO = r"\bright\W+(?:\w+\W+){0,4}"
 _KEYWORDS = {

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from smallprint.cluster.machine import cores
-from smallprint.conf.recipe import Encoder
+from smallprint.conf.recipe import EncoderRecipe
 from smallprint.conf.settings import fingerprint
 from smallprint.jobs.datasets.c3pa import MANDATES, C3pa, Span
 from smallprint.jobs.datasets.opp115 import FIRST_PARTY, Opp115
@@ -22,11 +22,11 @@ from smallprint.models.encoders.network import Network
 from smallprint.udfs.annotate.windows import Packer
 from smallprint.udfs.learn.targets.spans import HEAD, span_lessons
 
-_SENTENCE_ENCODER = Encoder(model="sentence-transformers/all-MiniLM-L6-v2", length=128)
+_SENTENCE_ENCODER = EncoderRecipe(model="sentence-transformers/all-MiniLM-L6-v2", length=128)
 
 
 class SpanStudies:
-    def __init__(self, c3pa: C3pa, recipe: Encoder, seed: int, trainers: Trainers) -> None:
+    def __init__(self, c3pa: C3pa, recipe: EncoderRecipe, seed: int, trainers: Trainers) -> None:
         self._c3pa, self._recipe, self._seed, self._trainers = c3pa, recipe, seed, trainers
         self._spans = [span for name in c3pa.names() for span in c3pa.spans(name) if span.mandate]
         self._labels = np.array([MANDATES.index(span.mandate) for span in self._spans])
@@ -100,6 +100,6 @@ class SpanStudies:
         return pooled(lambda *batch: network(*batch)[HEAD], tested, recipe, self._device).argmax(axis=1)
 
 
-def _inputs(texts: Sequence[str], recipe: Encoder) -> list[list[int]]:
+def _inputs(texts: Sequence[str], recipe: EncoderRecipe) -> list[list[int]]:
     packer = Packer(load_tokenizer(recipe), recipe.length)
     return [packer.alone(tokens) for tokens in packer.tokens(texts)]

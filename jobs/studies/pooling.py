@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 
-from smallprint.conf.recipe import Encoder
+from smallprint.conf.recipe import EncoderRecipe
 from smallprint.jobs.runtime.progress import progress
 from smallprint.models.encoders.network import mixed_precision, padded
 from smallprint.udfs.learn.targets.spans import span_stretch
@@ -17,7 +17,7 @@ _BATCH = 32
 def pooled(
     by_token: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
     inputs: Sequence[list[int]],
-    recipe: Encoder,
+    recipe: EncoderRecipe,
     device: torch.device,
 ) -> Floats:
     """A vector for each input, from a function that gives one for each token."""

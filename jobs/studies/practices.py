@@ -20,7 +20,7 @@ from smallprint.lake.lake import Lake
 from smallprint.lake.storage import Storage
 from smallprint.lake.vectors import read_vectors
 from smallprint.udfs.annotate.practices.labelled import PRACTICES, LabelledParagraph
-from smallprint.udfs.annotate.practices.scoring import score_practices
+from smallprint.udfs.evaluate.practices import score_practices
 from smallprint.udfs.text.vectors import VOCABULARY, Vectors
 
 FOLDS = 5

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from smallprint.conf.recipe import Ngrams, Recipe
+from smallprint.jobs.datasets.tasks import Sets
 from smallprint.jobs.train.calibrate_flows import calibrate_flows
-from smallprint.jobs.train.tasks import Sets
 from smallprint.models.folder import PRACTICE_NGRAMS
-from smallprint.udfs.annotate.disclosures.decision import plain, weighted
+from smallprint.models.logistic import label_probabilities
+from smallprint.udfs.annotate.disclosures.decision import plain
 from smallprint.udfs.annotate.encoder import Encoded, Encoder
 from smallprint.udfs.annotate.practices.classifier import paragraph_features
 from smallprint.udfs.learn.fit_decision import f1_thresholds, pooled_logistic
@@ -57,7 +58,7 @@ def _practices(sets: Sets, recipe: Recipe, encoder: Encoder | None, folder: Path
     targets, ones = np.stack([paragraph.labels for paragraph in labels.dev]), np.ones(len(features), np.float32)
     # Dev is small, so each practice stays close to the weights that all share.
     weights = pooled_logistic(features, targets, ones, penalty=20)
-    thresholds = f1_thresholds(weighted(features, weights), targets, ones)
+    thresholds = f1_thresholds(label_probabilities(features, weights), targets, ones)
     return {"practices": {"weights": plain(weights), "thresholds": plain(thresholds)}}
 
 

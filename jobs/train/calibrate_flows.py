@@ -7,13 +7,13 @@ import numpy as np
 
 from smallprint.conf.lexicon import load_terms
 from smallprint.conf.recipe import Recipe
-from smallprint.jobs.train.tasks import Sets, training_part
+from smallprint.jobs.datasets.tasks import Sets, training_part
 from smallprint.models.folder import HMM
 from smallprint.udfs.annotate.encoder import Encoder
-from smallprint.udfs.annotate.flows.aspects import Passage
-from smallprint.udfs.annotate.flows.glossary import Glossary
 from smallprint.udfs.annotate.flows.hmm import Hmm
-from smallprint.udfs.annotate.flows.labelled import Statement
+from smallprint.udfs.annotate.flows.labelled import FlowExample
+from smallprint.udfs.annotate.glossary import Glossary
+from smallprint.udfs.annotate.sharing.aspects import SharingExample
 from smallprint.udfs.annotate.sharing.cues import CueFinder
 from smallprint.udfs.annotate.sharing.finder import SHARING_WEIGHTS
 from smallprint.udfs.annotate.sharing.scorer import AspectScorer
@@ -40,7 +40,9 @@ def calibrate_flows(sets: Sets, recipe: Recipe, encoder: Encoder | None, folder:
     return {"flows": {"gate": round(gate, 5), "marks": thresholds, "data_weight": data_weight}}
 
 
-def _write_sharing(train: list[Passage], dev: list[Passage], encoder: Encoder | None, folder: Path) -> None:
+def _write_sharing(
+    train: list[SharingExample], dev: list[SharingExample], encoder: Encoder | None, folder: Path
+) -> None:
     finder = CueFinder(load_terms(), Glossary(load_terms()))
     arrays = fit_aspects(train, finder).arrays()
     if encoder:
@@ -48,9 +50,9 @@ def _write_sharing(train: list[Passage], dev: list[Passage], encoder: Encoder | 
     np.savez_compressed(folder / SHARING_WEIGHTS, allow_pickle=False, **arrays)
 
 
-def _statements(items: list[Any]) -> list[Statement]:
-    return [item for item in items if isinstance(item, Statement)]
+def _statements(items: list[Any]) -> list[FlowExample]:
+    return [item for item in items if isinstance(item, FlowExample)]
 
 
-def _passages(items: list[Any]) -> list[Passage]:
-    return [item for item in items if isinstance(item, Passage) and item.aspects is not None]
+def _passages(items: list[Any]) -> list[SharingExample]:
+    return [item for item in items if isinstance(item, SharingExample) and item.aspects is not None]

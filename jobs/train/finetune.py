@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from smallprint.cluster.machine import cores
 from smallprint.cluster.ray import ray_session
 from smallprint.conf.errors import EngineError, ModelError
-from smallprint.conf.recipe import Encoder
+from smallprint.conf.recipe import EncoderRecipe
 from smallprint.conf.settings import fingerprint
 from smallprint.jobs.runtime.progress import polled_progress
 from smallprint.jobs.train.imitation import Imitation
@@ -17,7 +17,7 @@ from smallprint.jobs.train.trainers import Trainers
 from smallprint.lake.storage import Storage
 from smallprint.models.encoders.network import Network
 from smallprint.models.folder import ModelFolder
-from smallprint.udfs.learn.targets.batches import Lessons
+from smallprint.udfs.learn.targets.batches import TrainingPlan
 
 _MOST_FAILURES = 3
 
@@ -32,7 +32,7 @@ class _Counter:
         return self.value
 
 
-def load_tokenizer(recipe: Encoder) -> Tokenizer:
+def load_tokenizer(recipe: EncoderRecipe) -> Tokenizer:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -48,7 +48,7 @@ def load_tokenizer(recipe: Encoder) -> Tokenizer:
 
 
 def finetune(
-    lessons: Lessons, recipe: Encoder, seed: int, trainers: Trainers, imitation: Imitation | None = None
+    lessons: TrainingPlan, recipe: EncoderRecipe, seed: int, trainers: Trainers, imitation: Imitation | None = None
 ) -> tuple[Network, dict[str, Any]]:
     """The trained network and its last metrics. The same recipe and data resume from the last checkpoint.
 
@@ -105,7 +105,7 @@ def cause_of(error: Exception) -> str:
     return str(error).strip().splitlines()[-1]
 
 
-def _digest(lessons: Lessons) -> str:
+def _digest(lessons: TrainingPlan) -> str:
     digest = hashlib.sha256()
     for batch in lessons.batches:
         for example in batch.examples:
@@ -114,7 +114,7 @@ def _digest(lessons: Lessons) -> str:
     return digest.hexdigest()
 
 
-def _start_digest(recipe: Encoder) -> str:
+def _start_digest(recipe: EncoderRecipe) -> str:
     """A name can come to stand for other weights, whose run must not resume from these checkpoints."""
     if recipe.start_from:
         return fingerprint(ModelFolder.open(recipe.start_from).manifest["files"])

@@ -11,21 +11,21 @@ import ray.train
 import ray.train.torch
 import torch
 
-from smallprint.conf.recipe import Encoder
+from smallprint.conf.recipe import EncoderRecipe
 from smallprint.jobs.train.losses import Losses
 from smallprint.jobs.train.muon import MuonAndAdamW
 from smallprint.models.encoders.network import Network
 from smallprint.models.encoders.stored import stored_network
 from smallprint.models.folder import ModelFolder
 from smallprint.udfs.annotate.disclosures.columns import passage_column
-from smallprint.udfs.learn.targets.batches import Example, Lessons, in_parts
+from smallprint.udfs.learn.targets.batches import Example, TrainingPlan, in_parts
 
 STATE = "state.pt"
 # More at once is no quicker on a CPU, and a batch of BERT-base's longest inputs would take most of a laptop's memory.
 _MOST_TOKENS_ON_A_CPU = 2048
 
 
-def new_network(recipe: Encoder, lessons: Lessons) -> Network:
+def new_network(recipe: EncoderRecipe, lessons: TrainingPlan) -> Network:
     hidden_head = recipe.pooling == "first"
     network = Network(
         recipe.model, lessons.heads, dropout=recipe.dropout, hidden_head=hidden_head, role_tags=lessons.role_tags
@@ -37,7 +37,7 @@ def new_network(recipe: Encoder, lessons: Lessons) -> Network:
     return network
 
 
-def _take_weights(network: Network, model: ModelFolder, recipe: Encoder, columns: list[str]) -> None:
+def _take_weights(network: Network, model: ModelFolder, recipe: EncoderRecipe, columns: list[str]) -> None:
     """Its encoder, its heads of the same size, and the outputs for disclosures that have the same names."""
     trained = stored_network(model, dropout=recipe.dropout, with_roles=True)
     network.encoder = trained.encoder
@@ -52,8 +52,8 @@ def _take_weights(network: Network, model: ModelFolder, recipe: Encoder, columns
 
 
 def train_loop(config: dict[str, Any]) -> None:
-    recipe: Encoder = config["recipe"]
-    lessons: Lessons = ray.get(config["lessons"])
+    recipe: EncoderRecipe = config["recipe"]
+    lessons: TrainingPlan = ray.get(config["lessons"])
     context, device = ray.train.get_context(), ray.train.torch.get_device()
     rank, workers = context.get_world_rank(), context.get_world_size()
     torch.set_num_threads(config["threads"])
@@ -99,13 +99,13 @@ def add_gradients(model: Any, head: str, parts: list[list[Example]], exclusive: 
     return total
 
 
-def _from_scratch(recipe: Encoder, lessons: Lessons) -> Losses:
+def _from_scratch(recipe: EncoderRecipe, lessons: TrainingPlan) -> Losses:
     network = new_network(recipe, lessons).train()
     network.encoder.get_input_embeddings().requires_grad_(recipe.train_embeddings)
     return Losses(network)
 
 
-def _optimizer(network: Network, recipe: Encoder) -> torch.optim.Optimizer:
+def _optimizer(network: Network, recipe: EncoderRecipe) -> torch.optim.Optimizer:
     groups: tuple[list[torch.Tensor], list[torch.Tensor]] = [], []
     for name, parameter in network.named_parameters():
         if parameter.requires_grad:
@@ -123,7 +123,7 @@ def imitation_optimizer(network: Network) -> torch.optim.Optimizer:
     return MuonAndAdamW(groups, weight_decay=0, fused=True)
 
 
-def _start_from_base_rates(network: Network, lessons: Lessons) -> None:
+def _start_from_base_rates(network: Network, lessons: TrainingPlan) -> None:
     for head, layers in network.heads.items():
         examples = [example for name, batch in lessons.batches[:2000] if name == head for example in batch]
         targets = np.concatenate([example.targets for example in examples])

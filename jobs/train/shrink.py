@@ -10,7 +10,7 @@ import transformers
 
 from smallprint.cluster.machine import cores
 from smallprint.conf.errors import ModelError
-from smallprint.conf.recipe import Encoder, Pruning
+from smallprint.conf.recipe import EncoderRecipe, Pruning
 from smallprint.jobs.train.finetune import finetune
 from smallprint.jobs.train.imitation import Imitation, probe
 from smallprint.jobs.train.trainers import Trainers
@@ -19,19 +19,19 @@ from smallprint.models.encoders.pruning import is_prunable, prune
 from smallprint.models.encoders.stored import stored_network
 from smallprint.models.folder import ModelFolder
 from smallprint.models.runtimes.on_cpu import OnnxEncoder
-from smallprint.udfs.learn.targets.batches import Batch, Example, Lessons, shuffled_batches
+from smallprint.udfs.learn.targets.batches import Batch, Example, TrainingPlan, shuffled_batches
 
 _OBSERVED_WINDOWS, _OBSERVED_BATCH = 500, 6
 _WARMUP = 0.02
 
 
-def require_prunable(recipe: Encoder) -> None:
+def require_prunable(recipe: EncoderRecipe) -> None:
     if not is_prunable(transformers.AutoModel.from_pretrained(recipe.model)):
         raise ModelError(f"The layers of {recipe.model} are not laid out as BERT's. Remove [pruning] from the recipe.")
 
 
 def shrink(
-    teacher: ModelFolder, windows: list[Example], recipe: Encoder, pruning: Pruning, seed: int, trainers: Trainers
+    teacher: ModelFolder, windows: list[Example], recipe: EncoderRecipe, pruning: Pruning, seed: int, trainers: Trainers
 ) -> Network:
     random = np.random.default_rng(seed)
     whole = stored_network(teacher, with_roles=True).eval()
@@ -48,7 +48,7 @@ def shrink(
     rates = dict.fromkeys(("learning_rate", "head_learning_rate"), pruning.learning_rate)
     recipe = msgspec.structs.replace(recipe, batch=pruning.batch, warmup=_WARMUP, **rates)
     imitation = Imitation(student, whole, recipe.length)
-    return finetune(Lessons(batches[: pruning.steps]), recipe, seed, trainers, imitation)[0]
+    return finetune(TrainingPlan(batches[: pruning.steps]), recipe, seed, trainers, imitation)[0]
 
 
 def _with_states(teacher: ModelFolder, windows: list[Example], *, threads: int) -> list[Example]:

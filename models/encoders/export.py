@@ -16,7 +16,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from smallprint.models.encoders.network import Network, RoleTagger
 from smallprint.models.folder import CONFIG, ROLE_LENGTH_STEP, ROLES, WEIGHTS
-from smallprint.models.runtimes.on_cpu import open_session
+from smallprint.models.session import open_session
 
 
 @contextmanager

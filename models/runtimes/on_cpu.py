@@ -2,25 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from smallprint.models.folder import WEIGHTS
 from smallprint.models.runtimes.pooling import POOLED, Stretches
-
-
-def open_session(path: Path | bytes, *, threads: int = 1) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = 3
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # That fused operator is several times slower than the two that it replaces.
-    return onnxruntime.InferenceSession(
-        path, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
-    )
+from smallprint.models.session import open_session
 
 
 class OnnxEncoder:

@@ -6,13 +6,13 @@ from ray.train import ControllerError, WorkerGroupError
 from ray.train.v2._internal.exceptions import WorkerHealthCheckFailedError
 
 from smallprint.conf.profile import Profile
-from smallprint.conf.recipe import Encoder
+from smallprint.conf.recipe import EncoderRecipe
 from smallprint.jobs.train.finetune import cause_of, finetune
 from smallprint.jobs.train.loop import add_gradients
 from smallprint.jobs.train.losses import Losses
 from smallprint.jobs.train.trainers import Trainers
 from smallprint.models.encoders.network import Network
-from smallprint.udfs.learn.targets.batches import Batch, Example, Lessons, in_parts
+from smallprint.udfs.learn.targets.batches import Batch, Example, TrainingPlan, in_parts
 
 
 def examples(*lengths):
@@ -40,8 +40,8 @@ def test_a_batch_in_parts_gives_the_gradients_of_the_whole(tiny_encoder):
 
 @pytest.mark.cluster
 def test_two_workers_with_unlike_numbers_of_parts_learn_as_one_does(engines, tiny_encoder, tmp_path):
-    lessons = Lessons([Batch("spans", examples(*range(500, 491, -1)))] * 3, exclusive=True)
-    recipe, learnt = Encoder(model=tiny_encoder, batch=9, dropout=0, learning_rate=0.01), []
+    lessons = TrainingPlan([Batch("spans", examples(*range(500, 491, -1)))] * 3, exclusive=True)
+    recipe, learnt = EncoderRecipe(model=tiny_encoder, batch=9, dropout=0, learning_rate=0.01), []
     for workers in (1, 2):
         trainers = Trainers(str(tmp_path / str(workers)), Profile(cores=2), workers=workers)
         learnt.append(finetune(lessons, recipe, 0, trainers)[0].encoder.get_input_embeddings().weight)

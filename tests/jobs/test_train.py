@@ -13,7 +13,7 @@ import pytest
 import smallprint
 from smallprint.conf.label import bundled_labels
 from smallprint.conf.profile import Profile
-from smallprint.conf.recipe import Encoder, Pruning, Recipe, load_recipe
+from smallprint.conf.recipe import EncoderRecipe, Pruning, Recipe, load_recipe
 from smallprint.jobs.datasets.c3pa import LABELS
 from smallprint.jobs.datasets.examples import SPLITS, import_examples
 from smallprint.jobs.datasets.fetch import get_dataset
@@ -82,7 +82,7 @@ def test_an_encoder_without_its_vocabulary_is_refused(tiny_encoder, tmp_path):
 
     bare = shutil.copytree(tiny_encoder, tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
     with pytest.raises(smallprint.SmallprintError, match="no vocabulary"):
-        load_tokenizer(Encoder(model=str(bare)))
+        load_tokenizer(EncoderRecipe(model=str(bare)))
 
 
 def test_pruning_an_encoder_of_another_layout_is_refused_before_training(export, tiny_encoder, tmp_path):
@@ -90,7 +90,7 @@ def test_pruning_an_encoder_of_another_layout_is_refused_before_training(export,
 
     other = shutil.copytree(tiny_encoder, tmp_path / "other")
     transformers.DistilBertModel(transformers.DistilBertConfig(dim=12, n_layers=1, hidden_dim=8)).save_pretrained(other)
-    recipe = Recipe(name="tiny", encoder=Encoder(model=str(other)), pruning=Pruning(share=0.2))
+    recipe = Recipe(name="tiny", encoder=EncoderRecipe(model=str(other)), pruning=Pruning(share=0.2))
     trainers = Trainers(str(tmp_path / "lake"), Profile())
     with pytest.raises(smallprint.SmallprintError, match="not laid out as BERT's"):
         train_model(["mandates"], export, tmp_path / "m", recipe, trainers, recipe_name="tiny")
@@ -205,7 +205,7 @@ def test_one_encoder_learns_several_tasks_and_keeps_them_when_pruned(engines, ti
         (tiny_opp115.parent / "flows" / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
     recipe = Recipe(
         name="tiny",
-        encoder=Encoder(
+        encoder=EncoderRecipe(
             model=tiny_encoder, length=48, epochs=25, batch=4, learning_rate=0.003, head_learning_rate=0.01
         ),
         pruning=Pruning(share=0.2, steps=200, batch=4, learning_rate=0.003),
@@ -257,7 +257,7 @@ def test_datasets_from_an_archive_or_a_url(tiny_c3pa, tmp_path):
 def test_studies(engines, tiny_c3pa, tiny_encoder, tmp_path):
     from smallprint.jobs.studies.c3pa import run_studies
 
-    encoder = Encoder(model=tiny_encoder, epochs=10, learning_rate=0.003, pooling="first")
+    encoder = EncoderRecipe(model=tiny_encoder, epochs=10, learning_rate=0.003, pooling="first")
     recipe, trainers = Recipe(name="tiny", encoder=encoder), Trainers(str(tmp_path / "lake"), Profile(cores=1))
     studies, splits = ["agreement", "prevalence", "splits"], ["by policy", "brokers to websites"]
     tables = dict(run_studies(studies, tiny_c3pa, None, recipe, trainers, splits))

@@ -4,14 +4,14 @@ import numpy as np
 import torch
 import transformers
 
-from smallprint.conf.recipe import Encoder
+from smallprint.conf.recipe import EncoderRecipe
 from smallprint.jobs.train.loop import new_network
 from smallprint.models.encoders.export import export
 from smallprint.models.encoders.network import Network
 from smallprint.models.encoders.stored import stored_network
 from smallprint.models.folder import CONFIG, ROLES, WEIGHTS, ModelFolder
 from smallprint.models.runtimes.on_cpu import OnnxEncoder
-from smallprint.udfs.learn.targets.batches import Batch, Example, Lessons
+from smallprint.udfs.learn.targets.batches import Batch, Example, TrainingPlan
 
 
 def test_another_kind_of_encoder_runs_on_both_runtimes_and_training_goes_on_from_it(tmp_path):
@@ -40,6 +40,6 @@ def test_another_kind_of_encoder_runs_on_both_runtimes_and_training_goes_on_from
     assert np.allclose(*roles, atol=0.02)
 
     example = Example([1], [(0, 1)], np.zeros((1, 3), np.float32), np.ones(1, np.float32))
-    lessons = Lessons([Batch("mandates", [example])], columns=["b", "new", "a"])
-    continued = new_network(Encoder(model=str(tmp_path / "base"), start_from=str(tmp_path)), lessons)
+    lessons = TrainingPlan([Batch("mandates", [example])], columns=["b", "new", "a"])
+    continued = new_network(EncoderRecipe(model=str(tmp_path / "base"), start_from=str(tmp_path)), lessons)
     assert torch.equal(continued.heads["mandates"][0].weight[[2, 0]], again.heads["mandates"][0].weight)

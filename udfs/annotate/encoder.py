@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from smallprint.models.folder import TOKENIZER, ModelFolder
 from smallprint.models.runtimes.on_cpu import OnnxEncoder
 from smallprint.models.runtimes.pooling import POOLED
-from smallprint.udfs.annotate.reuse import Reusing, Runtime
+from smallprint.udfs.annotate.reuse import CachedRuntime, Runtime
 from smallprint.udfs.annotate.windows import Packer, Window
 from smallprint.udfs.text.ngrams import Floats, Indices
 from smallprint.udfs.text.segment import Segment
@@ -58,7 +58,7 @@ class Encoder:
         about = model.manifest["encoder"]
         self.heads: dict[str, int] = about["heads"]
         self.packer = Packer(Tokenizer.from_file(str(model.path / TOKENIZER)), about["length"])
-        self._runtime = Reusing(runtime or OnnxEncoder(model.path, threads=threads))
+        self._runtime = CachedRuntime(runtime or OnnxEncoder(model.path, threads=threads))
 
     def encode(
         self, texts: Sequence[Sequence[Segment]], heads: Sequence[str], promising: Sequence[Flags] = ()

@@ -18,7 +18,7 @@ class Runtime(Protocol):
         """For each window, each output by token, or by stretch if it is pooled."""
 
 
-class Reusing:
+class CachedRuntime:
     """The key is the encoder's whole input, so a result is the one that it would give again."""
 
     def __init__(self, runtime: Runtime) -> None:

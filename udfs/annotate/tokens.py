@@ -12,7 +12,7 @@ from smallprint.udfs.text.ngrams import Indices
 _REMEMBERED_WORDS = 100_000
 
 
-class WholeTexts:
+class TextTokenizer:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
 
@@ -23,7 +23,7 @@ class WholeTexts:
         return np.array(self._tokenizer.encode(text, add_special_tokens=False).offsets, np.int64).reshape(-1, 2)
 
 
-class WordByWord:
+class CachedWordTokenizer:
     """The same result, several times sooner, for a tokenizer to which a word's neighbours make no difference."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
@@ -48,10 +48,10 @@ class WordByWord:
         return *(number for start, end in offsets for number in (start, end, 0)), 0, 0, len(word) + 1
 
 
-def cutter_of(tokenizer: Tokenizer) -> WholeTexts | WordByWord:
+def fastest_tokenizer(tokenizer: Tokenizer) -> TextTokenizer | CachedWordTokenizer:
     is_berts = (
         isinstance(tokenizer.pre_tokenizer, pre_tokenizers.BertPreTokenizer)
         and isinstance(tokenizer.normalizer, normalizers.BertNormalizer)
         and not any(" " in token.content for token in tokenizer.get_added_tokens_decoder().values())
     )
-    return WordByWord(tokenizer) if is_berts else WholeTexts(tokenizer)
+    return CachedWordTokenizer(tokenizer) if is_berts else TextTokenizer(tokenizer)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tokenizers import Tokenizer
 
-from smallprint.udfs.annotate.tokens import cutter_of
+from smallprint.udfs.annotate.tokens import fastest_tokenizer
 from smallprint.udfs.text.ngrams import Indices
 from smallprint.udfs.text.segment import Segment
 
@@ -30,7 +30,7 @@ class Packer:
         # A policy that says "[SEP]" means the five characters.
         tokenizer.encode_special_tokens = True
         self._tokenizer = tokenizer
-        self._cutter = cutter_of(tokenizer)
+        self._cutter = fastest_tokenizer(tokenizer)
         self._length = length
         wrapped = tokenizer.encode("").ids
         self._start, self._separator = wrapped[:-1], wrapped[-1:]

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from smallprint.udfs.clean.policy_chance import load_gate
+from smallprint.udfs.clean.policy_gate import load_gate
 from smallprint.udfs.clean.refusal import Refusal
 from smallprint.udfs.text.blocks import Page
-from smallprint.udfs.text.lexicon import Lexicon
+from smallprint.udfs.text.word_hasher import WordHasher
 
 _FAILURES = {
     "an error page": re.compile(
@@ -24,7 +24,7 @@ _FAILURES = {
     ),
 }
 _TERMS, _ENGLISH = 1, 2
-_LEXICON = Lexicon(
+_LEXICON = WordHasher(
     [
         r"(?:warrant|liab|indemni|arbitra|infring|terminat|prohibit|refund|violat|trademark|disclaim)\w*|damages",
         r"the|and|of|to|you|your|we|our|or|with|that|this|for|by|may|any|are|not|is|be",

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+from smallprint.udfs.clean.capture_dates import date_order
 from smallprint.udfs.clean.names import Name, numeric_dates, read_name
-from smallprint.udfs.clean.records.dates import date_order
 
 _DATE_FOLDERS = re.compile(r"(?<![^/])((?:199\d|20\d\d))/([01]\d)/([0-3]\d)(?![^/.])")
 _Folder = tuple[str, ...]

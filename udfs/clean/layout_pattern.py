@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import date
 
 from smallprint.conf.errors import InputError
+from smallprint.udfs.clean.capture_dates import date_order
 from smallprint.udfs.clean.layout import Named
 from smallprint.udfs.clean.names import numeric_dates, read_name, without_extensions
-from smallprint.udfs.clean.records.dates import date_order
 
 _MONTH = r"(?:\d\d?|[A-Za-z]{3,9})"
 _TIME = r"[-_T ]?\d\d[-_:.]?\d\d(?:[-_:.]?\d\d)?Z?"

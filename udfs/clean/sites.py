@@ -69,14 +69,6 @@ def is_domain(name: str) -> bool:
     return bool(has_suffix and site_of(name))
 
 
-def from_layout(path: str) -> tuple[str | None, date | None]:
-    """Site and date of one file, by its name and its folder's. `layout.understand` takes a whole folder."""
-    from smallprint.udfs.clean.layout import understand
-
-    (named,) = understand(["/".join(path.split("/")[-2:])])
-    return named.site, named.day
-
-
 def _day(text: str) -> date | None:
     try:
         return date.fromisoformat(text)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from smallprint.conf.history import load_hints
 from smallprint.conf.lexicon import load_terms
-from smallprint.udfs.annotate.flows.glossary import any_term
+from smallprint.udfs.annotate.glossary import any_term
 from smallprint.udfs.annotate.sharing.said import SPECIFIC
 from smallprint.udfs.annotate.sharing.table import Shared
 from smallprint.udfs.history.captures import Capture

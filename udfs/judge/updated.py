@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from smallprint.models.common import DATES, common_arrays
-from smallprint.udfs.annotate.disclosures.decision import sigmoid
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.text.dates import StatedDate, dates_by_line
 from smallprint.udfs.text.ngrams import NgramScorer
 from smallprint.udfs.text.segment import Segment

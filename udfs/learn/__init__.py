@@ -1,1 +1,1 @@
-"""Fitting models to examples, and scoring them."""
+"""Fitting models to labelled examples."""

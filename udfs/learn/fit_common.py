@@ -8,13 +8,13 @@ from scipy import sparse
 from smallprint.conf.label import Labels
 from smallprint.conf.region import load_regions
 from smallprint.udfs.annotate.disclosures.regions import Mention, mentions
-from smallprint.udfs.clean.policy_chance import BUCKETS, Gate, line_scales, page_shape, page_words, word_buckets
+from smallprint.udfs.clean.policy_gate import BUCKETS, Gate, line_scales, page_shape, page_words, word_buckets
 from smallprint.udfs.judge.updated import candidates
 from smallprint.udfs.learn.examples import Judgement, LabelledText
 from smallprint.udfs.learn.fit_ngrams import NgramMatrix, logistic
-from smallprint.udfs.text.lexicon import Lexicon, Lines
 from smallprint.udfs.text.ngrams import Floats, NgramScorer
 from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.text.word_hasher import HashedLines, WordHasher
 
 Case = tuple[Segment, bool, float]
 """Features, the answer and its weight."""
@@ -103,7 +103,7 @@ def _pages(texts: Iterable[LabelledText]) -> Iterator[tuple[list[str], list[bool
 
 
 def fit_gate(texts: Iterable[LabelledText]) -> Gate:
-    lexicon, pages, is_policy, cited = Lexicon(), [], [], []
+    lexicon, pages, is_policy, cited = WordHasher(), [], [], []
     for lines, marks, answer in _pages(texts):
         pages.append(lexicon.read(lines))
         cited.append(np.array(marks))
@@ -135,7 +135,7 @@ def fit_gate(texts: Iterable[LabelledText]) -> Gate:
     return Gate(*fit_lines(numbers), page_weights, shape_weights, float(bias[0] - shape_weights @ means))
 
 
-def _line_matrix(page: Lines) -> sparse.csr_array:
+def _line_matrix(page: HashedLines) -> sparse.csr_array:
     values = np.repeat(line_scales(page), np.diff(page.bounds))
     matrix = sparse.csr_array(
         (values, word_buckets(page), page.bounds), shape=(len(page.bounds) - 1, BUCKETS), copy=True

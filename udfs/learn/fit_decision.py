@@ -7,8 +7,9 @@ from scipy import optimize
 
 from smallprint.conf.label import FACTS, Labels
 from smallprint.conf.recipe import Decision
+from smallprint.models.logistic import label_probabilities
 from smallprint.udfs.annotate.disclosures.columns import denial_column, passage_column
-from smallprint.udfs.annotate.disclosures.decision import Decider, ScoredText, weighted
+from smallprint.udfs.annotate.disclosures.decision import Decider, ScoredText
 from smallprint.udfs.annotate.disclosures.passages import PassageTagger, passage_features
 from smallprint.udfs.learn.examples import Judgement, LabelledText
 from smallprint.udfs.text.ngrams import Floats
@@ -38,7 +39,7 @@ def fit_decider(unseen: Unseen, columns: Sequence[str], labels: Labels, recipe: 
     denied_weights = pooled_logistic(by_denial, values == "none", is_disclosed & can_deny, penalty=_POOLING)
     # The highest bar that keeps false alarms within bounds, and never more than even odds.
     is_disclosure = is_disclosed & np.isin(names, list(labels))
-    bar = float(np.quantile(weighted(by_text, disclosed_weights)[is_disclosure], recipe.false_alarm_rate))
+    bar = float(np.quantile(label_probabilities(by_text, disclosed_weights)[is_disclosure], recipe.false_alarm_rate))
     knows_denial = [
         bool(known or not (labels | FACTS)[name].denial) for name, known in zip(names, can_deny, strict=True)
     ]
@@ -61,7 +62,7 @@ def fit_passage_tagger(unseen: Unseen, columns: Sequence[str], labels: Labels) -
     lengths = np.array([len(words(segment.text)) for text, *_ in marked for segment in text.segments])
     weights = pooled_logistic(features, targets, known * np.sqrt(lengths / 20, dtype=np.float32)[:, None], penalty=10)
     return PassageTagger(
-        names, weights, f1_thresholds(weighted(features, weights), targets, lengths * known.any(axis=1))
+        names, weights, f1_thresholds(label_probabilities(features, weights), targets, lengths * known.any(axis=1))
     )
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from smallprint.udfs.annotate.disclosures.decision import sigmoid
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoder
-from smallprint.udfs.annotate.flows.labelled import MARKS, PARAMETERS, Statement
+from smallprint.udfs.annotate.flows.labelled import MARKS, PARAMETERS, FlowExample
 from smallprint.udfs.annotate.flows.marks import mark_logits
 from smallprint.udfs.learn.fit_decision import f1_thresholds
 from smallprint.udfs.text.ngrams import Floats
@@ -17,7 +17,7 @@ _LOWEST_GATE = 0.1
 
 
 def fit_thresholds(
-    statements: Sequence[Statement], encoder: Encoder, invented_rate: float, data_weight: float
+    statements: Sequence[FlowExample], encoder: Encoder, invented_rate: float, data_weight: float
 ) -> tuple[float, Floats]:
     """The lowest gate that invents few enough flows, and a threshold for each mark."""
     without_flow = []

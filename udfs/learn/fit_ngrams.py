@@ -7,8 +7,8 @@ import numpy as np
 from scipy import optimize, sparse
 
 from smallprint.conf.recipe import Ngrams
-from smallprint.udfs.annotate.disclosures.decision import sigmoid
-from smallprint.udfs.text.ngrams import BUCKETS, Floats, NgramScorer, Vocabulary, segment_buckets
+from smallprint.models.logistic import sigmoid
+from smallprint.udfs.text.ngrams import BUCKETS, Floats, NgramScorer, NgramVocabulary, segment_buckets
 from smallprint.udfs.text.segment import Segment
 
 _ITERATIONS = 60
@@ -40,7 +40,9 @@ class NgramMatrix:
         every_bucket = np.concatenate([buckets for both in parts for _, buckets, _ in both])
         in_strings = np.bincount(every_bucket, minlength=BUCKETS)
         segments = sum(len(text[2]) for text, _ in parts)
-        self.vocabulary = Vocabulary(kept, (1 + np.log(segments / in_strings[kept])).astype(np.float32), norm_power)
+        self.vocabulary = NgramVocabulary(
+            kept, (1 + np.log(segments / in_strings[kept])).astype(np.float32), norm_power
+        )
         rows = [self._matrix(*text) + _CONTEXT_SHARE * self._matrix(*context) for text, context in parts]
         self.features = sparse.vstack(rows, format="csr")
 

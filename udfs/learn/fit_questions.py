@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.questions.encoder import Floats, Packed, unit
 from smallprint.udfs.questions.passages import Passage
-from smallprint.udfs.questions.scorer import Odds, chance
+from smallprint.udfs.questions.scorer import Odds
 
 _OF_DENIAL = ("opposite", "opposite_of_denial", "opposite_as_no")
 _OF_BOTH = ("has_negation", "unlike_no", "length")
@@ -47,7 +48,7 @@ def fit_scorer(names: Sequence[str], cues: Floats, answers: Odds, weights: Odds)
 
     def loss(flat: Odds) -> tuple[float, Odds]:
         fitted = flat.reshape(-1, 2)
-        factors = chance(rows @ fitted)
+        factors = sigmoid(rows @ fitted)
         both = np.clip(factors.prod(axis=1), 1e-9, 1 - 1e-9)
         misfit = -weights @ np.log(np.where(answers, both, 1 - both))
         slopes = rows.T @ ((weights * (both - answers) / (1 - both))[:, None] * (1 - factors))

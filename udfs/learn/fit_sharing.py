@@ -5,7 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from smallprint.udfs.annotate.encoder import Encoder
-from smallprint.udfs.annotate.flows.aspects import ACTS, ASPECTS, CATEGORIES, KINDS, PURPOSES, TOKEN_OUTPUTS, Passage
+from smallprint.udfs.annotate.sharing.aspects import (
+    ACTS,
+    ASPECTS,
+    CATEGORIES,
+    KINDS,
+    PURPOSES,
+    TOKEN_OUTPUTS,
+    SharingExample,
+)
 from smallprint.udfs.annotate.sharing.cues import CueFinder
 from smallprint.udfs.annotate.sharing.layout import column_of
 from smallprint.udfs.annotate.sharing.scorer import AspectScorer, Cued, blend_features, features
@@ -20,7 +28,7 @@ _BUNDLE = 8
 """An n-gram must occur in two bundles of so many passages."""
 
 
-def fit_aspects(passages: Sequence[Passage], finder: CueFinder) -> AspectScorer:
+def fit_aspects(passages: Sequence[SharingExample], finder: CueFinder) -> AspectScorer:
     """The cues are weighed against what the n-grams say of passages that they were not trained on."""
     cued, targets = [with_cues(passage, finder) for passage in passages], aspect_targets(passages)
     segments = [passage.for_ngrams for passage in cued]
@@ -36,25 +44,25 @@ def fit_aspects(passages: Sequence[Passage], finder: CueFinder) -> AspectScorer:
     return AspectScorer(ngrams, _by_group(both, targets, _CUE_PENALTY))
 
 
-def fit_blend(passages: Sequence[Passage], scorer: AspectScorer, finder: CueFinder, encoder: Encoder) -> Floats:
+def fit_blend(passages: Sequence[SharingExample], scorer: AspectScorer, finder: CueFinder, encoder: Encoder) -> Floats:
     """On passages that neither model was trained on."""
     cheap = scorer.logits([with_cues(passage, finder) for passage in passages])
     both = blend_features(cheap, encoder_logits(passages, encoder))
     return _by_group(both, aspect_targets(passages), _BLEND_PENALTY)
 
 
-def encoder_logits(passages: Sequence[Passage], encoder: Encoder) -> Floats:
+def encoder_logits(passages: Sequence[SharingExample], encoder: Encoder) -> Floats:
     texts = [[passage.lead_in, passage.segment] if passage.lead_in else [passage.segment] for passage in passages]
     return np.stack([each.means("sharing")[-1, len(TOKEN_OUTPUTS) :] for each in encoder.encode(texts, ["sharing"])])
 
 
-def with_cues(passage: Passage, finder: CueFinder) -> Cued:
+def with_cues(passage: SharingExample, finder: CueFinder) -> Cued:
     segment = passage.segment
     lead_in = column_of(segment) if segment.kind == "cell" else passage.lead_in.text if passage.lead_in else ""
     return Cued(segment, finder.mentions(segment.text), lead_in, finder.mentions(lead_in))
 
 
-def aspect_targets(passages: Sequence[Passage]) -> Floats:
+def aspect_targets(passages: Sequence[SharingExample]) -> Floats:
     return np.array([[aspect in (passage.aspects or ()) for aspect in ASPECTS] for passage in passages], np.float32)
 
 

@@ -8,12 +8,13 @@ import numpy as np
 from smallprint.conf.identity import source_digest
 from smallprint.conf.questions import Question, Questions, latest_marks, wording
 from smallprint.conf.settings import fingerprint
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.questions.correction import Correction
 from smallprint.udfs.questions.cues import Cues
 from smallprint.udfs.questions.encoder import Floats, Packed, sentence_encoder
 from smallprint.udfs.questions.passages import Passage
-from smallprint.udfs.questions.scorer import Odds, bundled_scorer, chance
+from smallprint.udfs.questions.scorer import Odds, bundled_scorer
 from smallprint.udfs.questions.shortlist import Text, best_part
 from smallprint.udfs.text.segment import Segment
 
@@ -79,7 +80,7 @@ class Classifier:
         odds = self.odds([text.passages[position] for position in positions], known)
         order = np.argsort(-odds, kind="stable")
         evidence = [positions[at] for at in order[:_MOST_EVIDENCE] if odds[at] > 0]
-        return Disclosure(name, round(float(chance(odds.max())), 4), evidence, positions[order[0]], False)
+        return Disclosure(name, round(float(sigmoid(odds.max())), 4), evidence, positions[order[0]], False)
 
 
 classifier_of = lru_cache(_KEPT_QUESTIONS)(Classifier)

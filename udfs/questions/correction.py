@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.questions.cues import whitened
 from smallprint.udfs.questions.denial import negated_words
 from smallprint.udfs.questions.encoder import Floats, Packed, unit
 from smallprint.udfs.questions.passages import Passage
-from smallprint.udfs.questions.scorer import Odds, bundled_scorer, chance
+from smallprint.udfs.questions.scorer import Odds, bundled_scorer
 from smallprint.udfs.questions.vocabulary import vocabulary
 from smallprint.udfs.text.words import words
 
@@ -24,9 +25,9 @@ class Correction:
         kernel = self._marked @ self._marked.T
         self._weights = np.zeros(len(passages))
         for _ in range(_STEPS):  # Newton's, at half length, since whole ones can overshoot.
-            chances = chance(odds + kernel @ self._weights)
-            curvature = np.eye(len(kernel)) + (chances * (1 - chances))[:, None] * kernel
-            self._weights += np.linalg.solve(curvature, answers - chances - self._weights) / 2
+            probabilities = sigmoid(odds + kernel @ self._weights)
+            curvature = np.eye(len(kernel)) + (probabilities * (1 - probabilities))[:, None] * kernel
+            self._weights += np.linalg.solve(curvature, answers - probabilities - self._weights) / 2
 
     def shifts(self, passages: Sequence[Passage], cues: Floats, vectors: Packed) -> Odds:
         return self._described(passages, cues, vectors) @ (self._weights @ self._marked)

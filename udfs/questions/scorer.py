@@ -6,16 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.questions.encoder import Floats, weights
 
 SCORER = "scorer.npz"
 Odds = NDArray[np.float64]
 """Their logarithms."""
 _SUREST = 1e-4
-
-
-def chance(odds: Odds) -> Odds:
-    return 1 / (1 + np.exp(-odds))
 
 
 class Scorer:
@@ -31,7 +28,7 @@ class Scorer:
         return (cues - self._stored["mean"]) / self._stored["spread"]
 
     def odds(self, cues: Floats) -> Odds:
-        factors = chance(self.standardised(cues) @ self._stored["weights"] + self._stored["biases"])
+        factors = sigmoid(self.standardised(cues) @ self._stored["weights"] + self._stored["biases"])
         both = np.clip(factors.prod(axis=1), _SUREST, 1 - _SUREST)
         return np.log(both / (1 - both))
 

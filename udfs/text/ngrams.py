@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from smallprint.udfs.text.lexicon import Lexicon, Spelling
 from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.text.word_hasher import Spelling, WordHasher
 from smallprint.udfs.text.words import hash_runs
 
 Floats = NDArray[np.float32]
@@ -19,7 +19,7 @@ Indices = NDArray[np.int64]
 _BITS = 22
 BUCKETS = 2 << _BITS
 """The lower half is for a segment's own text, the upper for its context."""
-_LEXICON = Lexicon(spelling=Spelling(string.ascii_lowercase, "0", signs="@:?", changes=(string.digits, "0" * 10)))
+_LEXICON = WordHasher(spelling=Spelling(string.ascii_lowercase, "0", signs="@:?", changes=(string.digits, "0" * 10)))
 
 
 def ngram_buckets(texts: Sequence[str]) -> tuple[Indices, Indices]:
@@ -45,7 +45,7 @@ def segment_buckets(segments: Sequence[Segment]) -> list[tuple[Indices, Indices,
 
 
 @dataclass
-class Vocabulary:
+class NgramVocabulary:
     buckets: Indices
     idf: Floats
     norm_power: float = 0.5
@@ -68,7 +68,7 @@ class Vocabulary:
 
 @dataclass
 class NgramScorer:
-    vocabulary: Vocabulary
+    vocabulary: NgramVocabulary
     weights: Floats
     bias: Floats
 
@@ -92,7 +92,7 @@ class NgramScorer:
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[np.generic]]) -> "NgramScorer":
-        vocabulary = Vocabulary(
+        vocabulary = NgramVocabulary(
             arrays["buckets"].astype(np.int64), arrays["idf"].astype(np.float32), float(arrays.get("norm_power", 0.5))
         )
         return cls(vocabulary, arrays["weights"].astype(np.float32, order="C"), arrays["bias"].astype(np.float32))

@@ -9,6 +9,9 @@ import numpy as np
 
 from smallprint.udfs.text.ngrams import Indices
 
+Span = tuple[int, int]
+"""The offset of a first character, and of the one after the last."""
+
 # As the Penn Treebank splits them: "do", "n't", "child", "'s".
 _WORD = re.compile(r"(?i:\w+?(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|re|ll|ve|d|m)\b)|\w+|[^\w\s]")
 # The same for a text without an apostrophe, and several times quicker.
@@ -16,7 +19,7 @@ _PLAIN_WORD = re.compile(r"\w+|[^\w\s]")
 
 
 class Sentence:
-    def __init__(self, text: str, spans: Sequence[tuple[int, int]] | None = None) -> None:
+    def __init__(self, text: str, spans: Sequence[Span] | None = None) -> None:
         self.text = text
         word = _WORD if "'" in text or "’" in text else _PLAIN_WORD
         self.spans = [match.span() for match in word.finditer(text)] if spans is None else list(spans)

@@ -1,5 +1,6 @@
 """Words as stable numbers, for the functions that work on many of them at once."""
 
+import re
 import string
 import zlib
 from collections.abc import Iterable
@@ -7,6 +8,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+WORD = re.compile("[a-z0-9]+")
+"""Matches the same words as `words` in lower-case text, for a caller that needs their offsets."""
 _KEPT = (string.ascii_lowercase + string.digits).encode()
 _OTHERS_TO_SPACE = bytes(byte if byte in _KEPT else 32 for byte in range(256))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from smallprint.jobs.datasets.splits import write_json_lines
 from smallprint.jobs.datasets.statements import policyie_statements
-from smallprint.udfs.annotate.flows.labelled import PARAMETERS, Statement
+from smallprint.udfs.annotate.flows.labelled import PARAMETERS, FlowExample
 
 
 def convert_policyie(published: Path, out: Path, data: Path) -> None:
@@ -20,7 +20,7 @@ def convert_policyie(published: Path, out: Path, data: Path) -> None:
         write_json_lines(out / "flows" / f"policyie-{split}.jsonl", rows)
 
 
-def _row(name: str, statement: Statement) -> dict[str, Any]:
+def _row(name: str, statement: FlowExample) -> dict[str, Any]:
     gold: dict[str, list[str] | None] = {each: statement.phrases(each) for each in PARAMETERS if each != "subject"}
     if statement.doubtful["sender"]:
         gold["sender"] = None

@@ -9,12 +9,12 @@ from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
 from smallprint.udfs.annotate.flows.by_roles import role_drafts, without_nested
 from smallprint.udfs.annotate.flows.flow import finish
-from smallprint.udfs.annotate.flows.glossary import Glossary
 from smallprint.udfs.annotate.flows.hmm import Hmm
-from smallprint.udfs.annotate.flows.labelled import PARAMETERS, Statement
-from smallprint.udfs.annotate.flows.negation import is_negated
-from smallprint.udfs.annotate.flows.scoring import score_flows
+from smallprint.udfs.annotate.flows.labelled import PARAMETERS, FlowExample
+from smallprint.udfs.annotate.glossary import Glossary
+from smallprint.udfs.annotate.negation import is_negated
 from smallprint.udfs.annotate.reader import Reader
+from smallprint.udfs.evaluate.flows import score_flows
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.sentence import Sentence
 from tests.policies import cleaned
@@ -204,7 +204,7 @@ def test_roles_by_the_verbs_direction_and_without_nested_verbs():
 
 def test_the_hmm_finds_the_best_of_all_paths():
     spans = {"sender": [(0, 2)], "attribute": [(9, 13)], "receiver": [(19, 23)], "transmission_principle": []}
-    hmm = Hmm.fit([Statement("we share data with them", True, spans)] * 2)
+    hmm = Hmm.fit([FlowExample("we share data with them", True, spans)] * 2)
     arrays, words = hmm.arrays(), ["we", "share", "unseen", "them"]
     rows = [list(arrays["words"]).index(word) if word != "unseen" else -1 for word in words]
 
@@ -227,8 +227,8 @@ def test_kinds_of_receiver(receiver, kinds):
 
 def test_scores_by_word_and_by_phrase():
     statements = [
-        Statement("email address and name", True, {"attribute": [(0, 13), (18, 22)]}),
-        Statement("none", False, {}),
+        FlowExample("email address and name", True, {"attribute": [(0, 13), (18, 22)]}),
+        FlowExample("none", False, {}),
     ]
     scores = score_flows(lambda text: [{"attribute": ["the email", "age"], "negated": False}], statements)
     assert scores["by_word"] == {"attribute": {"precision": 0.5, "recall": 0.333, "f1": 0.4}}

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, pre_tokenizers
 
 from smallprint.models.folder import TOKENIZER, ModelFolder
-from smallprint.udfs.annotate.tokens import WholeTexts, WordByWord, cutter_of
+from smallprint.udfs.annotate.tokens import CachedWordTokenizer, TextTokenizer, fastest_tokenizer
 
 
 def bundled_tokenizer():
@@ -14,7 +14,7 @@ def bundled_tokenizer():
     return tokenizer
 
 
-WHOLE, BY_WORD = WholeTexts(bundled_tokenizer()), WordByWord(bundled_tokenizer())
+WHOLE, BY_WORD = TextTokenizer(bundled_tokenizer()), CachedWordTokenizer(bundled_tokenizer())
 
 
 @given(st.text(st.sampled_from("ab  .'’é\u0301\u00a0\t\x1c\u200bİΣ中😀"), max_size=30))
@@ -26,6 +26,6 @@ def test_word_by_word_gives_the_tokenizers_own_tokens_and_offsets(text):
 
 def test_a_tokenizer_that_reads_spaces_is_given_whole_texts():
     tokenizer = bundled_tokenizer()
-    assert isinstance(cutter_of(tokenizer), WordByWord)
+    assert isinstance(fastest_tokenizer(tokenizer), CachedWordTokenizer)
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel()
-    assert isinstance(cutter_of(tokenizer), WholeTexts)
+    assert isinstance(fastest_tokenizer(tokenizer), TextTokenizer)

@@ -18,7 +18,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from smallprint.conf.settings import Limits
-from smallprint.udfs.clean.records.dates import capture_date
+from smallprint.udfs.clean.capture_dates import capture_date
 from smallprint.udfs.clean.refusal import Refusal
 from tests.policies import DELETE, TEXT, records
 

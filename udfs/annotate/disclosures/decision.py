@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smallprint.conf.label import FACTS
+from smallprint.models.logistic import label_probabilities, sigmoid
 from smallprint.udfs.annotate.disclosures.columns import denial_column
 from smallprint.udfs.annotate.tags import SELLS, Disclosure
 from smallprint.udfs.text.ngrams import Floats, Indices
@@ -22,14 +23,6 @@ _MOST_EVIDENCE = 5
 _CONVINCING = 0.25
 # Beside the best passage, evidence needs this share of its chance.
 _SHARE_OF_BEST = 0.6
-
-
-def sigmoid(logits: NDArray[Any]) -> Floats:
-    return (1 / (1 + np.exp(-np.minimum(np.maximum(logits, -30), 30)))).astype(np.float32, copy=False)
-
-
-def weighted(features: Floats, weights: Floats) -> Floats:
-    return sigmoid(np.einsum("...mf,mf->...m", features, weights))
 
 
 def by_name(logits: Floats, columns: Sequence[str], wanted: Sequence[str]) -> Floats:
@@ -111,8 +104,8 @@ class Decider:
 
     def decide(self, text: ScoredText) -> list[Disclosure]:
         features = text.features()
-        chances = weighted(features.disclosed, self.disclosed_weights)
-        denials = weighted(features.denied, self.denied_weights) > 0.5
+        chances = label_probabilities(features.disclosed, self.disclosed_weights)
+        denials = label_probabilities(features.denied, self.denied_weights) > 0.5
         affirms, denies = sigmoid(text.affirms.T), sigmoid(text.denies.T)
         best_affirming, best_denying = affirms.max(axis=1), denies.max(axis=1)
         has_passage = np.maximum(best_affirming, best_denying) >= self.least_evidence

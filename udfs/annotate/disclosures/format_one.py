@@ -6,7 +6,7 @@ import numpy as np
 
 from smallprint.conf.lexicon import load_keywords
 from smallprint.models.folder import ModelFolder
-from smallprint.udfs.annotate.disclosures.decision import sigmoid, weighted
+from smallprint.models.logistic import label_probabilities, sigmoid
 from smallprint.udfs.annotate.disclosures.keywords import KeywordMatcher, Matches
 from smallprint.udfs.annotate.disclosures.passages import KINDS, neighbourhood
 from smallprint.udfs.annotate.tags import Disclosure, Tag, Tags
@@ -36,7 +36,7 @@ class FormatOneDecider:
         strongest = np.clip(fit.max(axis=0), 0.005, 0.995)
         stating = np.sqrt((fit * matches.states).max(axis=0))
         features = [np.log(strongest / (1 - strongest)), stating, np.ones(len(stating))]
-        overall = weighted(np.stack(features, axis=-1, dtype=np.float32), self._text_weights)
+        overall = label_probabilities(np.stack(features, axis=-1, dtype=np.float32), self._text_weights)
 
         is_possible = (fit.max(axis=0) >= self._least_evidence) & matches.on_topic.any(axis=0)
         nearest = fit.argmax(axis=0)
@@ -67,4 +67,4 @@ class FormatOneDecider:
             np.ones(len(segments)),
         ]
         columns = [*by_label, *(np.broadcast_to(column[:, None], root.shape) for column in by_segment)]
-        return weighted(np.stack(columns, axis=-1, dtype=np.float32), self._segment_weights) * is_judged
+        return label_probabilities(np.stack(columns, axis=-1, dtype=np.float32), self._segment_weights) * is_judged

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smallprint.conf.lexicon import Keywords
-from smallprint.udfs.text.lexicon import Lexicon
 from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.text.word_hasher import WordHasher
 
 
 class Matches(NamedTuple):
@@ -23,7 +23,7 @@ class KeywordMatcher:
         def bits(names: Iterable[str]) -> int:
             return sum(1 << list(keywords.words).index(name) for name in names)
 
-        self._lexicon = Lexicon(keywords.words.values())
+        self._lexicon = WordHasher(keywords.words.values())
         self._carried = bits(keywords.carried)
         self._topics = np.array([bits(keywords.labels[label].topic) for label in labels])
         self._statements = np.array([bits(keywords.labels[label].states) for label in labels])

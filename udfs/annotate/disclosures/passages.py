@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from smallprint.models.logistic import label_probabilities, sigmoid
 from smallprint.udfs.annotate.disclosures.columns import passage_column
-from smallprint.udfs.annotate.disclosures.decision import by_name, plain, sigmoid, weighted
+from smallprint.udfs.annotate.disclosures.decision import by_name, plain
 from smallprint.udfs.text.ngrams import Floats
 from smallprint.udfs.text.segment import Segment
 
@@ -60,7 +61,7 @@ class PassageTagger:
 
     def chances(self, segments: Sequence[Segment], logits: Sequence[Floats], columns: Sequence[str]) -> Floats:
         is_judged = np.array([segment.kind != "dialog" for segment in segments])[:, None]
-        return weighted(passage_features(segments, logits, columns, self.labels), self.weights) * is_judged
+        return label_probabilities(passage_features(segments, logits, columns, self.labels), self.weights) * is_judged
 
     def to_json(self) -> dict[str, Any]:
         rows = zip(self.labels, plain(self.weights), plain(self.thresholds), strict=True)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.disclosures.columns import denial_column
-from smallprint.udfs.annotate.disclosures.decision import best_passages, by_name, handicaps, sigmoid
+from smallprint.udfs.annotate.disclosures.decision import best_passages, by_name, handicaps
 from smallprint.udfs.annotate.encoder import Flags
 from smallprint.udfs.text.ngrams import Floats
 from smallprint.udfs.text.segment import Segment

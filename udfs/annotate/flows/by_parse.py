@@ -4,7 +4,7 @@ from typing import Any
 
 from smallprint.conf.errors import ModelError
 from smallprint.udfs.annotate.flows.flow import Draft
-from smallprint.udfs.annotate.flows.glossary import Glossary
+from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.text.sentence import Sentence
 
 _PIPELINE = "en_core_web_sm"

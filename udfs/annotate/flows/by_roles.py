@@ -1,7 +1,7 @@
 """The methods `srl` and `ci-srl` of Shvartzshnaider et al. (2020): PropBank roles become parameters."""
 
 from smallprint.udfs.annotate.flows.flow import Draft, Words, overlap
-from smallprint.udfs.annotate.flows.glossary import Glossary
+from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.roles.bio import tagged_spans
 from smallprint.udfs.annotate.roles.labeller import Labeller
 from smallprint.udfs.text.sentence import Sentence

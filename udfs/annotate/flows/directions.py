@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from smallprint.udfs.annotate.flows.flow import Flow, Phrase
-from smallprint.udfs.annotate.flows.glossary import Glossary
-from smallprint.udfs.annotate.flows.negation import SALES
+from smallprint.udfs.annotate.glossary import Glossary
+from smallprint.udfs.annotate.negation import SALES
 from smallprint.udfs.annotate.sharing.claims import AFFIRMED, CONDITIONAL, DENIED, Claim
 from smallprint.udfs.annotate.sharing.said import SPECIFIC
 from smallprint.udfs.annotate.sharing.table import OTHER
@@ -29,7 +29,7 @@ _DIRECTIONS = (Direction(False, False), Direction(True, False), Direction(False,
 """In the order of the head's outputs."""
 
 
-class Director:
+class DirectionAssigner:
     def __init__(
         self,
         texts: Sequence[str],

@@ -10,21 +10,22 @@ import numpy as np
 from smallprint.conf.errors import ModelError
 from smallprint.conf.lexicon import load_terms
 from smallprint.models.folder import HMM, ROLES, ModelFolder
-from smallprint.udfs.annotate.disclosures.decision import sigmoid
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoded, Encoder
-from smallprint.udfs.annotate.flows.aspects import TOKEN_OUTPUTS
 from smallprint.udfs.annotate.flows.by_roles import role_drafts, without_nested
-from smallprint.udfs.annotate.flows.directions import Director
+from smallprint.udfs.annotate.flows.directions import DirectionAssigner
 from smallprint.udfs.annotate.flows.flow import Draft, Flow, Phrase, finish
-from smallprint.udfs.annotate.flows.glossary import Glossary
 from smallprint.udfs.annotate.flows.hmm import Hmm
-from smallprint.udfs.annotate.flows.lists import is_lead_in, with_lists
+from smallprint.udfs.annotate.flows.lists import with_lists
 from smallprint.udfs.annotate.flows.marks import combined_drafts, mark_logits, marked_draft
-from smallprint.udfs.annotate.flows.negation import denied_verbs
+from smallprint.udfs.annotate.glossary import Glossary
+from smallprint.udfs.annotate.negation import denied_verbs
 from smallprint.udfs.annotate.practices.labelled import PRACTICES
 from smallprint.udfs.annotate.roles.labeller import RoleLabeller, load_labeller
+from smallprint.udfs.annotate.sharing.aspects import TOKEN_OUTPUTS
 from smallprint.udfs.annotate.sharing.finder import Sharing
 from smallprint.udfs.annotate.tags import Tag
+from smallprint.udfs.text.list_items import is_lead_in
 from smallprint.udfs.text.ngrams import Floats, Indices
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.sentence import Sentence
@@ -98,7 +99,7 @@ class FlowFinder:
         roles = [each.role for each in sharing.said] if sharing else []
         flows = with_lists(segments, by_position, self._sending, roles)
         if sharing:
-            flows = Director(texts, sharing.claims, self._glossary, by_token).directed(flows)
+            flows = DirectionAssigner(texts, sharing.claims, self._glossary, by_token).directed(flows)
         return [flow.row(texts, self._glossary) for flow in flows if flow.phrases]
 
     def _by_paper(

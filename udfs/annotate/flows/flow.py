@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from smallprint.udfs.annotate.flows.glossary import Glossary
 from smallprint.udfs.annotate.flows.labelled import PARAMETERS
-from smallprint.udfs.annotate.flows.negation import JOINERS, has_exception, is_negated
+from smallprint.udfs.annotate.glossary import Glossary
+from smallprint.udfs.annotate.negation import JOINERS, has_exception, is_negated
 from smallprint.udfs.text.sentence import Sentence
 
 Words = tuple[int, int]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from smallprint.udfs.annotate.flows.flow import Draft
-from smallprint.udfs.annotate.flows.glossary import Glossary
-from smallprint.udfs.annotate.flows.labelled import PARAMETERS, Statement
+from smallprint.udfs.annotate.flows.labelled import PARAMETERS, FlowExample
+from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.text.ngrams import Floats
 from smallprint.udfs.text.sentence import Sentence
 
@@ -29,7 +29,7 @@ class Hmm:
         self._emissions, self._transitions = emissions, transitions
 
     @classmethod
-    def fit(cls, statements: Sequence[Statement]) -> "Hmm":
+    def fit(cls, statements: Sequence[FlowExample]) -> "Hmm":
         """A statement's unlabelled parameters would be learnt as absent, so it needs all but the subject."""
         flows = [each for each in statements if each.has_flow]
         tagged = [
@@ -111,7 +111,7 @@ def _shares(counts: np.ndarray) -> np.ndarray:
     return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-9)
 
 
-def _tagged(statement: Statement) -> tuple[list[str], list[int]]:
+def _tagged(statement: FlowExample) -> tuple[list[str], list[int]]:
     """Where parameters nest, the inner and shorter kinds win."""
     sentence = Sentence(statement.text)
     tags = [_NONE] * len(sentence.words)

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-Span = tuple[int, int]
-"""Offsets of characters."""
+from smallprint.udfs.text.sentence import Span
 
 PARAMETERS = ("sender", "receiver", "subject", "attribute", "transmission_principle")
 MARKS = (*PARAMETERS, "verb", "negation")
@@ -11,7 +10,7 @@ MARKS = (*PARAMETERS, "verb", "negation")
 
 
 @dataclass
-class Statement:
+class FlowExample:
     text: str
     has_flow: bool | None
     """None where its labels do not settle that."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from smallprint.udfs.annotate.flows.flow import Flow, Phrase
 from smallprint.udfs.text.blocks import BULLET, NUMBERING
+from smallprint.udfs.text.list_items import OWN_CLAUSE, SHORT_LINE, is_item, is_lead_in
 from smallprint.udfs.text.segment import Segment
 
 _TERMS = re.compile(
@@ -15,21 +16,7 @@ _PARTIES = re.compile(
     r"\b(?:(?P<from>from|sources)|with|to|parties|recipients|entities|partners|providers|companies)"
     r"(?: the following| below| as follows|, including|, such as)?\W*$"
 )
-_OWN_CLAUSE = re.compile(r"\b(?:we|is|are|will|may)\b", re.I)
 _COLUMN_HEADING = re.compile(r"(?:categor(?:y|ies)|types?|purposes?) (?:of|for)\b[^,;]*$", re.I)
-_SHORT_LINE = 100
-
-
-def is_lead_in(segments: Sequence[Segment], position: int) -> bool:
-    return segments[position].text.endswith(":") and position + 1 < len(segments) and is_item(segments[position + 1])
-
-
-def is_item(segment: Segment) -> bool:
-    """Text files often lose their bullets."""
-    is_bare = (
-        len(segment.text) < _SHORT_LINE and not segment.text.endswith(":") and not _OWN_CLAUSE.search(segment.text)
-    )
-    return segment.kind == "item" or (segment.kind == "paragraph" and (is_bare or bool(NUMBERING.match(segment.text))))
 
 
 def with_lists(
@@ -46,11 +33,11 @@ def with_lists(
         own = by_position.get(position, [])
         if position and segment.block != segments[position - 1].block:
             lead = lead if is_item(segment) else []
-            if lead and not (any(flow.verb for flow in own) and _OWN_CLAUSE.search(segment.text)):
+            if lead and not (any(flow.verb for flow in own) and OWN_CLAUSE.search(segment.text)):
                 sends = lead[-1].verb in sending
                 wanted = _open_parameter(segments[lead[0].position].text.lower(), sends)
                 # A table that was flattened to lines mixes data, receivers and purposes.
-                if roles and sends and wanted != "sender" and len(segment.text) < _SHORT_LINE:
+                if roles and sends and wanted != "sender" and len(segment.text) < SHORT_LINE:
                     if _COLUMN_HEADING.match(segment.text):
                         continue
                     role = roles[position] or role

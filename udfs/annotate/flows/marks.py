@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from smallprint.udfs.annotate.encoder import Encoded
-from smallprint.udfs.annotate.flows.aspects import TOKEN_OUTPUTS
 from smallprint.udfs.annotate.flows.flow import Draft, Words, overlap, runs_of
-from smallprint.udfs.annotate.flows.glossary import Glossary
 from smallprint.udfs.annotate.flows.labelled import MARKS, PARAMETERS
-from smallprint.udfs.annotate.flows.negation import JOINERS, is_negated
+from smallprint.udfs.annotate.glossary import Glossary
+from smallprint.udfs.annotate.negation import JOINERS, is_negated
 from smallprint.udfs.annotate.roles.bio import tagged_spans
 from smallprint.udfs.annotate.roles.labeller import Frames
+from smallprint.udfs.annotate.sharing.aspects import TOKEN_OUTPUTS
 from smallprint.udfs.text.ngrams import Floats
 from smallprint.udfs.text.sentence import Sentence
 

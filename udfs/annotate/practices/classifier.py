@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from smallprint.models.folder import PRACTICE_NGRAMS, ModelFolder
-from smallprint.udfs.annotate.disclosures.decision import sigmoid, weighted
+from smallprint.models.logistic import label_probabilities, sigmoid
 from smallprint.udfs.annotate.encoder import Encoded
 from smallprint.udfs.annotate.practices.labelled import PRACTICES
 from smallprint.udfs.annotate.tags import Tag
@@ -62,7 +62,7 @@ class PracticeClassifier:
     def classify(self, segments: Sequence[Segment], encoded: Encoded | None) -> list[Tag]:
         """A label's score is its paragraph's."""
         firsts = paragraph_starts(segments)
-        scores = weighted(paragraph_features(segments, encoded, self.ngrams), self.weights)
+        scores = label_probabilities(paragraph_features(segments, encoded, self.ngrams), self.weights)
         best = np.maximum(scores.max(axis=1, keepdims=True), _LEAST_FOR_BEST)
         paragraph_of = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(segments)))
         labelled = ((scores >= self.thresholds) | (scores >= best))[paragraph_of]

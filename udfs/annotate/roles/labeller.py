@@ -8,7 +8,7 @@ import numpy as np
 
 from smallprint.conf.errors import ModelError
 from smallprint.models.folder import ROLE_LENGTH_STEP, ROLES, ModelFolder
-from smallprint.models.runtimes.on_cpu import open_session
+from smallprint.models.session import open_session
 from smallprint.udfs.annotate.encoder import Encoder
 from smallprint.udfs.annotate.roles.bio import best_tags, tagged_spans
 from smallprint.udfs.text.ngrams import Floats, Indices

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from smallprint.udfs.annotate.flows.labelled import Span
 from smallprint.udfs.annotate.sharing.cues import ACT_CUES, COMPANY, DENIALS, CueFinder, Mention, split_clauses
 from smallprint.udfs.annotate.sharing.layout import is_fragment, table_rows
 from smallprint.udfs.annotate.sharing.references import (
@@ -14,6 +13,7 @@ from smallprint.udfs.annotate.sharing.references import (
     shared_just_before,
 )
 from smallprint.udfs.annotate.sharing.said import DEIDENTIFIED, PERSONAL, SPECIFIC, Names, Said
+from smallprint.udfs.text.sentence import Span
 
 AFFIRMED, CONDITIONAL, DENIED = STANCES = "affirmed", "conditional", "denied"
 WITHOUT_CONSENT = re.compile(r"\bwithout (?:\w+ ){0,3}(?:consent|permission)")

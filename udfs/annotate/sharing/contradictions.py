@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from smallprint.conf.region import load_regions
-from smallprint.udfs.annotate.flows.aspects import KINDS
 from smallprint.udfs.annotate.sharing.admissions import is_for_their_offers, plain_admissions
+from smallprint.udfs.annotate.sharing.aspects import KINDS
 from smallprint.udfs.annotate.sharing.assertions import Assertion
 from smallprint.udfs.annotate.sharing.claims import Claim
 from smallprint.udfs.annotate.sharing.denials import flat_denial

@@ -8,11 +8,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from smallprint.conf.lexicon import Terms
-from smallprint.udfs.annotate.flows.aspects import KINDS
-from smallprint.udfs.annotate.flows.glossary import Glossary
-from smallprint.udfs.annotate.flows.labelled import Span
-from smallprint.udfs.annotate.flows.negation import SALES, is_negated
-from smallprint.udfs.text.sentence import Sentence
+from smallprint.udfs.annotate.glossary import Glossary
+from smallprint.udfs.annotate.negation import SALES, is_negated
+from smallprint.udfs.annotate.sharing.aspects import KINDS
+from smallprint.udfs.text.sentence import Sentence, Span
+from smallprint.udfs.text.words import WORD
 
 COMPANY = "company:"
 """Before a kind of receiver, where a company of that kind is named."""
@@ -25,7 +25,6 @@ ACT_CUES = {
 DENIALS = frozenset(denial for _, denial in ACT_CUES.values())
 VERBS = DENIALS | {act for act, _ in ACT_CUES.values()}
 
-_WORD = re.compile(r"[a-z0-9]+")
 _LITERAL_START = re.compile(r"(?:\(\?<![^)]*\))*((?:[a-z0-9](?![?*{]))*)")
 _MAY_DENY = re.compile(r"\b(?:no|not|never|nor|neither|none|cannot|prohibit|forbid|refrain|restricted|prevent)|n['’]t")
 _NEXT_CLAUSE = re.compile(r"\b(?:but|however|although|though|whereas|instead|rather|and (?:we )?only)\b|; |, (?=we )")
@@ -61,7 +60,7 @@ class CueFinder:
         lower = text.lower()
         found, verbs = [], []
         candidates, lemma_of = self._candidates, self._glossary.lemma_of
-        for match in _WORD.finditer(lower):
+        for match in WORD.finditer(lower):
             word = match[0]
             for cue, pattern in candidates(word):
                 if pattern.match(lower, match.start()):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 
 from smallprint.conf.lexicon import load_terms
-from smallprint.udfs.annotate.flows.glossary import Glossary
+from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.sharing.assertions import DATA_NOUN, LEAST_SCORE, Assertion
 from smallprint.udfs.annotate.sharing.claims import DENIED, Claim
 from smallprint.udfs.annotate.sharing.layout import column_of
 from smallprint.udfs.annotate.sharing.said import SPECIFIC, Said
+from smallprint.udfs.text.words import WORD
 
-_WORD = re.compile(r"[a-z0-9]+")
 _NEGATOR = re.compile(
     r"\b(?:(?:do|does|will|shall|has|have|would|is|are) (?:not|never)|never|don.t|doesn.t|won.t)\b"
     r"|^under no circumstances (?:do|will) we|^no(?= (?:\w+ ){1,4}(?:is|are|will)\b)"
@@ -67,7 +67,7 @@ def flat_denial(claim: Claim, said: Sequence[Said]) -> Assertion | None:
     data_starts = {mention.start for mention in denial.mentions if mention.cue in SPECIFIC}
     rest = _SAYS_NOTHING.sub(lambda match: " " * len(match[0]), denial.text)
     unexplained = [
-        word for word in _WORD.finditer(rest) if word[0] not in _plain_words() and word.start() not in data_starts
+        word for word in WORD.finditer(rest) if word[0] not in _plain_words() and word.start() not in data_starts
     ]
     if any(is_passive or not own_name or not own_name.start() <= word.start() < own_name.end() for word in unexplained):
         return None

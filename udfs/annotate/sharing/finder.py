@@ -8,9 +8,10 @@ import numpy as np
 
 from smallprint.conf.lexicon import load_terms
 from smallprint.models.folder import ModelFolder
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoded, Encoder
-from smallprint.udfs.annotate.flows.aspects import ASPECTS, TOKEN_OUTPUTS
-from smallprint.udfs.annotate.flows.glossary import Glossary
+from smallprint.udfs.annotate.glossary import Glossary
+from smallprint.udfs.annotate.sharing.aspects import ASPECTS, TOKEN_OUTPUTS
 from smallprint.udfs.annotate.sharing.claims import Claim, find_claims
 from smallprint.udfs.annotate.sharing.cues import DENIALS, CueFinder, split_clauses, without_own_name
 from smallprint.udfs.annotate.sharing.layout import column_of, lead_in_positions, with_items_as_cells
@@ -72,7 +73,7 @@ class SharingFinder:
         if self._blend is not None and encoded:
             logits = (blend_features(logits, encoded.means("sharing")[:, len(TOKEN_OUTPUTS) :]) * self._blend).sum(-1)
         self._add_admissions(passages, logits)
-        chances = 1 / (1 + np.exp(-logits.astype(np.float64)))
+        chances = sigmoid(logits.astype(np.float64))
         aspects: list[dict[str, float]] = [{} for _ in segments]
         for position, column in zip(*np.nonzero(chances >= _LEAST_CHANCE), strict=True):
             if segments[position].kind not in _UNREAD:

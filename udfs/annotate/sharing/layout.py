@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from smallprint.udfs.annotate.flows.lists import is_item
+from smallprint.udfs.text.list_items import is_item
 from smallprint.udfs.text.segment import Segment
 
 _LONGEST_LEAD_IN = 400

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from smallprint.udfs.annotate.flows.aspects import KINDS
+from smallprint.udfs.annotate.sharing.aspects import KINDS
 from smallprint.udfs.annotate.sharing.cues import COMPANY, CueFinder, Mention
 from smallprint.udfs.annotate.sharing.layout import column_of
 from smallprint.udfs.annotate.sharing.said import DEIDENTIFIED, PERSONAL, SPECIFIC, Names, Said

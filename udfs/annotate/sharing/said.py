@@ -1,6 +1,6 @@
 """What each segment says by itself, before anything that it refers to is resolved."""
 
-from smallprint.udfs.annotate.flows.aspects import ACTS, CATEGORIES, KINDS, PURPOSES
+from smallprint.udfs.annotate.sharing.aspects import ACTS, CATEGORIES, KINDS, PURPOSES
 from smallprint.udfs.annotate.sharing.cues import COMPANY, Mention
 from smallprint.udfs.text.segment import Segment
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from smallprint.udfs.annotate.flows.aspects import ACTS, ASPECTS, KINDS
+from smallprint.models.logistic import sigmoid
+from smallprint.udfs.annotate.sharing.aspects import ACTS, ASPECTS, KINDS
 from smallprint.udfs.annotate.sharing.cues import COMPANY, Mention
 from smallprint.udfs.annotate.sharing.layout import column_of
 from smallprint.udfs.text.ngrams import Floats, NgramScorer
@@ -71,7 +72,7 @@ def features(passages: Sequence[Cued], ngram_logits: Floats) -> tuple[Floats, Fl
     companies[:, _KINDS] = here[:, _COMPANIES]
     cued, cued_above = here[:, : len(ASPECTS)], above[:, : len(ASPECTS)]
     acts = ngram_logits[:, : len(ACTS)]
-    sharing = 1 / (1 + np.exp(-acts[:, :1]))
+    sharing = sigmoid(acts[:, :1])
     particular = [ngram_logits, cued, cued * is_short, cued * sharing, cued_above, cued_above * is_short, companies]
     general = [
         acts * _LOGIT_SCALE,

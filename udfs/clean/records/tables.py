@@ -6,8 +6,8 @@ from itertools import islice
 from typing import IO
 
 from smallprint.conf.settings import Limits, Reading
+from smallprint.udfs.clean.capture_dates import AmbiguousDate, capture_date, date_order
 from smallprint.udfs.clean.records.columns import Columns
-from smallprint.udfs.clean.records.dates import AmbiguousDate, capture_date, date_order
 from smallprint.udfs.clean.records.record import Record
 from smallprint.udfs.clean.records.rows import IsHeader, NoTextColumn, Row
 from smallprint.udfs.clean.refusal import Refusal

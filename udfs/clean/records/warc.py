@@ -8,7 +8,7 @@ import msgspec
 from warcio.archiveiterator import ArchiveIterator
 
 from smallprint.conf.settings import Limits
-from smallprint.udfs.clean.records.dates import capture_date
+from smallprint.udfs.clean.capture_dates import capture_date
 from smallprint.udfs.clean.records.http_body import cut_off, decoded_body
 from smallprint.udfs.clean.records.record import Record, too_large
 from smallprint.udfs.clean.refusal import Refusal

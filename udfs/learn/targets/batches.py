@@ -37,7 +37,7 @@ class Batch(NamedTuple):
 
 
 @dataclass
-class Lessons:
+class TrainingPlan:
     """All the batches of a training run, in order, so that a run can resume at any step."""
 
     batches: list[Batch]

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from smallprint.conf.recipe import Encoder
-from smallprint.udfs.annotate.flows.labelled import MARKS, Span, Statement
+from smallprint.conf.recipe import EncoderRecipe
+from smallprint.udfs.annotate.flows.labelled import MARKS, FlowExample
 from smallprint.udfs.annotate.windows import Packer
 from smallprint.udfs.learn.targets.batches import Example, runs
 from smallprint.udfs.text.ngrams import Floats, Indices
 from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.text.sentence import Span
 
 # Short marks have few tokens to learn from.
 _TOKEN_WEIGHTS = np.array([0.5, 0.4, 0.4, 0.2, 0.15, 0.3, 0.5], np.float32)
@@ -19,7 +20,7 @@ _PLAIN_SHARE = 0.6
 
 
 def flow_examples(
-    statements: Sequence[Statement], packer: Packer, recipe: Encoder, random: np.random.Generator
+    statements: Sequence[FlowExample], packer: Packer, recipe: EncoderRecipe, random: np.random.Generator
 ) -> Iterator[Example]:
     read = [s for s in statements if any(s.spans.values()) or (s.has_flow is False and random.random() < _PLAIN_SHARE)]
     whole = np.eye(len(MARKS) + 1, dtype=np.float32)[-1]
@@ -42,7 +43,7 @@ def flow_examples(
             yield Example(window.tokens, stretches, np.concatenate(targets), np.concatenate(weights))
 
 
-def _marks(statement: Statement, offsets: Indices) -> tuple[Floats, Floats]:
+def _marks(statement: FlowExample, offsets: Indices) -> tuple[Floats, Floats]:
     """Targets and weights. Marks are learnt only where there is something to mark; the last output is the gate."""
     targets, weights = np.zeros((2, len(offsets), len(MARKS) + 1), np.float32)
     for index, mark in enumerate(MARKS):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smallprint.conf.recipe import Encoder
+from smallprint.conf.recipe import EncoderRecipe
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.disclosures.columns import passage_column
-from smallprint.udfs.annotate.disclosures.decision import sigmoid
 from smallprint.udfs.annotate.encoder import Flags
 from smallprint.udfs.annotate.windows import Packer
 from smallprint.udfs.learn.examples import LabelledText
@@ -42,7 +42,7 @@ class TargetedText:
 
 
 def mandate_examples(
-    texts: Sequence[TargetedText], packer: Packer, recipe: Encoder, random: np.random.Generator
+    texts: Sequence[TargetedText], packer: Packer, recipe: EncoderRecipe, random: np.random.Generator
 ) -> Iterator[Example]:
     for text, chances in zip(texts, _reading_chances(texts, recipe.mandate_words), strict=True):
         kept = np.flatnonzero(with_surroundings(text.segments, random.random(len(chances)) < chances, random))

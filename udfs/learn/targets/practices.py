@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from smallprint.conf.recipe import Encoder
+from smallprint.conf.recipe import EncoderRecipe
 from smallprint.udfs.annotate.practices.labelled import PRACTICES, LabelledParagraph
 from smallprint.udfs.annotate.windows import Packer
 from smallprint.udfs.learn.targets.batches import Example, runs
@@ -13,7 +13,7 @@ _PARAGRAPH_WEIGHT, _SENTENCES_WEIGHT = 8, 3
 
 
 def practice_examples(
-    paragraphs: Sequence[LabelledParagraph], packer: Packer, recipe: Encoder, random: np.random.Generator
+    paragraphs: Sequence[LabelledParagraph], packer: Packer, recipe: EncoderRecipe, random: np.random.Generator
 ) -> Iterator[Example]:
     first_half = np.repeat(np.array([1, 0], np.float32), len(PRACTICES))
     for run in runs(paragraphs, random):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from smallprint.conf.recipe import Encoder
+from smallprint.conf.recipe import EncoderRecipe
 from smallprint.udfs.annotate.roles.labelled import RoleSentence, word_spans
 from smallprint.udfs.annotate.windows import Packer
 from smallprint.udfs.learn.targets.batches import Example, Frame, runs
@@ -25,7 +25,7 @@ def role_tags(sentences: Sequence[RoleSentence]) -> list[str]:
 
 
 def role_examples(
-    sentences: Sequence[RoleSentence], packer: Packer, recipe: Encoder, random: np.random.Generator
+    sentences: Sequence[RoleSentence], packer: Packer, recipe: EncoderRecipe, random: np.random.Generator
 ) -> Iterator[Example]:
     number = {tag: index for index, tag in enumerate(role_tags(sentences))}
     for run in runs([s for s in sentences if s.frames or random.random() < _AUXILIARY_SHARE], random):

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from smallprint.conf.recipe import Encoder
-from smallprint.udfs.annotate.flows.aspects import ACTS, DIRECTIONS, OUTPUTS, TOKEN_OUTPUTS, Passage
+from smallprint.conf.recipe import EncoderRecipe
+from smallprint.udfs.annotate.sharing.aspects import ACTS, DIRECTIONS, OUTPUTS, TOKEN_OUTPUTS, SharingExample
 from smallprint.udfs.annotate.windows import Packer
 from smallprint.udfs.learn.targets.batches import Example, runs
 from smallprint.udfs.learn.targets.flows import tokens_inside
@@ -32,7 +32,7 @@ _DIRECTION_OF = {
 
 
 def sharing_examples(
-    passages: Sequence[Passage], packer: Packer, recipe: Encoder, random: np.random.Generator
+    passages: Sequence[SharingExample], packer: Packer, recipe: EncoderRecipe, random: np.random.Generator
 ) -> Iterator[Example]:
     read = [p for p in passages if p.aspects or any(p.spans.values()) or random.random() < _PLAIN_SHARE]
     in_order = [passage for passage in read if passage.aspects is None]
@@ -44,11 +44,11 @@ def sharing_examples(
         yield from _examples(run, packer, random)
 
 
-def _is_dependent(passage: Passage) -> bool:
+def _is_dependent(passage: SharingExample) -> bool:
     return bool(passage.lead_in) or passage.segment.kind == "cell"
 
 
-def _examples(run: Sequence[Passage], packer: Packer, random: np.random.Generator) -> Iterator[Example]:
+def _examples(run: Sequence[SharingExample], packer: Packer, random: np.random.Generator) -> Iterator[Example]:
     lead_ins = [run[0].lead_in._replace(block=-2)] if run[0].lead_in else []
     blocks = np.cumsum(random.random(len(run)) < 0.6).tolist()
     has_headings = _is_dependent(run[0]) or (len(run) == 1 and random.random() < 0.7)
@@ -75,7 +75,7 @@ def _examples(run: Sequence[Passage], packer: Packer, random: np.random.Generato
             yield Example(window.tokens, stretches, np.concatenate(targets), np.concatenate(weights))
 
 
-def _marks(passage: Passage, offsets: Indices) -> tuple[Floats, Floats]:
+def _marks(passage: SharingExample, offsets: Indices) -> tuple[Floats, Floats]:
     """Targets and weights by token. A direction is learnt only on tokens that name data."""
     targets, weights = np.zeros((2, len(offsets), len(OUTPUTS)), np.float32)
     directions = slice(1, len(TOKEN_OUTPUTS))

@@ -4,18 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from smallprint.conf.recipe import Encoder
-from smallprint.udfs.learn.targets.batches import Batch, Example, Lessons, shuffled_batches
+from smallprint.conf.recipe import EncoderRecipe
+from smallprint.udfs.learn.targets.batches import Batch, Example, TrainingPlan, shuffled_batches
 from smallprint.udfs.text.ngrams import Floats
 
 HEAD = "spans"
 
 
-def span_stretch(tokens: Sequence[int], recipe: Encoder) -> tuple[int, int]:
+def span_stretch(tokens: Sequence[int], recipe: EncoderRecipe) -> tuple[int, int]:
     return 0, 1 if recipe.pooling == "first" else len(tokens)
 
 
-def span_lessons(inputs: list[list[int]], labels: Sequence[int], classes: int, recipe: Encoder, seed: int) -> Lessons:
+def span_lessons(
+    inputs: list[list[int]], labels: Sequence[int], classes: int, recipe: EncoderRecipe, seed: int
+) -> TrainingPlan:
     counts: dict[object, tuple[list[int], Floats]] = {}
     for row, (tokens, label) in enumerate(zip(inputs, labels, strict=True)):
         key = tuple(tokens) if recipe.merge_repeats else row
@@ -25,19 +27,19 @@ def span_lessons(inputs: list[list[int]], labels: Sequence[int], classes: int, r
         Example(tokens, [span_stretch(tokens, recipe)], given[None] / given.sum(), np.sqrt(given.sum(keepdims=True)))
         for tokens, given in counts.values()
     ]
-    return Lessons(_epochs(examples, recipe, seed), exclusive=True)
+    return TrainingPlan(_epochs(examples, recipe, seed), exclusive=True)
 
 
-def paragraph_lessons(inputs: list[list[int]], labels: Floats, recipe: Encoder, seed: int) -> Lessons:
+def paragraph_lessons(inputs: list[list[int]], labels: Floats, recipe: EncoderRecipe, seed: int) -> TrainingPlan:
     """Any number of labels for each input."""
     weight = np.full(1, labels.shape[1], np.float32)
     examples = [
         Example(own, [span_stretch(own, recipe)], row[None], weight) for own, row in zip(inputs, labels, strict=True)
     ]
-    return Lessons(_epochs(examples, recipe, seed))
+    return TrainingPlan(_epochs(examples, recipe, seed))
 
 
-def _epochs(examples: list[Example], recipe: Encoder, seed: int) -> list[Batch]:
+def _epochs(examples: list[Example], recipe: EncoderRecipe, seed: int) -> list[Batch]:
     random = np.random.default_rng(seed)
     return [
         batch for _ in range(recipe.epochs) for batch in shuffled_batches(HEAD, examples, random, size=recipe.batch)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smallprint.udfs.annotate.practices.labelled import PRACTICES
-from smallprint.udfs.text.counts import ratio
+from smallprint.udfs.evaluate.counts import ratio
 
 
 def score_practices(said: NDArray[np.bool_], true: NDArray[np.bool_]) -> dict[str, Any]:

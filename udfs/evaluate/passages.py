@@ -8,9 +8,9 @@ import numpy as np
 
 from smallprint.conf.label import Labels
 from smallprint.udfs.annotate.reader import Reader
+from smallprint.udfs.evaluate.counts import ratio
 from smallprint.udfs.judge.description import Description
 from smallprint.udfs.learn.labelled import LabelledPolicy
-from smallprint.udfs.text.counts import ratio
 
 
 def score_tagger(reader: Reader, labels: Labels, policies: Sequence[LabelledPolicy]) -> dict[str, Any]:

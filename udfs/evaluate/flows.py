@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from smallprint.udfs.annotate.flows.labelled import PARAMETERS, Statement
-from smallprint.udfs.text.counts import Counts, ratio
+from smallprint.udfs.annotate.flows.labelled import PARAMETERS, FlowExample
+from smallprint.udfs.evaluate.counts import F1Counts, ratio
 from smallprint.udfs.text.words import words
 
 _FILLER = frozenset("a an and as by for from in including of on or s such the to with".split())
 
 
-def score_flows(find: Callable[[str], list[dict[str, Any]]], statements: Sequence[Statement]) -> dict[str, Any]:
+def score_flows(find: Callable[[str], list[dict[str, Any]]], statements: Sequence[FlowExample]) -> dict[str, Any]:
     """By word: the sets of content words. By phrase: two phrases match when their words do at F1 0.5 or more."""
-    by_word: dict[str, Counts] = defaultdict(Counts)
-    by_phrase: dict[str, Counts] = defaultdict(Counts)
+    by_word: dict[str, F1Counts] = defaultdict(F1Counts)
+    by_phrase: dict[str, F1Counts] = defaultdict(F1Counts)
     rates: dict[str, list[bool]] = defaultdict(list)
     for statement in statements:
         if statement.has_flow is False and statement.weight >= 1:

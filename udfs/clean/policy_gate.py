@@ -1,4 +1,4 @@
-"""The chance that a page is a privacy policy. One linear model scores each line, and a second the whole page."""
+"""Scores whether a page is a privacy policy. One linear model scores each line, and a second the whole page."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -6,19 +6,20 @@ from functools import cache
 import numpy as np
 
 from smallprint.models.common import GATE, common_arrays
-from smallprint.udfs.text.lexicon import Lines
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.text.ngrams import Floats, Indices
+from smallprint.udfs.text.word_hasher import HashedLines
 
 BUCKETS = 1 << 17
 _OPENING_WORDS = 60
 _STRETCHES = (3, 10, 30)
 
 
-def word_buckets(lines: Lines) -> Indices:
+def word_buckets(lines: HashedLines) -> Indices:
     return (lines.hashes & np.uint64(BUCKETS - 1)).view(np.int64)
 
 
-def line_scales(lines: Lines) -> Floats:
+def line_scales(lines: HashedLines) -> Floats:
     """What each word of a line counts for."""
     return (1 / np.sqrt(np.maximum(np.diff(lines.bounds), 4))).astype(np.float32)
 
@@ -36,15 +37,15 @@ def _distinct(buckets: Indices) -> Indices:
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]], dtype=np.int64)
 
 
-def page_shape(lines: Lines, buckets: Indices, word_weights: Floats, bias: float) -> Floats:
+def page_shape(lines: HashedLines, buckets: Indices, word_weights: Floats, bias: float) -> Floats:
     """How much of the page reads as a policy, in all and in its best stretches."""
     sums = np.diff(np.append(0, np.cumsum(word_weights[buckets]))[lines.bounds])
-    chances = 1 / (1 + np.exp(-np.clip(sums * line_scales(lines) + bias, -20, 20)))
+    probabilities = sigmoid(np.clip(sums * line_scales(lines) + bias, -20, 20))
     lengths = np.diff(lines.bounds)
-    running = np.cumsum(np.append(np.zeros(_STRETCHES[-1]), chances * (lengths >= 6)))
+    running = np.cumsum(np.append(np.zeros(_STRETCHES[-1]), probabilities * (lengths >= 6)))
     best = [np.log1p((running[length:] - running[:-length]).max()) for length in _STRETCHES]
-    amounts = np.log1p([running[-1], (chances > 0.9).sum(), chances @ lengths / 20, len(buckets) / 20])
-    return np.array([*best, *amounts, chances.max(), chances @ lengths / max(len(buckets), 1)], np.float32)
+    amounts = np.log1p([running[-1], (probabilities > 0.9).sum(), probabilities @ lengths / 20, len(buckets) / 20])
+    return np.array([*best, *amounts, probabilities.max(), probabilities @ lengths / max(len(buckets), 1)], np.float32)
 
 
 @dataclass
@@ -55,7 +56,7 @@ class Gate:
     shape_weights: Floats
     page_bias: float
 
-    def logit(self, lines: Lines) -> float:
+    def logit(self, lines: HashedLines) -> float:
         buckets = word_buckets(lines)
         columns, values = page_words(buckets)
         shape = page_shape(lines, buckets, self.word_weights, self.line_bias)

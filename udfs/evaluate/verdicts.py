@@ -10,9 +10,9 @@ from smallprint.conf.label import Labels
 from smallprint.conf.region import load_regions
 from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.annotate.tags import POINTER, SELLS
+from smallprint.udfs.evaluate.counts import F1Counts, ratio
 from smallprint.udfs.judge.description import Description
 from smallprint.udfs.learn.examples import Judgement, LabelledText
-from smallprint.udfs.text.counts import Counts, ratio
 
 _SALE = {"yes": "yes", "none": "no"}
 
@@ -22,7 +22,7 @@ class VerdictScores:
         self._policies = 0
         self._cases: dict[str, list[tuple[bool, bool, float]]] = defaultdict(list)
         self._right: dict[str, list[bool]] = defaultdict(list)
-        self._denials, self._abroad = Counts(), Counts()
+        self._denials, self._abroad = F1Counts(), F1Counts()
 
     def add(self, text: LabelledText, description: Description) -> None:
         self._policies += 1

@@ -9,7 +9,7 @@ def ratio(part: float, whole: float) -> float:
 
 
 @dataclass
-class Counts:
+class F1Counts:
     right: int = 0
     said: int = 0
     true: int = 0

@@ -33,7 +33,7 @@ PLAIN = Spelling(string.ascii_lowercase + string.digits)
 """The words of `words.words`."""
 
 
-class Lines(NamedTuple):
+class HashedLines(NamedTuple):
     hashes: NDArray[np.uint64]
     """Of every word, in order."""
     word_meanings: NDArray[np.uint64]
@@ -46,7 +46,7 @@ class Lines(NamedTuple):
         return np.where(self.bounds[:-1] < self.bounds[1:], merged, np.uint64(0))
 
 
-class Lexicon:
+class WordHasher:
     """Gives a word its hash, and a bit for each pattern that it matches: its meanings."""
 
     def __init__(self, patterns: Iterable[str] = (), spelling: Spelling = PLAIN) -> None:
@@ -57,7 +57,7 @@ class Lexicon:
         self._lock = threading.Lock()
         self._code = lru_cache(_MOST_REMEMBERED)(self._find_code)
 
-    def read(self, lines: Sequence[str]) -> Lines:
+    def read(self, lines: Sequence[str]) -> HashedLines:
         encoded = [line.lower().encode("utf-8", "surrogatepass") for line in lines]
         text = b" ".join([b"", *encoded, b" " * _KEY_BYTES]).translate(self._spelling.changes)
         kinds = np.frombuffer(text.translate(self._spelling.kinds), np.uint8)
@@ -67,7 +67,7 @@ class Lexicon:
         with self._lock:
             codes = self._codes(text, starts, edges[opening + 1] - starts)
         line_starts = np.cumsum([0, *(len(line) + 1 for line in encoded)])
-        return Lines(codes & np.uint64(0xFFFFFFFF), codes >> np.uint64(32), np.searchsorted(starts, line_starts))
+        return HashedLines(codes & np.uint64(0xFFFFFFFF), codes >> np.uint64(32), np.searchsorted(starts, line_starts))
 
     def _codes(self, text: bytes, starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.uint64]:
         eights: NDArray[np.uint64] = np.ndarray((len(text) - 7,), "<u8", text, strides=(1,))

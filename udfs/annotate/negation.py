@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from smallprint.udfs.annotate.flows.glossary import Glossary
+from smallprint.udfs.annotate.glossary import Glossary
 
 _NEGATORS = frozenset(("not", "n't", "never", "cannot", "neither", "nor"))
 JOINERS = frozenset((",", "and", "or", "nor", "/", "&", "otherwise"))

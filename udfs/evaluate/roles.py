@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from smallprint.udfs.annotate.roles.bio import tagged_spans
 from smallprint.udfs.annotate.roles.labelled import RoleSentence
 from smallprint.udfs.annotate.roles.labeller import Frames, RoleLabeller
-from smallprint.udfs.text.counts import Counts
+from smallprint.udfs.evaluate.counts import F1Counts
 from smallprint.udfs.text.sentence import Sentence
 
 
 def score_roles(labeller: RoleLabeller, sentences: Sequence[RoleSentence]) -> dict[str, float]:
-    given, found, verbs = Counts(), Counts(), Counts()
+    given, found, verbs = F1Counts(), F1Counts(), F1Counts()
     for labelled in sentences:
         sentence = Sentence.of_words(labelled.words)
         own = labeller.verbs(sentence)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from smallprint.udfs.annotate.flows.labelled import Span
 from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.text.sentence import Span
 
 DIRECTIONS = ("collect", "share", "not_collect", "not_share")
 """What happens to the data that a token names."""
@@ -54,7 +54,7 @@ OUTPUTS = (*TOKEN_OUTPUTS, *ASPECTS)
 
 
 @dataclass
-class Passage:
+class SharingExample:
     segment: Segment
     aspects: frozenset[str] | None = None
     """None where nobody labelled them."""

@@ -6,15 +6,15 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smallprint.udfs.text import lexicon
-from smallprint.udfs.text.lexicon import Lexicon, Spelling
+from smallprint.udfs.text import word_hasher
+from smallprint.udfs.text.word_hasher import Spelling, WordHasher
 from smallprint.udfs.text.words import words
 
 # Words that share their first 8 or 16 bytes, and characters that change length in lower case.
 PIECES = ["abcdefgh", "abcdefghabcdefgh", "x", "Sell", "19", "?", "@", " ", "\0", "é", "İ", "\ud800"]
 LINES = st.lists(st.lists(st.sampled_from(PIECES)).map("".join) | st.text())
-PLAIN = Lexicon(["sell.*", ".*x"])
-SIGNED = Lexicon(spelling=Spelling(string.ascii_lowercase, "0", signs="@?", changes=("123456789", "0" * 9)))
+PLAIN = WordHasher(["sell.*", ".*x"])
+SIGNED = WordHasher(spelling=Spelling(string.ascii_lowercase, "0", signs="@?", changes=("123456789", "0" * 9)))
 
 
 def by_line(read):
@@ -41,7 +41,7 @@ def test_alphabets_and_signs(lines):
 
 
 def test_words_that_share_a_slot(monkeypatch):
-    monkeypatch.setattr(lexicon, "_SLOT_BITS", 1)
-    crowded, line = Lexicon(), " ".join(f"word{number % 40}" for number in range(200))
+    monkeypatch.setattr(word_hasher, "_SLOT_BITS", 1)
+    crowded, line = WordHasher(), " ".join(f"word{number % 40}" for number in range(200))
     for _ in range(2):
         assert by_line(crowded.read([line])) == hashed([line.split()])

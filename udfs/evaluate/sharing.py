@@ -4,20 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from smallprint.udfs.annotate.flows.aspects import DIRECTIONS, Passage
-from smallprint.udfs.annotate.flows.scoring import content_words
+from smallprint.udfs.annotate.sharing.aspects import DIRECTIONS, SharingExample
 from smallprint.udfs.annotate.sharing.claims import DENIED
 from smallprint.udfs.annotate.sharing.said import DEIDENTIFIED, PERSONAL
 from smallprint.udfs.annotate.sharing.table import OTHER
-from smallprint.udfs.text.counts import Counts, ratio
+from smallprint.udfs.evaluate.counts import F1Counts, ratio
+from smallprint.udfs.evaluate.flows import content_words
 
 Pair = tuple[str, str]
 """A category of data, and a kind of receiver."""
 
 
-def score_directions(find: Callable[[str], list[dict[str, Any]]], passages: Sequence[Passage]) -> dict[str, Any]:
+def score_directions(find: Callable[[str], list[dict[str, Any]]], passages: Sequence[SharingExample]) -> dict[str, Any]:
     """By word: the data that a sentence says is collected, shared, not collected or not shared."""
-    counts: dict[str, Counts] = defaultdict(Counts)
+    counts: dict[str, F1Counts] = defaultdict(F1Counts)
     for passage in passages:
         text = passage.segment.text
         found: dict[str, list[str]] = defaultdict(list)

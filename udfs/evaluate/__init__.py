@@ -1,0 +1,1 @@
+"""Measures of how well a model's output agrees with labelled data."""
