@@ -1,8 +1,13 @@
 """Errors that a user can act on. The command line prints them without a traceback."""
 
+from smallprint.conf.printable import printable_lines
+
 
 class SmallprintError(Exception):
     """The message names the cause and, where there is one, the cure."""
+
+    def __str__(self) -> str:
+        return printable_lines(super().__str__())
 
 
 class InputError(SmallprintError):
@@ -21,7 +26,9 @@ class DamageError(StorageError):
 
     def __str__(self) -> str:
         lake, fault = self.args
-        return f"The lake at {lake} is damaged: {fault}. `smallprint doctor {lake} --repair` rebuilds it."
+        return printable_lines(
+            f"The lake at {lake} is damaged: {fault}. `smallprint doctor {lake} --repair` rebuilds it."
+        )
 
 
 class LakeBusyError(StorageError):

@@ -4,8 +4,9 @@ import glob
 import io
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from datetime import date
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -13,7 +14,9 @@ from typing import IO, NamedTuple
 from smallprint.conf.errors import InputError
 from smallprint.conf.settings import is_clutter
 from smallprint.lake import git_history
-from smallprint.lake.storage import MANIFEST, S3, open_input, reaching, require_bucket, s3
+from smallprint.lake.outputs import Output, receipt_of
+from smallprint.lake.schemas import ALL
+from smallprint.lake.storage import MANIFEST, S3, Storage, open_input, reaching, require_bucket, s3
 
 
 class Source(NamedTuple):
@@ -41,6 +44,8 @@ class Source(NamedTuple):
 
 
 _OPENABLE = (stat.S_IFREG, stat.S_IFDIR)
+_LAKE_ENTRIES = {*ALL, "report", "vectors", "studies", "checkpoints", "_retired", "_journal", "_lease", "_lock"}
+_LAKE_ENTRIES |= {MANIFEST, "_lake.spare.json", "_jobs.json"}
 
 
 def find_sources(inputs: Sequence[str | Path]) -> list[Source]:
@@ -48,6 +53,7 @@ def find_sources(inputs: Sequence[str | Path]) -> list[Source]:
     if not inputs:
         raise InputError("No input was given. Name files, folders or s3:// prefixes.")
     sources: dict[str, Source] = {}
+    is_lake = cache(lambda folder: Storage(folder or "/").size(MANIFEST) is not None)
     for given in map(str, inputs):
         if "://" in given and not given.startswith(S3):
             raise InputError(f"Cannot read {given}: inputs are files, folders or s3:// prefixes. Save the page first.")
@@ -55,8 +61,18 @@ def find_sources(inputs: Sequence[str | Path]) -> list[Source]:
         if not found:
             raise InputError(f"{given} holds no files to read.")
         for source in found:
-            sources.setdefault(source.location, source)
+            if not _is_part_of_a_lake(source.location, is_lake):
+                sources.setdefault(source.location, source)
+    if not sources:
+        raise InputError(f"{inputs[0]} is part of a lake, which holds results and no policies.")
     return list(sources.values())
+
+
+def _is_part_of_a_lake(location: str, is_lake: Callable[[str], bool]) -> bool:
+    """Return whether a lake wrote the file. A glob reaches such files without passing through the lake's folder."""
+    parts = location.split("/")
+    first = len(f"{S3}bucket".split("/")) if location.startswith(S3) else 1
+    return any(parts[at] in _LAKE_ENTRIES and is_lake("/".join(parts[:at])) for at in range(first, len(parts)))
 
 
 def _on_disk(given: str) -> Iterator[Source]:
@@ -93,13 +109,19 @@ def _walk(given: str, folder: str, above: frozenset[str]) -> Iterator[Source]:
     real = os.path.realpath(folder)
     if real in above or any(entry.name == MANIFEST for entry in entries):  # a loop of links, or a lake
         return
+    paths = {entry.path for entry in entries}
     for entry in entries:
-        if is_clutter(entry.name):
+        if is_clutter(entry.name) or _is_our_output(entry.path, paths):
             continue
         if entry.is_dir():
             yield from _walk(f"{given}/{entry.name}", entry.path, above | {real})
         else:
             yield _file(f"{given}/{entry.name}", entry.path)
+
+
+def _is_our_output(location: str, neighbours: Container[str]) -> bool:
+    """Return whether a file is an export or page just as we wrote it. It quotes policies, and would pass for one."""
+    return receipt_of(location.removeprefix(S3)) in neighbours and Output.at(location).is_replaceable()
 
 
 def _file(given: str, location: str) -> Source:
@@ -128,6 +150,7 @@ def _on_s3(given: str) -> Iterator[Source]:
             and not key.endswith("/")
             and not key.startswith(lakes)
             and not any(map(is_clutter, below))
+            and not _is_our_output(S3 + key, objects)
         ):
             root = _before_wildcards(S3 + path) if key != path else ""
             yield Source(S3 + key, S3 + key, about["size"], about.get("ETag", ""), root=root)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -131,6 +132,8 @@ class Storage:
             partial = target.with_name(f".{uuid.uuid4().hex}.partial")
             try:
                 with partial.open("wb") as file:
+                    with suppress(OSError):  # A file that its owner made private stays private.
+                        shutil.copymode(target, partial)
                     yield file
                     file.flush()
                     os.fsync(file.fileno())
@@ -148,6 +151,14 @@ class Storage:
                     f"{parent.rstrip('/')}/{file}" for parent, _, files in os.walk(self.path(folder)) for file in files
                 ]
         return sorted(path.removeprefix(self.path("")) for path in found)
+
+    def top_level(self) -> list[str]:
+        """Return the names of the files and folders that lie directly in the root."""
+        with reaching(self.location), suppress(FileNotFoundError):
+            if self.is_s3:
+                return sorted({path.removeprefix(self.path("")) for path in s3().ls(self.path(""))} - {""})
+            return sorted(path.name for path in Path(self.location).iterdir())
+        return []
 
     def listing(self, folder: str) -> dict[str, Stored]:
         """Like `names`, with sizes and times."""

@@ -13,7 +13,7 @@ from smallprint.lake.lake import Lake
 
 FOLDER = "vectors"
 BIN, VEC, PARQUET, SETTINGS = "vectors.bin", "vectors.vec", "vectors.parquet", "settings.json"
-OUR_FILE = re.compile(rf"{FOLDER}/[^/]+/[0-9a-f]{{12}}/[^/]+")
+OUR_FILE = re.compile(rf"{FOLDER}/[^/]+/[0-9a-f]{{12}}/(?:{BIN}|{VEC}|{PARQUET}|{SETTINGS}|\.[0-9a-f]{{32}}\.partial)")
 
 
 def folder_of(name: str, vectors_id: str) -> str:

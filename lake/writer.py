@@ -1,5 +1,6 @@
 """Writing to a lake: under its lock, by commits, leaving no stray files."""
 
+import re
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +11,7 @@ from typing import Any
 import msgspec
 
 from smallprint.conf.errors import StorageError
+from smallprint.conf.settings import is_clutter
 from smallprint.lake import retired, vectors
 from smallprint.lake.damage import refuse_damage
 from smallprint.lake.files import OUR_FILE, TARGET_BYTES, DataFile, in_groups, merged
@@ -17,11 +19,14 @@ from smallprint.lake.lake import Lake
 from smallprint.lake.lock import locked
 from smallprint.lake.manifest import FORMAT, JOURNAL, SPARE, Activity, Entry, Manifest, entry_name, read_manifest
 from smallprint.lake.migration import rewrite_outdated
-from smallprint.lake.schemas import ALL, PUBLIC, SEEN_BY_READERS, Table
+from smallprint.lake.schemas import ALL, SEEN_BY_READERS, Table
 from smallprint.lake.storage import MANIFEST, Storage
 
 _MOST_ENTRIES = 100
 """A reader fetches each entry of the journal."""
+_JOURNAL_FILE = re.compile(rf"{JOURNAL}/(?:[0-9a-f]{{12}}-\d+\.json|\.[0-9a-f]{{32}}\.partial)")
+_BEFORE_A_LAKE = re.compile(r"checkpoints|studies|lost\+found|_lock\.probe-.*")
+"""What `train`, `evaluate`, a file system or another run's lock may leave in a folder before it becomes a lake."""
 
 
 class LakeWriter(Lake):
@@ -111,21 +116,33 @@ class LakeWriter(Lake):
         content = msgspec.json.encode(self._manifest)
         if self._manifest.format == FORMAT and self.storage.read(SPARE) != content:
             self.storage.write(SPARE, content)
-        self.storage.delete(self.storage.names(JOURNAL))
+        delete_journal(self.storage)
+
+
+def delete_journal(storage: Storage) -> None:
+    storage.delete(list(filter(_JOURNAL_FILE.fullmatch, storage.names(JOURNAL))))
+
+
+def _require_lake_or_empty(storage: Storage) -> None:
+    """Refuse a folder that is in use for something else. A lake there would mix with the user's files, or hide them."""
+    present = storage.top_level()
+    taken = [name for name in present if not is_clutter(name) and not _BEFORE_A_LAKE.fullmatch(name)]
+    if taken and not {MANIFEST, SPARE} & set(present):
+        raise StorageError(
+            f"{storage.location} is no lake, and already holds {taken[0]}. Give --out a new or empty folder."
+        )
 
 
 @contextmanager
 def writing(location: str | Path, *, create: bool = False, even_if_damaged: bool = False) -> Iterator[LakeWriter]:
     storage = Storage(location) if create else Lake.open(location).storage
     storage.make_root()
+    if create:
+        _require_lake_or_empty(storage)
     with locked(storage) as confirm_lock:
         manifest = read_manifest(storage)
         writer = LakeWriter(storage, manifest or Manifest(), confirm_lock)
         if manifest is None:
-            if taken := [name for name in (*PUBLIC, "report") if storage.names(name)]:
-                raise StorageError(
-                    f"{storage.location} is no lake, and already holds {taken[0]}/. Choose another --out."
-                )
             writer.commit()
         elif not even_if_damaged:
             refuse_damage(storage, manifest)

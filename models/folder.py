@@ -25,6 +25,7 @@ BUNDLED = Path(__file__).parent / "bundled"
 DEFAULT, FAST = "default", "fast"
 WEIGHTS, TOKENIZER, CONFIG = "encoder.onnx", "tokenizer.json", "config.json"
 NGRAMS, PRACTICE_NGRAMS, HMM, ROLES = "ngrams.npz", "practices.npz", "hmm.npz", "roles.onnx"
+WEIGHT_FILES = (WEIGHTS, TOKENIZER, CONFIG, NGRAMS, PRACTICE_NGRAMS, HMM, ROLES)
 _READERS = ("udfs/annotate", "udfs/text", "models/runtimes", "models/common_weights", "conf/lexicons", "conf/regions")
 """What turns weights into output."""
 ROLE_LENGTH_STEP = 16
@@ -100,17 +101,10 @@ def replacing(out: Path) -> Iterator[Path]:
         new.mkdir()
         yield new
         if out.exists():
-            ours = {
-                WEIGHTS,
-                TOKENIZER,
-                CONFIG,
-                NGRAMS,
-                PRACTICE_NGRAMS,
-                HMM,
-                ROLES,
-                *(each.name for each in new.iterdir()),
-            }
-            shutil.copytree(out, new, dirs_exist_ok=True, ignore=lambda at, _: ours if Path(at) == out else ())
+            ours = {*WEIGHT_FILES, *(each.name for each in new.iterdir())}
+            shutil.copytree(
+                out, new, symlinks=True, dirs_exist_ok=True, ignore=lambda at, _: ours if Path(at) == out else ()
+            )
             out.rename(old)
         new.rename(out)
 

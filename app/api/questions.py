@@ -45,10 +45,7 @@ def estimate(lake: Place, sheets: Inputs, *, to: Place | None = None) -> dict[st
     """
     from smallprint.jobs.inspect.export import write_rows
     from smallprint.jobs.questions.estimate import as_table, estimate
-    from smallprint.jobs.questions.sheet import refuse_sheet_of_answers
 
-    if to:
-        refuse_sheet_of_answers(str(to))
     result = estimate(open_lake(lake), listed(sheets))
     if to:
         write_rows(str(to), as_table(result["shares"]))

@@ -20,6 +20,7 @@ from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.progress import progress, say
 from smallprint.jobs.runtime.sheets import column_key, read_site_list
 from smallprint.lake.lock import locked
+from smallprint.lake.outputs import Output
 from smallprint.lake.storage import MANIFEST, Storage
 
 _STATE = ".crawl"
@@ -54,7 +55,11 @@ def crawl(entries: Sequence[Entry], out: str | Path, settings: Crawling, engines
     if storage.read(MANIFEST) is not None:
         raise InputError(f"{storage.location} is a lake. Give the crawl a folder of its own, and scan that.")
     with locked(storage):
+        _adopt_tables_without_receipts(storage)
         run = _run(storage, settings)
+        tables = [Output(storage, folder + CRAWL_TABLE) for folder in ([""] if settings.is_past else ["", f"{run}/"])]
+        for table in tables:
+            table.require_replaceable()
         stored = {
             Path(name).stem: json.loads(storage.read(name) or b"")
             for name in storage.names(f"{_STATE}/{run}")
@@ -72,12 +77,20 @@ def crawl(entries: Sequence[Entry], out: str | Path, settings: Crawling, engines
                     results[entry.key] = row
                     advance(1)
         rows = [_shown(entry, results[entry.key]) for entry in entries]
-        for folder in ("", "" if settings.is_past else f"{run}/"):
-            storage.write(f"{folder}{CRAWL_TABLE}", _as_csv(rows), media_type="text/csv")
+        for table in tables:
+            table.write(_as_csv(rows), media_type="text/csv")
         if not settings.is_past:
             storage.write(f"{_STATE}/unfinished", b"")
     say(f"crawl: {len(waiting):,} sites visited, and {len(results) - len(waiting):,} done before")
     return rows
+
+
+def _adopt_tables_without_receipts(storage: Storage) -> None:
+    """Recognise by their header the tables of a crawl that ran before there were receipts."""
+    for name in (CRAWL_TABLE, f"{today()}/{CRAWL_TABLE}") if _STATE in storage.top_level() else ():
+        table = Output(storage, name)
+        if not table.has_receipt and (storage.read(name) or b"").startswith("site,given,".encode("utf-8-sig")):
+            table.adopt()
 
 
 def _run(storage: Storage, settings: Crawling) -> str:

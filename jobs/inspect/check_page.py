@@ -12,6 +12,7 @@ from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions
 from smallprint.conf.rules import SOURCED, Laws
 from smallprint.jobs.inspect import todo
+from smallprint.lake.outputs import Output
 from smallprint.lake.sources import Source
 from smallprint.udfs.judge.verdicts import DISCLOSED
 
@@ -26,6 +27,7 @@ def check_page_path(path: str | Path, sources: Sequence[Source]) -> None:
     inputs = (Path(source.location) for source in sources)
     if page.exists() and any(each.exists() and each.samefile(page) for each in inputs):
         raise InputError(f"{path} is among the inputs. Write the page to another place.")
+    Output.at(path).require_replaceable()
 
 
 def write_check_page(
@@ -40,10 +42,7 @@ def write_check_page(
     )
     documents = [_shown(result, laws, labels, questions) for result in results]
     page = templates.get_template("check.html").render(documents=documents, laws=laws, sourced=SOURCED, todo=todo)
-    try:
-        Path(path).write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"Cannot write the page to {path}: {error.strerror}.") from None
+    Output.at(path).write(page.encode(errors="replace"))
 
 
 def _shown(result: todo.Result, laws: Laws, labels: Labels, questions: Questions) -> dict[str, Any]:

@@ -5,7 +5,9 @@ import io
 import json
 import tempfile
 import traceback
+import zipfile
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from datetime import date
 from itertools import chain
 from pathlib import PurePosixPath
@@ -14,31 +16,28 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from smallprint.conf.errors import InputError
+from smallprint.conf.errors import InputError, SmallprintError
 from smallprint.jobs.runtime.sheets import read_sheet
 from smallprint.lake.lake import Lake
-from smallprint.lake.schemas import LEADS, REVIEWS
-from smallprint.lake.storage import Storage, reaching
+from smallprint.lake.outputs import Output
+from smallprint.lake.schemas import LEADS, PUBLIC, REVIEWS
+from smallprint.lake.storage import open_input, reaching
 
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
-_LARGEST_SEARCHED = 5_000_000
-"""Another table may be aimed at a sheet of leads by mistake, but a large file is slow to search."""
+_HEADER_BYTES = 10_000
 _REVIEWED = ["site", "mandate", "decision", "note"]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def export(lake: Lake, table: str, to: str, *, model: str | None = None, is_unedited: bool = False) -> int:
-    """Returns the number of rows. The file appears whole or not at all.
-
-    `is_unedited` says that what lies at `to` is an earlier export as it was written, and so holds no decisions to save.
-    """
-    storage, name, write = _target(to)
+def export(lake: Lake, table: str, to: str, *, model: str | None = None) -> int:
+    """Write a table to the file `to`, in the format that its name ends with, and return the number of rows."""
+    output, write = _target(to)
     batches = lake.batches(table, model=model)
     schema = next(batches).schema
-    size = storage.size(name) if write in (_write_csv, _write_xlsx) and not is_unedited else None
-    if size and (table == LEADS.name or size < _LARGEST_SEARCHED):
-        _refuse_unsaved_decisions(lake, to, is_reports=storage.location == lake.storage.url("report"))
+    if write in (_write_csv, _write_xlsx) and output.has_receipt and not output.is_replaceable():
+        refuse_unsaved_decisions(lake, to)
+        release_reviewed(lake, to)
     count = 0
 
     def counted() -> Iterator[pa.Table]:
@@ -47,33 +46,62 @@ def export(lake: Lake, table: str, to: str, *, model: str | None = None, is_uned
             count += len(batch)
             yield batch
 
-    with storage.create(name) as file:
+    with output.create() as file:
         write(file, schema, counted())
     return count
 
 
 def write_rows(to: str, rows: pa.Table) -> None:
     """Like `export`, for a table that is none of a lake's."""
-    storage, name, write = _target(to)
-    with storage.create(name) as file:
+    output, write = _target(to)
+    with output.create() as file:
         write(file, rows.schema, iter([rows]))
 
 
-def _target(to: str) -> tuple[Storage, str, Callable[[IO[bytes], pa.Schema, Iterator[pa.Table]], None]]:
-    folder, slash, name = to.rpartition("/")
-    write = _WRITERS.get(PurePosixPath(name).suffix.lower())
+def _target(to: str) -> tuple[Output, Callable[[IO[bytes], pa.Schema, Iterator[pa.Table]], None]]:
+    write = _WRITERS.get(PurePosixPath(to).suffix.lower())
     if not write:
         raise InputError(f"Cannot tell the format of {to}. End its name with one of: {', '.join(_WRITERS)}.")
-    return Storage(folder or slash or "."), name, write
+    return Output.at(to), write
 
 
-def _refuse_unsaved_decisions(lake: Lake, to: str, *, is_reports: bool) -> None:
+def has_only_columns_of(table: str, csv_file: str) -> bool:
+    """Return whether a CSV starts as an export of the table does, with no column added."""
+    with reaching(csv_file), open_input(csv_file) as file:
+        header = file.read(_HEADER_BYTES).decode("utf-8-sig", "replace").partition("\n")[0]
+    return set(header.strip().split(",")) <= set(PUBLIC[table].schema.names)
+
+
+def release_reviewed(lake: Lake, sheet: str) -> None:
+    """Let the next export replace an exported sheet of leads, if the lake now holds all that was added to it."""
+    with suppress(SmallprintError):  # The sheet stays protected. Its folder may be read-only, for one.
+        output = Output.at(sheet)
+        if output.has_receipt and not output.is_replaceable() and not _has_additions(output):
+            refuse_unsaved_decisions(lake, output.url)
+            output.adopt()
+
+
+def _has_additions(sheet: Output) -> bool:
+    """Return whether a sheet of leads has what `review` does not read: a new column, worksheet or comment."""
+    with reaching(sheet.url), open_input(sheet.url) as file:
+        members = zipfile.ZipFile(file).namelist() if zipfile.is_zipfile(file) else []
+    if sum(name.startswith("xl/worksheets/sheet") or "comments" in name.lower() for name in members) > 1:
+        return True
+    rows = read_sheet(sheet.url, ("site", "mandate", "decision"))
+    return not any(row["decision"] or row.get("note") for _, row in rows) or any(
+        cell and name not in LEADS.schema.names for _, row in rows for name, cell in row.items()
+    )
+
+
+def refuse_unsaved_decisions(lake: Lake, to: str) -> None:
+    """Raise, and say how to save them, if `to` is a sheet of leads with decisions or notes that the lake lacks."""
     try:
         sheet = read_sheet(to, ("site", "mandate", "decision"))
     except InputError:  # It is no sheet of leads.
         return
 
-    if is_reports:  # The report's copy has decisions that were changed in the lake since. Those name their document.
+    # The report's copy has decisions that were changed in the lake since. Those name their document.
+    if Output.at(to).url == lake.storage.url("report/leads.csv"):
         sheet = [(place, row) for place, row in sheet if not row.get("decided_on")]
 
     def typed(row: Mapping[str, str | None]) -> tuple[str, ...]:

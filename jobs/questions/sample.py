@@ -12,8 +12,8 @@ from smallprint.jobs.questions.population import Population
 from smallprint.jobs.questions.sheet import check_new_sheet
 from smallprint.jobs.questions.texts import read_texts
 from smallprint.lake.lake import Lake
+from smallprint.lake.outputs import Output
 from smallprint.lake.schemas.table import CAPTURED_AT, schema
-from smallprint.lake.storage import Storage
 from smallprint.udfs.text.segment import Segment
 
 DESIGN = ("label", "law", "period", "seed")
@@ -27,13 +27,12 @@ def export_sample(lake: Lake, label: str, to: str, *, count: int, seed: int, law
     population = Population(lake, label, law, period)
     drawn = {row: population.documents(row).to_pylist() for row in population.drawn(seed)[:count]}
     texts = read_texts(lake, [document["text_id"] for documents in drawn.values() for document in documents])
-    folder, slash, name = to.rpartition("/")
-    storage, question, rows = Storage(folder or slash or "."), _question(lake, population), []
+    sheet, question, rows = Output.at(to), _question(lake, population), []
     design = dict(zip(DESIGN, (population.rule.mandate, population.rules.law, period, str(seed)), strict=True))
     for row, documents in drawn.items():
-        file = f"{name.rpartition('.')[0]}-policies/{population.ids[row]}.txt"
+        file = f"{sheet.name.rpartition('.')[0]}-policies/{population.ids[row]}.txt"
         pages = (_page(each, texts[each["text_id"]]) for each in documents)
-        storage.write(file, "\n".join(pages).encode("utf-8-sig"), media_type="text/plain; charset=utf-8")
+        Output(sheet.storage, file).write("\n".join(pages).encode("utf-8-sig"), media_type="text/plain; charset=utf-8")
         about = {"site": population.sites[row], "captured_at": population.days[row], "id": population.ids[row]}
         rows.append(about | {"file": file, "question": question} | design)
     write_rows(to, pa.Table.from_pylist(rows, _SHEET))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from smallprint.conf.errors import InputError
 from smallprint.jobs.runtime.sheets import read_sheet
-from smallprint.lake.storage import Storage
+from smallprint.lake.outputs import Output
 
 _ANSWERS = {
     **dict.fromkeys(("yes", "y", "true", "1", "1.0"), True),
@@ -15,12 +15,10 @@ _ANSWERS = {
 
 
 def check_new_sheet(to: str) -> None:
-    """Before any work."""
-    folder, slash, name = to.rpartition("/")
-    if not name.lower().endswith((".xlsx", ".csv")):
+    """Raise, before any work, if a sheet to mark cannot be written to `to`."""
+    if not to.lower().endswith((".xlsx", ".csv")):
         raise InputError(f"A sheet to mark is .xlsx or .csv, and {to} is neither.")
-    if Storage(folder or slash or ".").size(name) is not None:
-        raise InputError(f"{to} exists, and may hold answers. Give another name, or move that file away.")
+    Output.at(to).require_replaceable()
 
 
 def answered_rows(sheet: str | Path, columns: Sequence[str]) -> Iterator[tuple[str, dict[str, str], bool]]:
@@ -33,12 +31,3 @@ def answered_rows(sheet: str | Path, columns: Sequence[str]) -> Iterator[tuple[s
             )
         if (answer := _ANSWERS[typed]) is not None:
             yield f"In {sheet}, {place}", row, answer
-
-
-def refuse_sheet_of_answers(to: str) -> None:
-    """Where a table of results is about to be written."""
-    try:
-        read_sheet(to, ("label", "answer"))
-    except InputError:
-        return
-    raise InputError(f"{to} is a sheet of answers, which would be lost. Write the table to another file.")

@@ -1,7 +1,5 @@
 """Writes the report: one page, the data that it loads on demand, case files, and the main tables as CSV."""
 
-import hashlib
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +9,7 @@ import pyarrow.compute as pc
 from smallprint.conf.errors import InputError
 from smallprint.jobs.inspect.export import export
 from smallprint.jobs.report import lists, overview
+from smallprint.jobs.report.files import CASES, PAGE, TABLES, case_files, require_replaceable
 from smallprint.jobs.report.page import link_page, page
 from smallprint.jobs.report.parts import PartFiles, Parts
 from smallprint.jobs.report.sharing import has_sharing, said_in
@@ -19,14 +18,11 @@ from smallprint.jobs.report.standings import latest_texts, standings_by_law
 from smallprint.jobs.report.trend_charts import Calendar
 from smallprint.jobs.runtime.progress import say
 from smallprint.lake.lake import Lake
+from smallprint.lake.outputs import Output
 from smallprint.lake.schemas import LEADS, LEFT_OUT
 from smallprint.udfs.clean.sites import known_as, site_key
 from smallprint.udfs.history.mandates import area_of
 
-PAGE = "report/index.html"
-_LEADS, _LEADS_DIGEST = "report/leads.csv", "report/leads.sha256"
-_CASES = "report/sites"
-_OUR_CASE = re.compile(rf"{_CASES}/([a-z0-9-]*-[0-9a-f]{{8}}\.html)")
 _HTML = "text/html; charset=utf-8"
 _NAMED_WITHOUT_SCRIPT = 20
 
@@ -37,29 +33,16 @@ def report(lake: Lake, chosen: Sequence[str] = ()) -> str:
         raise InputError(
             f"The findings are missing or out of date. Run `smallprint audit {lake.storage.location}` first."
         )
+    require_replaceable(lake)
     sites, calendar = Sites.of(lake), Calendar.of(lake)
     with PartFiles(lake.storage) as parts:
         about = _write_parts(lake, parts, sites, calendar) | {"lake": overview.about_lake(lake, calendar)}
-    lake.storage.write(PAGE, page(about, parts.inline, _first_sites(lake, sites)), media_type=_HTML)
+    Output(lake.storage, PAGE).write(page(about, parts.inline, _first_sites(lake, sites)), media_type=_HTML)
     parts.delete_unused()
     _write_cases(lake, sites, calendar, chosen)
-    _write_leads(lake)
-    for name in ("changes", "trends", "breakdowns"):
-        export(lake, name, lake.storage.url(f"report/{name}.csv"))
+    for table, name in TABLES.items():
+        export(lake, table, lake.storage.url(name))
     return lake.storage.url(PAGE)
-
-
-def _write_leads(lake: Lake) -> None:
-    """Searching the last report's sheet for a reviewer's decisions is slow, and needless if nobody has touched it."""
-    storage = lake.storage
-
-    def digest() -> bytes:
-        with storage.open(_LEADS) as file:
-            return hashlib.file_digest(file, "sha256").hexdigest().encode()  # type: ignore[call-overload]
-
-    is_unedited = bool(storage.size(_LEADS)) and storage.read(_LEADS_DIGEST) == digest()
-    export(lake, "leads", storage.url(_LEADS), is_unedited=is_unedited)
-    storage.write(_LEADS_DIGEST, digest(), media_type="text/plain")
 
 
 def _write_parts(lake: Lake, parts: Parts, sites: Sites, calendar: Calendar) -> dict[str, Any]:
@@ -94,21 +77,22 @@ def _first_sites(lake: Lake, sites: Sites) -> list[str]:
 
 
 def _write_cases(lake: Lake, sites: Sites, calendar: Calendar, chosen: Sequence[str]) -> None:
-    """An earlier report's page of a site would be out of date, so it becomes a link into this one."""
-    earlier = {found[1] for found in map(_OUR_CASE.fullmatch, lake.storage.names(_CASES)) if found}
+    """An earlier report's page of a site would be out of date, so unless it was edited it becomes a link."""
+    earlier = set(case_files(lake))
     wanted = {site_key(known_as(name, lake.manifest.history.aliases) or ""): name for name in chosen}
     unknown = dict(wanted)
     for site in sites.names.to_pylist() if wanted or earlier else ():
-        file = file_name(site)
+        case = Output(lake.storage, f"{CASES}/{file_name(site)}")
         if site_key(site) in wanted:
             parts = Parts()
             about = _write_parts(lake, parts, sites.only(site), calendar) | {"lake": None}
-            lake.storage.write(f"{_CASES}/{file}", page(about, parts.inline, [site]), media_type=_HTML)
-            say(f"report: the case file of {site} is {lake.storage.url(f'{_CASES}/{file}')}")
+            case.write(page(about, parts.inline, [site]), media_type=_HTML)
+            say(f"report: the case file of {site} is {case.url}")
             unknown.pop(site_key(site), None)
-        elif file in earlier:
-            lake.storage.write(f"{_CASES}/{file}", link_page(site), media_type=_HTML)
-        earlier.discard(file)
-    lake.storage.delete([f"{_CASES}/{file}" for file in earlier])
+        elif case.name in earlier and case.is_replaceable():
+            case.write(link_page(site), media_type=_HTML)
+        earlier.discard(case.name)
+    for name in earlier:
+        Output(lake.storage, name).delete()
     if unknown:
         say(f"report: the lake has no site {', '.join(map(repr, unknown.values()))}, so no case file")

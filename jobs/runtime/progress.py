@@ -8,12 +8,14 @@ from contextlib import contextmanager, suppress
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from smallprint.conf.printable import printable
+
 _SECONDS_BETWEEN_LINES = 30
-_console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def say(message: str) -> None:
-    _console.print(message)
+    _console.print(printable(message))
 
 
 @contextmanager

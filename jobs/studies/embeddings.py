@@ -13,6 +13,7 @@ from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.studies.figure import store_study
 from smallprint.jobs.studies.practices import FOLDS, Folds, find_vectors, over_vectors
 from smallprint.jobs.train.trainers import Trainers
+from smallprint.lake.outputs import Output
 from smallprint.lake.vectors import stored_vectors
 from smallprint.lake.writer import writing
 from smallprint.udfs.text.vectors import Vectors
@@ -62,7 +63,7 @@ def run_studies(
         "terms": _terms_chart({GLOVE: vectors[GLOVE], "in-domain": vectors[whole]}),
     }
     for name, content in pictures.items():
-        lake.storage.write(f"studies/embeddings-{name}.png", content, media_type="image/png")
+        Output(lake.storage, f"studies/embeddings-{name}.png").write(content, media_type="image/png")
     return studies
 
 

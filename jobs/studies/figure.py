@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, SupportsFloat
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from smallprint.lake.outputs import Output
 from smallprint.lake.storage import Storage
 
 
@@ -21,6 +22,6 @@ def store_study(
     columns = dict.fromkeys(column for row in rows for column in row)
     table = pa.Table.from_pylist([columns | row for row in rows], schema)
     storage.make_root()
-    with storage.create(f"studies/{name}.parquet") as file:
+    with Output(storage, f"studies/{name}.parquet").create() as file:
         pq.write_table(table, file)
     return table

@@ -20,10 +20,11 @@ from smallprint.jobs.evaluate.scores import score_disclosures, score_task
 from smallprint.jobs.runtime.progress import say
 from smallprint.jobs.train.calibrate import FITTERS
 from smallprint.jobs.train.card import card
+from smallprint.jobs.train.destination import new_model_folder
 from smallprint.jobs.train.disclosures import DisclosureTraining
 from smallprint.jobs.train.tasks import items_by_head, joint_lessons, read_sets, training_part
 from smallprint.jobs.train.trainers import Trainers
-from smallprint.models.folder import MANIFEST, TOKENIZER, ModelFolder, replacing
+from smallprint.models.folder import MANIFEST, TOKENIZER, ModelFolder
 from smallprint.udfs.annotate.encoder import Encoder
 from smallprint.udfs.annotate.windows import Packer
 from smallprint.udfs.learn.targets.batches import Example
@@ -52,10 +53,8 @@ def train_model(
     labels: Labels | None = None,
 ) -> ModelFolder:
     """`labels` are defined besides the bundled ones. The model knows those that the data has evidence for."""
-    if out.exists() and not (out / MANIFEST).is_file() and (out.is_file() or any(out.iterdir())):
-        raise InputError(f"{out} exists and is no model folder. Choose another --out.")
     labels, threads = bundled_labels() | (labels or {}), cores(trainers.profile)
-    with tempfile.TemporaryDirectory() as scratch, replacing(out) as folder:
+    with tempfile.TemporaryDirectory() as scratch, new_model_folder(out) as folder:
         sets = {task: read_sets(task, data) for task in tasks if task != "mandates"}
         learnt_from = {
             task: (len(training_part(each)), " ".join(splits.credit for splits in each.values()))

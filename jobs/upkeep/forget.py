@@ -13,6 +13,7 @@ from smallprint.jobs.audit.stale import discard_pending, remove_findings, remove
 from smallprint.jobs.clean.documents import storable
 from smallprint.jobs.clean.inputs import rewrite_inputs
 from smallprint.jobs.clean.publish import publish, revise_documents
+from smallprint.jobs.report.files import delete_report
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.upkeep.refresh import has_report, refresh
@@ -46,14 +47,17 @@ class Selection:
         held = self._read(DOCUMENTS, CLEANED_DOCUMENTS)
         # Findings may still stand for a document that has been replaced since the audit.
         known = pa.concat_tables([held, self._read(AUDITED_DOCUMENTS)])
-        parts = [*(self._of_site(known, site) for site in sites), *(_of_source(known, source) for source in sources)]
-        chosen = pa.concat_tables(parts)
+        # Decisions outlive their site's documents, so a site may be known by those alone.
+        reviews = lake.read(REVIEWS, ["site"])
+        known_keys = self._keys(known) | self._keys(reviews)
+        named = {self._known_key(site, known_keys) for site in sites}
+        chosen = pa.concat_tables([self._with_keys(known, named), *(_of_source(known, source) for source in sources)])
         self.doc_ids = strings(chosen["doc_id"])
         self.locations = strings(chosen["location"]).to_pylist()
         self.same_sites = strings(pa.concat_tables([chosen, self._with_keys(known, self._keys(chosen))])["doc_id"])
         gone, left = having(held, "doc_id", self.doc_ids), lacking(held, "doc_id", self.doc_ids)
-        emptied = self._keys(chosen) - self._keys(left)
-        reviews = self._with_keys(lake.read(REVIEWS, ["site"]), emptied)
+        emptied = (named | self._keys(chosen)) - self._keys(left)
+        reviews = self._with_keys(reviews, emptied)
         self.reviewed = strings(reviews["site"])
         self.summary = Forgotten(
             documents=len(strings(gone["doc_id"])),
@@ -75,13 +79,13 @@ class Selection:
         names = strings(rows["site"]).to_pylist()
         return having(rows, "site", strings(name for name in names if self._key(name) in keys))
 
-    def _of_site(self, rows: pa.Table, site: str) -> pa.Table:
-        found = self._with_keys(rows, {self._key(site)})
-        if not len(found):
-            close = difflib.get_close_matches(self._key(site), self._keys(rows))
+    def _known_key(self, site: str, known_keys: set[str]) -> str:
+        key = self._key(site)
+        if key not in known_keys:
+            close = difflib.get_close_matches(key, known_keys)
             hint = f" The nearest names are: {', '.join(close)}." if close else ""
             raise InputError(f"The lake has no site {site!r}, so nothing was forgotten.{hint}")
-        return found
+        return key
 
 
 def _of_source(rows: pa.Table, source: str) -> pa.Table:
@@ -105,6 +109,7 @@ def _of_source(rows: pa.Table, source: str) -> pa.Table:
 def forget(lake: LakeWriter, sites: Sequence[str], sources: Sequence[str], engines: Engines) -> Forgotten:
     selection = Selection(lake, sites, sources)
     was_current, had_report = lake.findings_are_current, has_report(lake)
+    delete_report(lake)
     if lake.files(CLEANED_DOCUMENTS):
         publish(engines, lake)
     edits = Edits(lake, engines)
@@ -114,7 +119,6 @@ def forget(lake: LakeWriter, sites: Sequence[str], sources: Sequence[str], engin
     remove_findings(edits, selection.doc_ids)
     remove_histories(edits, selection.same_sites)
     edits.remove_rows(edits.files(REVIEWS.name), "site", selection.reviewed)
-    lake.storage.delete([name for name in lake.storage.names("report") if name.endswith((".html", ".csv", ".js"))])
     edits.commit(outdates_findings=True)
     try:
         if was_current:

@@ -25,7 +25,7 @@ from smallprint.lake.manifest import JOURNAL, SPARE, read_manifest
 from smallprint.lake.schemas import ANNOTATED, CLEANED_DOCUMENTS, DOCUMENTS, OF_TEXTS, REVIEWS, SEGMENTS, TEXTS, Table
 from smallprint.lake.selecting import lacking, strings
 from smallprint.lake.storage import MANIFEST, Storage
-from smallprint.lake.writer import LakeWriter, writing
+from smallprint.lake.writer import LakeWriter, delete_journal, writing
 from smallprint.models.work import Work
 
 
@@ -71,7 +71,7 @@ def _restore_manifest(storage: Storage) -> dict[str, str]:
         fault = error.args[1]
     with locked(storage):
         # Without its journal, the manifest is that of an earlier commit, whose files are still there.
-        storage.delete(storage.names(JOURNAL))
+        delete_journal(storage)
         with suppress(DamageError):
             read_manifest(storage)
             return {JOURNAL: fault}

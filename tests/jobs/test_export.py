@@ -32,15 +32,9 @@ def test_a_sheet_with_unsaved_decisions_is_not_overwritten(lake, tmp_path, colum
     assert smallprint.export(lake, "leads", sheet) == count
 
 
-def test_a_report_searches_its_last_sheet_of_leads_only_if_that_was_edited(lake, monkeypatch):
-    from smallprint.jobs.inspect import export
-
+def test_a_report_keeps_decisions_that_were_typed_into_its_sheet_of_leads(lake):
     sheet = Path(smallprint.report(lake)).with_name("leads.csv")
-    written, searched = sheet.read_bytes(), []
-    with monkeypatch.context() as patch:
-        patch.setattr(export, "read_sheet", lambda path, _: searched.append(Path(path).name) or [])
-        smallprint.report(lake)
-    assert "changes.csv" in searched and "leads.csv" not in searched
+    written = sheet.read_bytes()
     sheet.write_text("site,mandate,decision\nacme.example,L5,confirmed\n")
     with pytest.raises(smallprint.SmallprintError, match="smallprint review"):
         smallprint.report(lake)

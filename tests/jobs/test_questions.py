@@ -178,7 +178,7 @@ def test_marks_go_into_the_file_and_change_the_answers():
     for answer, passage, *_ in book.active.iter_rows(min_row=2):
         answer.value = {DENIES: True, ADMITS.format("Alder"): " No "}.get(passage.value)
     book.save("unsure.xlsx")
-    with pytest.raises(SmallprintError, match="exists, and may hold answers"):
+    with pytest.raises(SmallprintError, match="has been edited"):
         smallprint.unsure("lake", "trains_ai", "unsure.xlsx")
     assert [smallprint.mark("questions.toml", "unsure.xlsx") for _ in range(2)] == [2, 0]
     assert Path("questions.toml").read_text().startswith(ASKED)
@@ -222,7 +222,7 @@ def test_an_estimate_counts_as_trends_do_and_follows_the_marks():
     assert all(part in result["methods"] for part in (model, "12 captures", "6 sites", "7 of its 9 negatives"))
     assert len(Path("shares.csv").read_text().splitlines()) == len(shares) + 1
     assert "sector: a" in run("estimate", "lake", "sample.csv").stdout
-    with pytest.raises(SmallprintError, match="would be lost"):
+    with pytest.raises(SmallprintError, match="has been edited"):
         smallprint.estimate("lake", "sample.csv", to="sample.csv")
 
 

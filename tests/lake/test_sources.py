@@ -4,9 +4,27 @@ import subprocess
 import pytest
 
 import smallprint
+from smallprint.conf.errors import InputError
+from smallprint.lake.outputs import Output
 from smallprint.lake.sources import find_sources
 from smallprint.lake.storage import Storage
 from tests.policies import FAIR, TEXT
+
+
+def test_a_glob_does_not_reach_a_lakes_own_files(place):
+    for name in ("a.html", "_lake.json", "leads/model=m/part-0.parquet", "report/index.html", "sub/report/b.html"):
+        Storage(place).write(name, b"x")
+    assert [source.given for source in find_sources([place + "/*/*"])] == [place + "/sub/report/b.html"]
+    with pytest.raises(InputError, match="part of a lake"):
+        find_sources([place + "/leads"])
+
+
+def test_our_outputs_among_the_inputs_are_read_only_if_named_or_replaced(place):
+    for name in ("page.html", "reused.html"):
+        Output.at(f"{place}/{name}").write(b"ours")
+    Storage(place).write("reused.html", b"a policy")
+    assert [source.given for source in find_sources([place])] == [place + "/reused.html"]
+    assert len(find_sources([place + "/page.html"])) == 1
 
 
 def test_folders_and_globs(place):

@@ -49,9 +49,28 @@ def test_a_failed_write_leaves_no_file(place):
 def test_files_that_are_not_ours_are_left_alone(place):
     storage = Storage(place)
     storage.write("documents/thesis.parquet", b"mine")
-    with pytest.raises(StorageError, match="already holds documents/"), writing(place, create=True):
+    with pytest.raises(StorageError, match="already holds documents"), writing(place, create=True):
         pass
     assert storage.read("documents/thesis.parquet") == b"mine"
+
+
+@pytest.mark.parametrize("name", ["policy.html", "_retired/staff.csv", "_journal/monday.json"])
+def test_a_folder_in_other_use_does_not_become_a_lake(place, name):
+    Storage(place).write(name, b"mine")
+    with pytest.raises(StorageError, match="is no lake"), writing(place, create=True):
+        pass
+    assert Storage(place).names() == [name]
+
+
+def test_a_folder_of_checkpoints_becomes_a_lake_that_deletes_only_its_own_files(place, monkeypatch):
+    monkeypatch.setattr(retired, "KEPT_SECONDS", -60)
+    storage, own = Storage(place), ["_retired/staff.csv", "_journal/monday.json", f"vectors/a/{'0' * 12}/plot.png"]
+    storage.write("checkpoints/state", b"x")
+    with writing(place, create=True):
+        for name in own:
+            storage.write(name, b"mine")
+    retired.erase(storage)
+    assert set(own) <= set(storage.names())
 
 
 @pytest.mark.parametrize(("manifest", "message"), [(b'{"format": 99}', "upgrade"), (b'{"form', "damaged")])
