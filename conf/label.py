@@ -41,6 +41,9 @@ FACTS = {
     "pointer": Label(id="pointer", title="Pointer", definition="It sends the reader to a separate US state notice."),
 }
 """Learnt and stored as labels are, but no disclosures."""
+SELLS_FOR_MONEY, TARGETS_ADS = "sells_for_money", "targets_ads"
+ADMISSIONS = ("sells", SELLS_FOR_MONEY, TARGETS_ADS)
+"""What a policy may admit, and so meet a rule's condition. The last two are the two kinds of the first."""
 
 
 class LabelFile(Settings, frozen=True, kw_only=True):

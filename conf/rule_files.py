@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from smallprint.conf.errors import InputError
-from smallprint.conf.label import Id, Labels, bundled_labels
+from smallprint.conf.label import ADMISSIONS, Id, Labels, bundled_labels
 from smallprint.conf.region import load_regions
 from smallprint.conf.rules import QUESTIONS, Amendment, Condition, LawId, LawNames, Laws, Rule, Rules, Sourced
 from smallprint.conf.settings import FOLDER, Settings
@@ -24,6 +24,8 @@ _BUNDLED = FOLDER / "rulebooks"
 _SHARED = _BUNDLED / "shared"
 _CAVEAT = "These rules are research notes, not legal advice."
 _KEYS_OF_EVERY_RULE = ("citation", "in_force_from", "sourced")
+_ADDED_TO_CCPA = ("sources", "purposes", "recipients")
+"""`ccpa` once lacked these, so a file that extends it may have whole rules of its own for them."""
 
 
 class _File(Settings, frozen=True, kw_only=True):
@@ -47,8 +49,11 @@ def bundled_laws() -> list[str]:
 
 @cache
 def law_groups() -> dict[str, list[str]]:
-    patterns = _read(_SHARED / "groups.toml")
-    return {group: matching(bundled_laws(), pattern) for group, pattern in patterns.items()}
+    """Map each name that stands for several laws, such as `us-states`, to those laws."""
+    return {
+        name: [law for law in matching(bundled_laws(), group["pattern"]) if law not in group.get("without", ())]
+        for name, group in _read(_SHARED / "groups.toml").items()
+    }
 
 
 def read_laws(given: LawNames, questions: Labels | None = None) -> Laws:
@@ -74,7 +79,7 @@ def _names(given: LawNames) -> list[str | Path]:
 def read_rules(name_or_path: str | Path, questions: Labels | None = None) -> Rules:
     path = _find(name_or_path, Path())
     written = _extended(path, ())
-    # A file that names neither its law nor whom that protects is of the first format: a variant of the CCPA.
+    # A file that names neither its law nor whom that protects is of the first format: a variant of `c3pa`.
     is_first_format = not {"law", "protects"} & set(written)
     file = _converted(written, _File, str(path))
     if file.protects and file.protects not in load_regions():
@@ -149,7 +154,9 @@ def _extended(path: Path, extending: tuple[Path, ...]) -> Entry:
         if not entries.pop(mandate, None):
             raise InputError(f"{path} drops {mandate}, which it does not inherit. Take it out of `drops`.")
     for mandate, entry in _by_mandate(file.rules, path).items():
-        entries[mandate] = entries.get(mandate, {}) | entry
+        is_whole = {"citation", "in_force_from"} <= {*written, *entry}
+        replaces = is_whole and mandate in _ADDED_TO_CCPA and (file.extends or "").lower() == "ccpa"
+        entries[mandate] = entry if replaces else entries.get(mandate, {}) | entry
     unchecked = [*base.get("unchecked", ()), *file.unchecked]
     return base | written | {"rules": list(entries.values()), "unchecked": unchecked}
 
@@ -228,7 +235,7 @@ def _suggestion(word: str, known: Collection[str], cutoff: float = 0.6) -> str:
     return f" Did you mean {by_lower_case[close[0]]}?" if close else ""
 
 
-def refuse_misspelt_labels(laws: Laws, labels: Labels, facts: Collection[str]) -> None:
+def refuse_misspelt_labels(laws: Laws, labels: Labels) -> None:
     """`labels` are the model's. One that it merely lacks is no error: its requirement is not assessed."""
     known = {*labels, *bundled_labels()}
     for rules in laws:
@@ -239,6 +246,6 @@ def refuse_misspelt_labels(laws: Laws, labels: Labels, facts: Collection[str]) -
                 raise InputError(f"{place} names no label of the model.{hint} Correct it, or give another --model.")
             conditions = [each.condition for each in rule.versions if each.condition]
             for name in (name for condition in conditions for name in condition.shown_by):
-                hint = "" if name in known or name in facts else _suggestion(name, [*known, *facts])
+                hint = "" if name in known or name in ADMISSIONS else _suggestion(name, [*known, *ADMISSIONS])
                 if hint:
                     raise InputError(f"{place} has a condition shown by {name}, which is no label.{hint}")

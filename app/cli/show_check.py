@@ -21,7 +21,7 @@ def show_check(result: todo.Result, laws: Laws, labels: Labels, questions: Quest
         line(f"Not assessed ({result['status']}): {result['reason']}")
     else:
         day = result["captured_at"]
-        captured = f"Captured {day}." if day else "Undated, so judged by today's rules."
+        captured = f"Captured {day}." if day else "Undated, so judged as of today."
         is_judged = "mandates" in result["tasks"]
         line(f"{captured} Last updated: {result['last_updated'] or 'no date found'}." if is_judged else captured)
         if result["partial"]:

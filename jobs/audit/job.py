@@ -28,7 +28,6 @@ from smallprint.jobs.runtime.progress import say
 from smallprint.lake.schemas import AUDITED_DOCUMENTS, LEADS, OF_DOCUMENTS, OF_SITES, PENDING, REVIEWS
 from smallprint.lake.selecting import lacking, strings
 from smallprint.lake.writer import LakeWriter
-from smallprint.udfs.annotate.tags import SELLS
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.judge.verdicts import JUDGE
 
@@ -37,7 +36,7 @@ def audit(lake: LakeWriter, laws: Laws, history: History, engines: Engines) -> N
     """Only for the documents and sites that changed. Its shards are committed as they end, and shown all at once."""
     manifest, storage, today = lake.manifest, lake.storage, date.today()
     laws = with_questions(laws, manifest.questions)
-    refuse_misspelt_labels(laws, manifest.labels, [SELLS])
+    refuse_misspelt_labels(laws, manifest.labels)
     how = _how(lake, laws, history, today)
     if manifest.audited == (manifest.revision, how):
         _begin(lake, engines, None)

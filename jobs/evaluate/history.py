@@ -23,7 +23,7 @@ from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.ranking import weighed
 from smallprint.udfs.history.site import SiteHistory
 
-LAWS, _LAW_OF_LEADS = "ccpa,ccpa-regs,caloppa,us-va,gdpr", "ccpa"
+LAWS, _LAW_OF_LEADS = "c3pa,ccpa-regs,caloppa,us-va,gdpr", "c3pa"
 _ARCHIVES = ("open-terms-archive", "tosback")
 _LOSSES = ("removed", "narrowed", "moved", "dropped_denial")
 _BUSINESSES = 20

@@ -16,7 +16,6 @@ from smallprint.jobs.clean.sandbox import Sandbox
 from smallprint.lake.sources import Source
 from smallprint.models.work import Work
 from smallprint.udfs.annotate.reader import Annotation, Reader
-from smallprint.udfs.annotate.tags import SELLS
 from smallprint.udfs.judge.description import Description
 from smallprint.udfs.judge.findings import date_facts, fact_row, findings_by_law, rows_of, why_not_judged
 from smallprint.udfs.judge.together import Together
@@ -59,7 +58,7 @@ def check(
 ) -> Iterator[Result]:
     """A result for each document, in input order, of plain JSON values. With `together`, one for them all."""
     labels = work.model.labels | labels_of(questions or {})
-    refuse_misspelt_labels(laws, labels, [SELLS])
+    refuse_misspelt_labels(laws, labels)
     documents = described(sources, reading, work, threads=threads, questions=questions)
     if together:
         yield from _as_one(list(documents), work, laws, labels)
@@ -107,7 +106,6 @@ def _as_one(documents: list[ReadDocument], work: Work, laws: Laws, labels: Label
             facts[key] = list(dict.fromkeys(value for each in of_each for value in each[key]))
         for key in ("mentions_ccpa", "mentions_opt_out_signal"):
             facts[key] = any(each[key] for each in of_each)
-        facts |= date_facts(text.updated, row["captured_at"])
         facts |= {"sells": text.sale[0], "pointer": None if text.pointer is None else text.segments[text.pointer].text}
     row |= _joined_sharing(judged)
     parts, segments = [], list[dict[str, Any]]()
@@ -149,7 +147,10 @@ def _result(
     laws: Laws,
     labels: Labels,
 ) -> Result:
-    day, facts = row["captured_at"] or date.today(), _with_plain_dates(facts)
+    day = row["captured_at"] or date.today()
+    # An undated file is the policy as it stands, so its age is counted to today.
+    age = date_facts(text.updated, day) if text else {}
+    facts = _with_plain_dates(facts | age)
     judge = Judge(text, row["partial"]) if text else None
     findings = rows_of(findings_by_law(judge, laws, status=row["status"], on=day), text, row["captured_at"])
     in_force = [rule.on(day) for rules in laws for rule in rules.rules]
@@ -172,7 +173,8 @@ def _result(
             for each in (judge.disclosures() if judge else unjudged)
         ],
         "findings": [
-            _with_plain_dates(finding) | {"citation": rule.citation, "sourced": rule.sourced}
+            _with_plain_dates(finding)
+            | {"age_days": age.get("age_days"), "citation": rule.citation, "sourced": rule.sourced}
             for finding, rule in zip(findings, in_force, strict=True)
         ],
     }

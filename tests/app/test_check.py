@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -78,10 +79,42 @@ def test_a_sale_is_cited_for_the_opt_out_that_it_calls_for():
     assert (result["facts"]["sells"], finding["verdict"], finding["quote"]) == ("yes", "not_found", sale)
 
 
+def test_sharing_for_advertising_calls_for_that_opt_out_in_virginia():
+    sharing = (
+        "We share identifiers and browsing activity with ad networks so that they can show you targeted advertising."
+    )
+    Path("ads.txt").write_text(f"{TEXT}\n\nWe do not sell personal data.\n\nAdvertising\n\n{sharing}")
+    (result,) = smallprint.check("ads.txt", rules="us-va", **QUICK)
+    finding = next(each for each in result["findings"] if each["mandate"] == "ads_opt_out")
+    assert (finding["verdict"], finding["quote"], finding["citation"]) == ("not_found", sharing, "Va. Code 59.1-578(D)")
+    assert verdicts(result)["L9"] in ("conditional", "stated_none")
+
+
+def test_californias_notice_is_not_virginias():
+    def deletion(*inputs):
+        (result,) = smallprint.check(inputs, rules="ccpa,us-va", together=True, assume_policy=True, **QUICK)
+        return [each["verdict"] for each in result["findings"] if each["mandate"] == "L5"]
+
+    assert deletion("policy.txt") == ["refers_elsewhere", "not_found"]
+    Path("virginia.txt").write_text(POLICY.replace("California", "Virginia").replace(" under the CCPA", ""))
+    assert deletion("virginia.txt") == ["not_found", "refers_elsewhere"]
+    assert deletion("virginia.txt", "notice.txt") == ["found", "refers_elsewhere"]
+
+
+def test_an_undated_file_is_judged_as_of_today():
+    today = date.today()
+    for day, status in ((date(2021, 3, 4), 3), (today, 0)):
+        Path("undated.txt").write_text(POLICY.replace("March 4, 2024", f"{day:%B %d, %Y}"))
+        done = run("check", "undated.txt", "--model=fast", "--tasks=mandates", "--fail-on=stale", "--json")
+        result = json.loads(done.stdout)
+        assert (done.exit_code, result["captured_at"]) == (status, None)
+        assert result["facts"]["age_days"] == result["findings"][0]["age_days"] == (today - day).days
+
+
 def test_a_policy_and_its_state_notice_as_one():
     assert verdicts(smallprint.check("policy.txt", **QUICK)[0])["L5"] == "refers_elsewhere"
     (both,) = smallprint.check(["policy.txt", "notice.txt"], together=True, assume_policy=True, **QUICK)
-    assert [verdicts(both)[label] for label in ("L1", "L5", "L10")] == ["found", "found", "not_found"]
+    assert [verdicts(both)[label] for label in ("L1", "L5", "L8")] == ["found", "found", "not_found"]
     deletion = both["findings"][4]
     assert (both["segments"][deletion["evidence"][0]]["text"], deletion["granted_to"]) == (DELETE, "californians")
     assert both["segments"][both["parts"][1]["first_segment"]]["text"] == "California Privacy Notice"
@@ -149,7 +182,7 @@ def test_questions_are_answered_beside_the_labels_and_compared_by_diff():
     printed = check("trains.txt", "whole.txt", "broken.bin", "--json", "--questions", "asked.toml").stdout
     results = list(map(json.loads, printed.splitlines()))
     assert [each["disclosures"][-1]["verdict"] for each in results] == ["found", "not_found", "not_assessed"]
-    assert {(each["disclosures"][-1]["label"], len(each["findings"])) for each in results} == {("trains_ai", 12)}
+    assert {(each["disclosures"][-1]["label"], len(each["findings"])) for each in results} == {("trains_ai", 15)}
     shown = check("--together", "whole.txt", "trains.txt", "--questions", "asked.toml", "--html", "page.html").stdout
     assert 'train AI models? found\n    It says: "We use your photos' in shown
     assert "<q>We use your photos to train our &lt;x&gt;AI" in Path("page.html").read_text()

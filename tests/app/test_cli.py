@@ -37,7 +37,7 @@ def test_check_json(tmp_path):
 def test_check_prints_policy_text_as_it_is_and_says_when_undated(tmp_path):
     (tmp_path / "[bold]p.txt").write_text(TEXT)
     shown = run("check", tmp_path / "[bold]p.txt").stdout
-    assert all(part in shown for part in ("[bold]p.txt", DELETE, "today's rules"))
+    assert all(part in shown for part in ("[bold]p.txt", DELETE, "as of today"))
 
 
 def test_check_imports_no_engine():

@@ -35,7 +35,7 @@ def test_disk_minio_and_check_agree(engines, c3pa, bucket, tmp_path):
     database = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
     database.register_filesystem(s3())
     for lake in (tmp_path, bucket):
-        assert database.sql(f"SELECT count(*) FROM '{lake}/lake/findings/*=*/**/*.parquet'").fetchall() == [(350 * 12,)]
+        assert database.sql(f"SELECT count(*) FROM '{lake}/lake/findings/*=*/**/*.parquet'").fetchall() == [(350 * 15,)]
 
 
 @pytest.mark.parametrize(("model", "least_span_f1"), [("fast", 0.52), ("default", 0.555)])

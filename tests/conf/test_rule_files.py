@@ -14,8 +14,8 @@ RULE = '[[rules]]\nmandate = "retention"\n'
 
 def test_bundled_laws_are_whole_and_accuse_nobody():
     laws = load_laws("all")
-    assert [rules.law for rules in laws] == bundled_laws()
-    for rules in laws:
+    assert [rules.law for rules in laws] == [law for law in bundled_laws() if law != "c3pa"]
+    for rules in load_laws(bundled_laws()):
         assert rules.protects
         assert rules.unchecked
         for rule in rules.rules:
@@ -44,11 +44,25 @@ def test_a_file_extends_another_and_states_its_differences(tmp_path):
     assert rules.protects is None
 
 
-def test_a_file_of_the_first_format_is_a_variant_of_the_ccpa(tmp_path):
+def test_a_file_of_the_first_format_is_a_variant_of_c3pa(tmp_path):
     entry = 'mandate = "L1"\ntitle = "Date"\nrequires = "Show it"\ncitation = "130"\nin_force_from = 2020-01-01\n'
     (tmp_path / "mine.toml").write_text(f'name = "Mine"\ncaveat = "None"\n[[rules]]\n{entry}')
     rules = load_rules(tmp_path / "mine.toml")
     assert (rules.law, rules.protects, rules.counts_any_region, rules.rules[0].yearly) == ("mine", "us-ca", True, True)
+
+
+def test_a_file_that_added_to_the_twelve_keeps_its_own_rules(tmp_path):
+    own = '[[rules]]\nmandate = "recipients"\nsection = "4"\n[[rules]]\nmandate = "L5"\ntitle = "Erasure"\n'
+    (tmp_path / "mine.toml").write_text(f'{HEAD}extends = "ccpa"\ndrops = ["L10"]\n{own}')
+    rules = {rule.mandate: rule for rule in load_rules(tmp_path / "mine.toml").rules}
+    added = rules["recipients"]
+    assert (added.citation, added.in_force_from.year, added.condition, added.amendments) == (
+        "Handbook 4",
+        2024,
+        None,
+        (),
+    )
+    assert (rules["L5"].title, "1798.105" in rules["L5"].citation, "L10" in rules) == ("Erasure", True, False)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +91,7 @@ def test_a_file_of_the_first_format_is_a_variant_of_the_ccpa(tmp_path):
 def test_a_mistake_names_the_entry_and_the_cure(tmp_path, content, words):
     (tmp_path / "mine.toml").write_text(content)
     with pytest.raises(SmallprintError) as raised:
-        refuse_misspelt_labels(load_laws(tmp_path / "mine.toml"), bundled_labels(), ["sells"])
+        refuse_misspelt_labels(load_laws(tmp_path / "mine.toml"), bundled_labels())
     assert [word for word in words if word not in str(raised.value)] == []
 
 

@@ -39,9 +39,9 @@ def test_the_example_profiles():
 
 
 def test_changed_rules_have_another_id(tmp_path):
-    (tmp_path / "r.toml").write_text((FOLDER / "rulebooks" / "ccpa.toml").read_text().replace("2023-01", "2023-07"))
-    assert [rule.mandate for rule in load_rules().rules] == [f"L{number}" for number in range(1, 13)]
-    assert load_rules(tmp_path / "r.toml").id != load_rules().id
+    (tmp_path / "r.toml").write_text((FOLDER / "rulebooks" / "c3pa.toml").read_text().replace("2023-01", "2023-07"))
+    assert [rule.mandate for rule in load_rules("c3pa").rules] == [f"L{number}" for number in range(1, 13)]
+    assert load_rules(tmp_path / "r.toml").id != load_rules("c3pa").id
 
 
 def test_the_papers_recipe():

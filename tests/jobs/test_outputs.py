@@ -23,7 +23,7 @@ def lake(engines, tmp_path_factory):
 
 def test_exports_hold_every_row_and_no_formula(lake, tmp_path):
     for suffix in ("csv", "jsonl", "parquet", "xlsx"):
-        assert smallprint.export(lake.storage.location, "findings", tmp_path / f"f.{suffix}") == 36
+        assert smallprint.export(lake.storage.location, "findings", tmp_path / f"f.{suffix}") == 3 * 15
     assert pq.read_table(tmp_path / "f.parquet").to_pylist() == lake.table("findings").to_pylist()
     assert {json.loads(line)["site"] for line in (tmp_path / "f.jsonl").read_text().splitlines()} == set(SITES)
     with (tmp_path / "f.csv").open(encoding="utf-8-sig", newline="") as file:

@@ -84,7 +84,7 @@ def test_a_question_has_findings_trends_and_changes_but_no_leads():
         "Alder"
     )
     assert {row["verdict"] for row in rows("findings", law="questions")} == {"found", "not_found"}
-    assert len(rows("findings", law="ccpa")) == 12 * 12
+    assert len(rows("findings", law="ccpa")) == 12 * 15
     assert {row["period"]: row["share"] for row in rows("trends", mandate="trains_ai")} == {"2023": 0, "2024": 0.5}
     assert [row["change"] for row in rows("changes", mandate="trains_ai")] == ["added"] * 3
     assert rows("leads") and not rows("leads", law="questions")

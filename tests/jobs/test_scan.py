@@ -26,7 +26,7 @@ def test_verdicts_of_the_examples(scanned):
         (row["site"].removesuffix(".example"), row["captured_at"].year, row["mandate"]): row["verdict"]
         for row in scanned.table("findings").to_pylist()
     }
-    assert len(verdict) == 9 * 12
+    assert len(verdict) == 9 * 15
     assert [verdict["quillfeather", year, "L6"] for year in (2019, 2021, 2024)] == ["not_in_force"] * 2 + ["found"]
     assert [verdict["tidepool", year, "L11"] for year in (2020, 2025)] == ["found", "refers_elsewhere"]
     assert [verdict["brambleworks", year, "L5"] for year in (2020, 2022)] == ["not_found", "not_assessed"]
@@ -128,7 +128,7 @@ def test_no_verdict_on_a_text_that_no_model_read_and_then_only_new_work(copied, 
     }
     assert smallprint.status(copied).next_step == "annotate"
     smallprint.annotate(copied)
-    assert {row["verdict"] for row in new_findings()} == {"found", "not_found"}
+    assert {row["verdict"] for row in new_findings()} == {"found", "not_found", "conditional"}
     said = capsys.readouterr().err
     assert "clean: 1 documents" in said
     assert "annotate: 1 texts" in said
@@ -138,12 +138,12 @@ def test_audit_and_report_with_annotate_left_out(engines, tmp_path):
     (tmp_path / "empty.txt").touch()
     smallprint.clean(tmp_path / "empty.txt", tmp_path / "lake")
     smallprint.clean(EXAMPLES / "tidepool.example", tmp_path / "lake")
-    assert smallprint.audit(tmp_path / "lake").table("findings")["verdict"].to_pylist() == ["not_assessed"] * 4 * 12
+    assert smallprint.audit(tmp_path / "lake").table("findings")["verdict"].to_pylist() == ["not_assessed"] * 4 * 15
     assert "A model has yet to read 2 of" in Path(smallprint.report(tmp_path / "lake")).read_text()
 
 
 def test_another_model_and_other_rules_replace_the_findings(scanned, copied, tmp_path):
-    (tmp_path / "rules.toml").write_text((FOLDER / "rulebooks" / "ccpa.toml").read_text().replace("= 202", "= 209"))
+    (tmp_path / "rules.toml").write_text((FOLDER / "rulebooks" / "c3pa.toml").read_text().replace("= 202", "= 209"))
     lake = smallprint.annotate(copied, model="fast")
     with pytest.warns(StaleFindingsWarning):
         assert len(lake.table("findings")) == 0

@@ -193,7 +193,11 @@ def _kind(shift: Shift, mandate: Mandate) -> str | None:
     if has == Reach.NOBODY and edit.after.verdict(mandate) == "stated_none":
         return None
     to_state_notice = edit.after.pointer and mandate.area in (US, None) and had == Reach.PROTECTED
-    if (to_state_notice or edit.pointer) and mandate.label not in edit.new.dates:
+    # A gap that stands beside a pointer shows that the pointer is for the people of another state.
+    is_for_others = (
+        to_state_notice and not counts_others and edit.after.verdict(mandate) in ("not_found", "other_region")
+    )
+    if (to_state_notice or edit.pointer) and not is_for_others and mandate.label not in edit.new.dates:
         return "moved"
     if has == Reach.OTHERS:
         return "narrowed" if edit.after.is_for(mandate.area) else None

@@ -2,15 +2,34 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property
+from typing import NamedTuple
 
-from smallprint.conf.label import FACTS, Labels
+from smallprint.conf.label import FACTS, SELLS_FOR_MONEY, TARGETS_ADS, Labels
 from smallprint.models.folder import FAST, ModelFolder
-from smallprint.udfs.annotate.disclosures.regions import with_regions
+from smallprint.udfs.annotate.disclosures.regions import mentions, with_regions
 from smallprint.udfs.annotate.disclosures.tagger import Tagger
+from smallprint.udfs.annotate.reader import Reader
+from smallprint.udfs.annotate.sharing.claims import AFFIRMED
+from smallprint.udfs.annotate.sharing.table import SALE
 from smallprint.udfs.annotate.tags import POINTER, SELLS, Disclosure, Tags
 from smallprint.udfs.judge.facts import Facts
 from smallprint.udfs.judge.updated import last_updated
 from smallprint.udfs.text.segment import Segment
+
+_PURPOSE_THAT_SHOWS = {SELLS_FOR_MONEY: SALE, TARGETS_ADS: "advertising"}
+
+
+class Pointer(NamedTuple):
+    """A passage that sends its reader to a separate state notice."""
+
+    position: int
+    regions: frozenset[str]
+    """The places whose people it sends there. Empty if it names none."""
+
+
+@cache
+def _flow_reader() -> Reader:
+    return Reader.of(ModelFolder.open(FAST), "flows")
 
 
 @cache
@@ -60,12 +79,41 @@ class Description:
         sale = self._fact(SELLS)
         return "unclear" if not sale.evidence else "no" if sale.denied else "yes", sale.evidence
 
+    def admissions(self, name: str) -> list[int]:
+        """Return the segments in which the text admits one of `conf.label.ADMISSIONS`, the one to cite first."""
+        answer, evidence = self.sale
+        if answer != "yes":
+            return []
+        if name == SELLS:
+            return evidence
+        return [position for position in evidence if _PURPOSE_THAT_SHOWS[name] in self._purposes_admitted[position]]
+
+    @cached_property
+    def _purposes_admitted(self) -> dict[int, set[str]]:
+        """Map each passage of `sale` to the purposes of its flows, which tell a sale from sharing for advertising."""
+        positions = self.sale[1]
+        annotations = _flow_reader().read_all([[self.segments[position]] for position in positions])
+        return {
+            position: {row["purpose"] for row in annotation.sharing or () if row["stance"] == AFFIRMED}
+            for position, annotation in zip(positions, annotations, strict=True)
+        }
+
     @property
     def request_methods(self) -> list[str]:
         labels = [label.id for label in self.labels.values() if label.gives_request_methods]
         return self.facts.request_methods(tag.position for tag in self._tags.labels if tag.label in labels)
 
     @cached_property
+    def pointers(self) -> list[Pointer]:
+        """The passages that send the reader to a separate state notice, the one to cite first."""
+        positions = [] if self.facts.is_state_notice else self._fact(POINTER).evidence
+        return [Pointer(position, self._places_named(position)) for position in positions]
+
+    @property
     def pointer(self) -> int | None:
-        """Where the text sends its reader to a separate state notice."""
-        return None if self.facts.is_state_notice else next(iter(self._fact(POINTER).evidence), None)
+        """The position of the first of `pointers`, whomever it is for."""
+        return self.pointers[0].position if self.pointers else None
+
+    def _places_named(self, position: int) -> frozenset[str]:
+        """Return the regions that a passage names, or else those that its headings name."""
+        return next((each.regions for each in mentions(self.segments, position) if not each.distance), frozenset())

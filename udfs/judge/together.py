@@ -1,11 +1,12 @@
 """Several texts that make one policy, such as a policy and its state notice, described as one."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 
 from smallprint.conf.region import reaches
 from smallprint.udfs.annotate.tags import Disclosure
-from smallprint.udfs.judge.description import Description
+from smallprint.udfs.judge.description import Description, Pointer
 from smallprint.udfs.judge.verdicts import HAS_STATE_NOTICES
 
 
@@ -53,15 +54,34 @@ class Together:
                 return answer, [start + position for part, start in parts for position in part.sale[1]]
         return "unclear", []
 
+    def admissions(self, name: str) -> list[int]:
+        return [start + position for part, start in self._parts for position in part.admissions(name)]
+
+    @cached_property
+    def _notices(self) -> list[set[str]]:
+        """For each state notice among the texts, the states whose people it grants rights to. Empty for all."""
+        states = ((part, _states_granted(part)) for part, _ in self._parts if part.pointer is None)
+        return [granted for part, granted in states if granted or part.facts.is_state_notice]
+
+    @property
+    def pointers(self) -> list[Pointer]:
+        """Those whose notice is not among the texts: California's notice does not answer a pointer for Virginians."""
+
+        def is_answered(pointer: Pointer) -> bool:
+            return any(not states or any(reaches(pointer.regions, each) for each in states) for states in self._notices)
+
+        shifted = (
+            each._replace(position=start + each.position) for part, start in self._parts for each in part.pointers
+        )
+        return [pointer for pointer in shifted if not is_answered(pointer)]
+
     @property
     def pointer(self) -> int | None:
-        """None if the notice that it points to is among the texts."""
-        if any(part.pointer is None and _is_state_notice(part) for part, _ in self._parts):
-            return None
-        return next((start + part.pointer for part, start in self._parts if part.pointer is not None), None)
+        """The position of the first pointer, whomever it is for. None if any state notice is among the texts."""
+        return None if self._notices or not self.pointers else self.pointers[0].position
 
 
-def _is_state_notice(part: Description) -> bool:
+def _states_granted(part: Description) -> set[str]:
+    """Return the regions of the United States to which the text limits some right."""
     disclosures = filter(None, map(part.disclosure, part.labels))
-    limited_to = {region for each in disclosures for region in each.regions or ()}
-    return part.facts.is_state_notice or any(reaches(HAS_STATE_NOTICES, region) for region in limited_to)
+    return {region for each in disclosures for region in each.regions or () if reaches(HAS_STATE_NOTICES, region)}

@@ -7,10 +7,11 @@ from functools import cache, partial
 from typing import Protocol
 
 from smallprint.conf.identity import source_digest
-from smallprint.conf.label import Labels
+from smallprint.conf.label import ADMISSIONS, Labels
 from smallprint.conf.region import people_of, reaches
 from smallprint.conf.rules import QUESTIONS, Condition, Rule, Rules
-from smallprint.udfs.annotate.tags import SELLS, Disclosure
+from smallprint.udfs.annotate.tags import Disclosure
+from smallprint.udfs.judge.description import Pointer
 from smallprint.udfs.text.dates import StatedDate
 from smallprint.udfs.text.segment import Segment
 
@@ -44,6 +45,9 @@ class Described(Protocol):
     def sale(self) -> tuple[str, list[int]]: ...
     @property
     def pointer(self) -> int | None: ...
+    @property
+    def pointers(self) -> list[Pointer]: ...
+    def admissions(self, name: str) -> list[int]: ...
     def disclosure(self, label: str, *, part_denial_counts: bool = False) -> Disclosure | None: ...
 
 
@@ -132,24 +136,29 @@ class Judge:
         reason = _why_required(rule.condition, is_shown=bool(shown))
         if rule.condition and not shown and not is_made:
             return finding("conditional", nearest=nearest, reason=reason)
-        if self._text.pointer is not None and _takes_state_notice(rules.law, rules.protects):
-            return finding("refers_elsewhere", evidence=(self._text.pointer,), nearest=nearest, reason=reason)
+        if (pointer := self._excusing_pointer(rules)) is not None:
+            return finding("refers_elsewhere", evidence=(pointer,), nearest=nearest, reason=reason)
         if is_made:
             granted_to = _people(regions)
             return finding("other_region", evidence=evidence, granted_to=granted_to, regions=regions, reason=reason)
         return finding("not_found", evidence=shown, nearest=nearest, reason=reason)
 
+    def _excusing_pointer(self, rules: Rules) -> int | None:
+        """Return the position of a passage that sends the people whom the law protects to a state notice."""
+        if not _takes_state_notice(rules.law, rules.protects):
+            return None
+        if rules.counts_any_region or not rules.protects:
+            return self._text.pointer
+        return next((each.position for each in self._text.pointers if reaches(each.regions, rules.protects)), None)
+
     def _showing(self, condition: Condition) -> tuple[int, ...]:
-        """The passages that show that the condition holds."""
+        """Return the first passage that shows that the condition holds, or none."""
         for name in condition.shown_by:
-            if name == SELLS:
-                answer, evidence = self._text.sale
-                holds = answer == "yes"
+            if disclosure := self._disclosure(name):
+                evidence = [] if disclosure.denied else disclosure.evidence
             else:
-                disclosure = self._disclosure(name)
-                evidence = disclosure.evidence if disclosure else []
-                holds = bool(disclosure and not disclosure.denied)
-            if holds and evidence:
+                evidence = self._text.admissions(name) if name in ADMISSIONS else []
+            if evidence:
                 return (evidence[0],)
         return ()
 

@@ -30,7 +30,7 @@ def described(text):
     return page, Description(page.segments, READER.read(page.segments).tags, MODEL.labels)
 
 
-def capture(day, text, *, path="crawl/shop/{}.txt", laws="ccpa", partial=None, **columns):
+def capture(day, text, *, path="crawl/shop/{}.txt", laws="c3pa", partial=None, **columns):
     (page, description), day = described(text), date.fromisoformat(day)
     document = {
         **dict.fromkeys(("doc_id", "source", "location", "sha256"), "/" + path.format(day)),
@@ -50,11 +50,11 @@ def committed(day, text, page="Privacy Policy", message="Record new changes", ho
     return capture(day, text, path=path, commit_message=message, committed_at=f"{day}T{hour:02}:00:00+00:00")
 
 
-def mandates(laws="ccpa"):
+def mandates(laws="c3pa"):
     return Mandates(laws_of(laws))
 
 
-def history(captures, laws="ccpa", **settings):
+def history(captures, laws="c3pa", **settings):
     return SiteHistory("shop", captures, mandates(laws), History(**settings))
 
 
@@ -62,5 +62,5 @@ def changes(captures):
     return [(each.mandate.label, each.kind, each.edit.after.day.month) for each in history(captures).changes]
 
 
-def leads(captures, laws="ccpa"):
+def leads(captures, laws="c3pa"):
     return {(lead.mandate.law, lead.mandate.label): lead for lead in history(captures, laws).leads()}

@@ -21,14 +21,14 @@ ADMITS = WHOLE.replace(DISCLOSE, f"{DISCLOSE}\n\n{ADMISSION}")
 BUSINESS = WHOLE[: WHOLE.index("Your California")].replace("Privacy Policy", "Privacy for business customers")
 
 
-def rows(captures, laws="ccpa"):
+def rows(captures, laws="c3pa"):
     return [change.row() for change in history(captures, laws).changes]
 
 
 def test_removed_and_added_with_their_text():
     removed, added = rows(monthly(WHOLE, WITHOUT, WHOLE.replace("March 4", "June 1")))
     shown = ("law", "mandate", "change", "before", "after", "before_text", "alternates", "doubt")
-    expected = ["ccpa", "L11", "removed", date(2024, 4, 15), date(2024, 5, 15), FAIR, False, None]
+    expected = ["c3pa", "L11", "removed", date(2024, 4, 15), date(2024, 5, 15), FAIR, False, None]
     assert [removed[key] for key in shown] == expected
     assert (added["change"], added["after_text"]) == ("added", FAIR)
 
@@ -43,7 +43,7 @@ def test_moved_to_a_notice_whether_or_not_that_was_scanned():
     notice = capture("2024-05-15", NOTICE, path="crawl/shop/{}-ca.txt")
     captures = [*monthly(WHOLE, WITHOUT + POINTER, WITHOUT + POINTER), notice]
     assert changes(captures) == [("L11", "moved", 5)]
-    latest, asked = history(captures).latest("us"), mandates().by_law["ccpa"]
+    latest, asked = history(captures).latest("us"), mandates().by_law["c3pa"]
     assert (latest.verdict(asked["L11"]), latest.verdict(asked["L10"])) == ("found", "not_found")
 
 
@@ -124,7 +124,7 @@ def test_a_change_of_the_archives_selectors_is_a_doubt_and_no_lead(message):
     captures = [committed("2024-04-10", WHOLE), committed("2024-05-10", WITHOUT, message=message)]
     (row,) = rows(captures)
     assert row["change"] == "removed" and message in row["doubt"]
-    assert ("ccpa", "L11") not in leads(captures)
+    assert ("c3pa", "L11") not in leads(captures)
 
 
 def test_an_earlier_date_is_a_doubt():
@@ -135,9 +135,9 @@ def test_an_earlier_date_is_a_doubt():
 def test_a_right_that_only_europeans_keep_is_narrowed():
     narrowed = WHOLE.replace(DELETE, "") + f"\n\nEurope\n\n{ERASURE}"
     assert changes(monthly(WHOLE, narrowed)) == [("L5", "narrowed", 5)]
-    assert leads(monthly(WHOLE, narrowed))["ccpa", "L5"].kind == "removal"
-    under_both = rows(monthly(WHOLE, narrowed, laws="ccpa,gdpr"), "ccpa,gdpr")
-    assert [(row["law"], row["change"]) for row in under_both] == [("ccpa", "narrowed"), ("gdpr", "added")]
+    assert leads(monthly(WHOLE, narrowed))["c3pa", "L5"].kind == "removal"
+    under_both = rows(monthly(WHOLE, narrowed, laws="c3pa,gdpr"), "c3pa,gdpr")
+    assert [(row["law"], row["change"]) for row in under_both] == [("c3pa", "narrowed"), ("gdpr", "added")]
 
 
 def test_a_slight_edit_narrows_a_right_only_if_it_names_other_places():
@@ -166,9 +166,9 @@ def test_a_capture_that_lacks_what_it_announces_is_in_doubt(ending, doubt):
 
 
 def test_a_change_stands_under_each_law_whose_people_had_the_right():
-    laws = "ccpa,ccpa-regs,us-va,gdpr"
+    laws = "c3pa,ccpa-regs,us-va,gdpr"
     found = rows(monthly(WHOLE, WHOLE.replace(CORRECT, ""), laws=laws), laws)
-    assert [(row["law"], row["mandate"]) for row in found] == [("ccpa", "L6"), ("ccpa-regs", "L6")]
+    assert [(row["law"], row["mandate"]) for row in found] == [("c3pa", "L6"), ("ccpa-regs", "L6")]
 
 
 @pytest.mark.parametrize(
@@ -221,7 +221,7 @@ def test_a_loss_in_a_rewritten_policy_is_firm_though_its_words_are_used_for_some
 def test_a_doubt_of_the_earlier_passage_leaves_the_gap_a_lead():
     captures = monthly(WHOLE, WITHOUT)
     captures[0].disclosures["L11"] = captures[0].disclosures["L11"]._replace(score=0.8)
-    assert leads(captures)["ccpa", "L11"].kind == "gap"
+    assert leads(captures)["c3pa", "L11"].kind == "gap"
 
 
 def test_a_pointer_for_californians_moves_no_european_right():

@@ -18,10 +18,10 @@ def rows(captures, reviews=()):
 
 def test_kinds_of_lead():
     found = leads([capture("2024-04-15", WHOLE), capture("2025-06-15", WITHOUT)])
-    assert [found["ccpa", mandate].kind for mandate in ("L1", "L10", "L11")] == ["stale", "gap", "removal"]
-    removal = found["ccpa", "L11"].row()
-    assert (removal["passage"], removal["citation"]) == (FAIR, laws_of("ccpa").first.rules[10].citation)
-    assert ("ccpa", "L5") not in found
+    assert [found["c3pa", mandate].kind for mandate in ("L1", "L10", "L11")] == ["stale", "gap", "removal"]
+    removal = found["c3pa", "L11"].row()
+    assert (removal["passage"], removal["citation"]) == (FAIR, laws_of("c3pa").first.rules[10].citation)
+    assert ("c3pa", "L5") not in found
 
 
 def test_a_sale_with_no_opt_out_and_a_withdrawn_promise_come_before_gaps():
@@ -36,28 +36,28 @@ def test_a_sale_with_no_opt_out_and_a_withdrawn_promise_come_before_gaps():
 def test_a_gap_is_less_likely_beside_what_may_be_a_link_to_a_notice(link):
     law = "The California Consumer Privacy Act gives residents of California the rights that are set out below, "
     plain = WITHOUT.replace("Your California privacy rights", f"{law}and we honour each of them free of charge.")
-    without_link, with_link = (leads(monthly(text))["ccpa", "L11"] for text in (plain, f"{plain}\n\n{link}"))
+    without_link, with_link = (leads(monthly(text))["c3pa", "L11"] for text in (plain, f"{plain}\n\n{link}"))
     assert with_link.likelihood < without_link.likelihood / 2
 
 
 def test_many_small_leads_never_outweigh_a_grave_one():
     def priority(*each):
-        lead = {"site": "a", "law": "ccpa", "summary": "", "citation": ""}
+        lead = {"site": "a", "law": "c3pa", "summary": "", "citation": ""}
         return weighed([lead | {"mandate": f"m{n}", "priority": p} for n, p in enumerate(each)], {})[0]["site_priority"]
 
     assert priority(2.0) > priority(*[1.0] * 30) > priority(1.0)
 
 
-@pytest.mark.parametrize(("text", "law", "left_out"), [(EUROPEAN, "gdpr", "us"), (WITHOUT, "ccpa", "europe")])
+@pytest.mark.parametrize(("text", "law", "left_out"), [(EUROPEAN, "gdpr", "us"), (WITHOUT, "c3pa", "europe")])
 def test_an_edition_gives_leads_only_under_its_own_laws(text, law, left_out):
-    captures = monthly(text, laws="ccpa,gdpr")
-    assert {law for law, _ in leads(captures, "ccpa,gdpr")} == {law}
-    assert history(captures, "ccpa,gdpr").left_out[left_out] == "an edition for another region"
+    captures = monthly(text, laws="c3pa,gdpr")
+    assert {law for law, _ in leads(captures, "c3pa,gdpr")} == {law}
+    assert history(captures, "c3pa,gdpr").left_out[left_out] == "an edition for another region"
 
 
 def test_each_area_goes_by_its_own_edition():
-    american, european = captures = monthly(WHOLE, EUROPEAN, laws="ccpa,gdpr")
-    site = history(captures, "ccpa,gdpr")
+    american, european = captures = monthly(WHOLE, EUROPEAN, laws="c3pa,gdpr")
+    site = history(captures, "c3pa,gdpr")
     assert (site.latest("us").main, site.latest("europe").main) == (american, european)
 
 

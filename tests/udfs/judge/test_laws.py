@@ -9,11 +9,15 @@ from smallprint.conf.label import bundled_labels, released_labels
 from smallprint.conf.rule_files import bundled_laws
 from smallprint.conf.rules import load_laws, load_rules
 from smallprint.udfs.annotate.tags import Disclosure
+from smallprint.udfs.judge.description import Pointer
 from smallprint.udfs.judge.verdicts import LACKS_LABEL, Judge, verdicts_of
 
 LATE = date(2030, 1, 1)
+SELLER, ADVERTISER = ("sells", "sells_for_money"), ("sells", "targets_ads")
+TO_ANY_STATE = (Pointer(4, frozenset()),)
 STARTS = {
     **{"caloppa": "2004-07-01", "gdpr": "2018-05-25", "ccpa": "2020-01-01", "ccpa-regs": "2020-01-01"},
+    **{"c3pa": "2020-01-01"},
     **{"uk-gdpr": "2021-01-01", "us-va": "2023-01-01", "us-co": "2023-07-01", "us-ct": "2023-07-01"},
     **{"us-ut": "2023-12-31", "us-tx": "2024-07-01", "us-or": "2024-07-01", "us-fl": "2024-07-01"},
     **{"us-mt": "2024-10-01", "us-de": "2025-01-01", "us-ia": "2025-01-01", "us-ne": "2025-01-01"},
@@ -28,9 +32,16 @@ class Says:
     makes: dict = field(default_factory=dict)
     """From a label to the regions that it is limited to."""
     denies: tuple = ()
-    sale: tuple = ("unclear", [])
-    pointer: int | None = None
+    admits: tuple = ()
+    pointers: tuple = ()
     labels: dict = field(default_factory=bundled_labels)
+
+    @property
+    def pointer(self):
+        return self.pointers[0].position if self.pointers else None
+
+    def admissions(self, name):
+        return [7, 9] if name in self.admits else []
 
     def disclosure(self, label, *, part_denial_counts=False):
         if label not in self.labels:
@@ -50,7 +61,7 @@ def verdict(text, law, label, on=LATE):
 
 @pytest.mark.parametrize("law", bundled_laws())
 def test_every_law_on_the_day_before_and_the_day_it_takes_effect(law):
-    start, seller = date.fromisoformat(STARTS[law]), Says(sale=("yes", [7]))
+    start, seller = date.fromisoformat(STARTS[law]), Says(admits=SELLER)
     assert {finding.verdict for finding in judged(seller, law, start - timedelta(1)).values()} == {"not_in_force"}
     findings = judged(seller, law, start).values()
     assert "not_found" in {finding.verdict for finding in findings}
@@ -62,7 +73,7 @@ def test_every_law_on_the_day_before_and_the_day_it_takes_effect(law):
     ("law", "label", "day", "after"),
     [
         ("caloppa", "do_not_track", "2014-01-01", "conditional"),
-        ("ccpa-regs", "sources", "2020-08-14", "not_found"),
+        ("ccpa-regs", "agent", "2020-08-14", "not_found"),
         ("ccpa-regs", "L6", "2023-01-01", "not_found"),
         ("ccpa-regs", "retention", "2023-01-01", "conditional"),
         ("ccpa-regs", "opt_out_signal", "2023-03-29", "not_found"),
@@ -103,13 +114,45 @@ def test_silence_under_a_condition_is_no_gap(label):
 
 def test_a_seller_owes_an_opt_out():
     assert verdict(Says(), "us-va", "L9") == "conditional"
-    finding = judged(Says(sale=("yes", [7, 9])), "us-va")["L9"]
+    finding = judged(Says(admits=SELLER), "us-va")["L9"]
     assert (finding.verdict, finding.evidence) == ("not_found", (7,))
-    assert verdict(Says(sale=("yes", [7]), makes={"L9": []}), "us-va", "L9") == "found"
-    no_sale = Says(denies=("L2",), sale=("no", [2]))
-    assert [verdict(no_sale, law, "L9") for law in ("us-va", "ccpa-regs", "ccpa")] == [
-        *("stated_none", "conditional", "not_found")
+    assert verdict(Says(admits=SELLER, makes={"L9": []}), "us-va", "L9") == "found"
+    no_sale = Says(denies=("L2",))
+    assert [verdict(no_sale, law, "L9") for law in ("us-va", "ccpa-regs", "ccpa", "c3pa")] == [
+        *("stated_none", "conditional", "conditional", "not_found")
     ]
+
+
+@pytest.mark.parametrize(
+    ("admits", "owed"), [(SELLER, ["not_found", "conditional"]), (ADVERTISER, ["conditional", "not_found"])]
+)
+def test_virginia_asks_for_the_opt_out_of_what_is_admitted(admits, owed):
+    assert [verdict(Says(admits=admits), "us-va", label) for label in ("L9", "ads_opt_out")] == owed
+    assert verdict(Says(admits=admits), "ccpa", "L9") == "not_found"
+
+
+def test_the_default_is_the_statute_and_c3pa_the_papers_twelve():
+    twelve = {f"L{number}": "not_found" for number in range(1, 13)}
+    beyond = {"sources": "not_found", "purposes": "not_found", "recipients": "conditional"}
+    silent = {each.mandate: each.verdict for each in Judge(Says()).findings(load_rules(), LATE)}
+    assert silent == twelve | {"L9": "conditional", "L10": "conditional"} | beyond
+    assert {label: each.verdict for label, each in judged(Says(), "c3pa").items()} == twelve
+    assert verdict(Says(makes={"L3": None}), "ccpa", "recipients") == "not_found"
+
+
+def test_rhode_island_asks_every_business_how_to_exercise_rights():
+    assert [verdict(Says(), "us-ri", label) for label in ("L12", "contact")] == ["not_found", "conditional"]
+
+
+@pytest.mark.parametrize(
+    ("law", "clause"),
+    [
+        *(("ccpa", "1798.135(c)(2)"), ("ccpa-regs", "1798.135(c)(2)"), ("us-co", "6.03(A)(1)")),
+        *(("us-mn", "1(b)"), ("us-mn", "1(c)"), ("us-mn", "1(d)"), ("gdpr", "13(3), 14(4)")),
+    ],
+)
+def test_what_no_label_covers_is_listed(law, clause):
+    assert any(clause in demand for demand in load_rules(law).unchecked)
 
 
 def test_another_disclosure_shows_that_a_condition_holds():
@@ -133,8 +176,9 @@ def test_a_right_counts_only_for_those_who_have_it(regions, has_it):
     text = Says(makes={"L5": regions})
     for law in ("ccpa-regs", "us-va", "us-co", "gdpr", "uk-gdpr"):
         assert verdict(text, law, "L5") == ("found" if law in has_it.split() else "other_region")
-    assert verdict(text, "ccpa", "L5") == "found"
-    assert (judged(text, "ccpa")["L5"].granted_to == "everyone") == (not regions)
+    assert verdict(text, "ccpa", "L5") == verdict(text, "ccpa-regs", "L5")
+    assert verdict(text, "c3pa", "L5") == "found"
+    assert (judged(text, "c3pa")["L5"].granted_to == "everyone") == (not regions)
 
 
 def test_a_right_of_others_is_no_gap_before_the_law():
@@ -142,8 +186,24 @@ def test_a_right_of_others_is_no_gap_before_the_law():
 
 
 def test_a_state_notice_excuses_nothing_in_europe():
-    text = Says(pointer=4)
+    text = Says(pointers=TO_ANY_STATE)
     assert [verdict(text, law, "L5") for law in ("us-va", "gdpr")] == ["refers_elsewhere", "not_found"]
+
+
+@pytest.mark.parametrize(
+    ("places", "excused"),
+    [
+        ([""], "c3pa ccpa us-va us-co"),
+        (["us"], "c3pa ccpa us-va us-co"),
+        (["us-ca"], "c3pa ccpa"),
+        (["us-nv"], "c3pa"),
+        (["us-ca", "us-va us-ut"], "c3pa ccpa us-va"),
+    ],
+)
+def test_a_pointer_excuses_only_the_states_that_it_reaches(places, excused):
+    text = Says(pointers=[Pointer(at, frozenset(named.split())) for at, named in enumerate(places)])
+    for law in ("c3pa", "ccpa", "us-va", "us-co"):
+        assert verdict(text, law, "L5") == ("refers_elsewhere" if law in excused.split() else "not_found")
 
 
 def test_a_label_that_the_model_lacks():
@@ -152,7 +212,7 @@ def test_a_label_that_the_model_lacks():
 
 
 def test_nothing_is_absent_from_a_text_that_was_partly_read():
-    text = Says(makes={"L5": [], "L6": ["europe"]}, pointer=4)
+    text = Says(makes={"L5": [], "L6": ["europe"]}, pointers=TO_ANY_STATE)
     findings = judged(text, "us-va", unread="pages 3 and 4 are scans")
     assert findings.pop("L5").verdict == "found"
     assert {(each.verdict, each.reason) for each in findings.values()} == {("not_assessed", "pages 3 and 4 are scans")}

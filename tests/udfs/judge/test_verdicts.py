@@ -28,7 +28,7 @@ def described(segments):
 
 
 def verdicts(*sentences, on="2024-06-01"):
-    findings = findings_of(described(paragraphs(sentences)), load_rules(), date.fromisoformat(on))
+    findings = findings_of(described(paragraphs(sentences)), load_rules("c3pa"), date.fromisoformat(on))
     return {finding.mandate: finding.verdict for finding in findings}
 
 
