@@ -13,13 +13,15 @@ Id = Annotated[str, msgspec.Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_-]*\Z")]
 
 
 class Label(Settings, frozen=True, kw_only=True, omit_defaults=True):
+    """One thing that a policy may disclose, such as the right to delete."""
+
     id: Id
     title: str
     definition: str
     denial: str | None = None
-    """What it means to deny it. Without this, it cannot be denied."""
+    """What a policy says when it denies the practice, such as selling. A label without this has no denial."""
     partly_denied_by: str | None = None
-    """A label whose denial says part of what this one's does. A law may take that for enough."""
+    """A label whose denial is a part of this one's, as "we do not sell" is of "we neither sell nor share"."""
     is_right: bool = False
     """Whether it can be granted to the people of one region alone."""
     is_date: bool = False
@@ -27,6 +29,7 @@ class Label(Settings, frozen=True, kw_only=True, omit_defaults=True):
     is_basic: bool = False
     """Whether nearly every whole policy makes it, so that a text without it may be a stub."""
     gives_request_methods: bool = False
+    """Whether its passages say how to make a request, and so are searched for addresses and phone numbers."""
     tags_segments: bool = False
     """Whether `mandates` lists all of its passages, beside the best few that are its evidence."""
 
@@ -40,13 +43,15 @@ FACTS = {
     ),
     "pointer": Label(id="pointer", title="Pointer", definition="It sends the reader to a separate US state notice."),
 }
-"""Learnt and stored as labels are, but no disclosures."""
+"""Two things that a model learns and stores as it does labels, though no law asks for them."""
 SELLS_FOR_MONEY, TARGETS_ADS = "sells_for_money", "targets_ads"
 ADMISSIONS = ("sells", SELLS_FOR_MONEY, TARGETS_ADS)
 """What a policy may admit, and so meet a rule's condition. The last two are the two kinds of the first."""
 
 
 class LabelFile(Settings, frozen=True, kw_only=True):
+    """The content of one TOML file of labels."""
+
     labels: tuple[Label, ...]
 
     def __post_init__(self) -> None:
@@ -56,20 +61,22 @@ class LabelFile(Settings, frozen=True, kw_only=True):
 
 
 Labels = dict[str, Label]
-"""By id."""
+"""Labels by their ids."""
 
 
 def load_labels(names_or_paths: Sequence[str | Path]) -> Labels:
+    """Read the labels of several files, each given by its path or by the name of a bundled one."""
     files = [load_settings(LabelFile, each, folder="labels") for each in names_or_paths]
     return {label.id: label for file in files for label in file.labels}
 
 
 @cache
 def bundled_labels() -> Labels:
+    """Return every label that ships in `labels/`."""
     return load_labels(sorted(path.stem for path in (FOLDER / "labels").glob("*.toml")))
 
 
 @cache
 def released_labels() -> Labels:
-    """Those of a model of format 1, which names none, in the order of its scores."""
+    """Return C3PA's twelve labels, in the order of the scores of a format 1 model, whose folder names none."""
     return load_labels(["c3pa"])

@@ -1,4 +1,4 @@
-"""The words by which flows and documents are sorted, kept as data in `lexicons/`."""
+"""The word lists in `lexicons/`, by which flows are classified and a model gets its keyword features."""
 
 from functools import cache
 
@@ -6,19 +6,24 @@ from smallprint.conf.settings import Settings, load_settings
 
 
 class Category(Settings, frozen=True, kw_only=True):
+    """One of the CCPA's categories of personal information, with the words that name it."""
+
     names: list[str]
     """The statute's own words for it."""
     examples: list[str]
+    """Kinds of data that fall under it."""
 
 
 class Terms(Settings, frozen=True, kw_only=True):
+    """The English words for acts on data, for categories of data and for receivers (`lexicons/english.toml`)."""
+
     verbs: dict[str, list[str]]
-    """By action."""
+    """The verbs of each action, such as collecting or sending."""
     irregular: dict[str, str]
     categories: dict[str, Category]
     receivers: dict[str, list[str]]
     companies: dict[str, list[str]]
-    """By kind of receiver."""
+    """The names of well-known companies, by kind of receiver."""
     cues: dict[str, list[str]]
     plain: dict[str, str]
 
@@ -29,11 +34,15 @@ def load_terms() -> Terms:
 
 
 class LabelWords(Settings, frozen=True, kw_only=True):
+    """The keywords of one label: those of its subject, and those with which a passage states it."""
+
     topic: list[str]
     states: list[str]
 
 
 class Keywords(Settings, frozen=True, kw_only=True):
+    """The keyword features of the disclosure model. `lexicons/keywords.toml` explains each field."""
+
     carried: list[str]
     neighbours: list[str]
     words: dict[str, str]

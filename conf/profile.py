@@ -12,16 +12,18 @@ _SECRET_KEY = re.compile(r"secret|password|passwd|token|credential|access[._]?ke
 _SECRET_VALUE = re.compile(r"://[^/\s]*@|(?:secret|password|token|access_key)\w*=(?![\"']?[$/])\S", re.I)
 _NO_SECRETS = "would put a credential in a profile. Set it in the environment of each node instead"
 Word = Annotated[str, msgspec.Meta(pattern=r"\A[\w.,:+/@=-]+\Z")]
-"""What can stand in a batch script as it is."""
+"""A string that is safe in a batch script with no quoting."""
 
 
 class Spark(Settings, frozen=True, kw_only=True):
+    """A profile's [spark] table: which Spark cluster to use, and its settings."""
+
     master: Annotated[str, msgspec.Meta(pattern=r"\A(?:spark://|k8s://|yarn\Z)")] | None = None
     """A standing cluster. Without one, Spark starts inside the run."""
     driver_host: str | None = None
     """The address at which executors reach this machine."""
     python: str | None = None
-    """On the workers. Default: the path of this interpreter."""
+    """The path of Python on the workers. Default: the path of this interpreter."""
     settings: dict[str, str] = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -34,12 +36,14 @@ class Spark(Settings, frozen=True, kw_only=True):
 
 
 class Ray(Settings, frozen=True, kw_only=True):
+    """A profile's [ray] table: which Ray cluster to use. With no address, Ray starts inside the run."""
+
     jobs: Annotated[str, msgspec.Meta(pattern=r"\Ahttps?://")] | None = None
     """The Jobs API of a standing cluster."""
     address: str | None = None
     """A cluster that this machine is a node of: `auto`, or the head's host and port."""
     actors: Positive | None = None
-    """Default: one for each CPU, or each share of a GPU."""
+    """How many actors annotate. Default: one for each CPU, or each share of a GPU."""
 
     def __post_init__(self) -> None:
         if self.jobs and self.address:
@@ -49,22 +53,26 @@ class Ray(Settings, frozen=True, kw_only=True):
 
 
 class Gpu(Settings, frozen=True, kw_only=True):
+    """A profile's [gpu] table: whether and how `annotate` uses GPUs."""
+
     per_actor: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0
-    """With 0, `annotate` runs on CPUs."""
+    """The share of a GPU that each actor gets. With 0, `annotate` runs on CPUs."""
     batch_tokens: Positive = 65_536
     count: Positive | None = None
-    """For an embedded Ray. Default: those that it finds."""
+    """How many GPUs a Ray that starts inside the run may use. Default: all that it finds."""
     device: Literal["cuda", "cpu"] = "cuda"
     """`cpu` tries the GPU's code path where there is none."""
 
 
 class Nodes(Settings, frozen=True, kw_only=True):
+    """The nodes that one Slurm job asks for: a profile's [slurm.spark] or [slurm.ray] table."""
+
     partition: Word | None = None
     account: Word | None = None
-    """Where CPUs and GPUs are charged to different ones. Default: slurm.account."""
+    """The account for these nodes, where CPUs and GPUs are charged apart. Default: slurm.account."""
     nodes: Positive = 1
     cpus: Positive = 8
-    """On each node, as are the next two."""
+    """CPUs on each node. `memory_gb` and `gpus` are for each node too."""
     memory_gb: Positive | None = None
     gpus: Annotated[int, msgspec.Meta(ge=0)] = 0
     time: Annotated[str, msgspec.Meta(pattern=r"\A(?:\d+-)?\d+(?::\d\d){0,2}\Z")] = "04:00:00"
@@ -73,7 +81,7 @@ class Nodes(Settings, frozen=True, kw_only=True):
 
     @property
     def seconds(self) -> int:
-        """As Slurm reads it: minutes, M:S, H:M:S, or D-H, D-H:M, D-H:M:S."""
+        """The wall time in seconds. Slurm writes it as minutes, M:S, H:M:S, D-H, D-H:M or D-H:M:S."""
         days, _, rest = self.time.rpartition("-")
         parts = [int(part) for part in rest.split(":")]
         units = (3600, 60, 1) if days or len(parts) == 3 else (60, 1)
@@ -81,6 +89,8 @@ class Nodes(Settings, frozen=True, kw_only=True):
 
 
 class Slurm(Settings, frozen=True, kw_only=True):
+    """A profile's [slurm] table: how `submit` writes its batch scripts."""
+
     account: Word | None = None
     modules: tuple[Word, ...] = ()
     setup: tuple[str, ...] = ()
@@ -103,12 +113,14 @@ class Slurm(Settings, frozen=True, kw_only=True):
 
 
 class Profile(Settings, frozen=True, kw_only=True):
+    """The machines of a run, and its limits on them."""
+
     cores: Positive | None = None
     spark_memory_gb: Positive = 2
     shard_documents: Positive = 2000
     shard_texts: Positive = 256
     wait_seconds: Positive = 180
-    """For a master, workers or GPUs that are not there yet."""
+    """How long to wait for a master, workers or GPUs that are not there yet."""
     limits: Limits = msgspec.field(default_factory=Limits)
     spark: Spark = msgspec.field(default_factory=Spark)
     ray: Ray = msgspec.field(default_factory=Ray)
@@ -123,4 +135,5 @@ class Profile(Settings, frozen=True, kw_only=True):
 
 
 def load_profile(name_or_path: str | Path) -> Profile:
+    """Read a profile from a TOML file, or by the name of one in `profiles/`."""
     return load_settings(Profile, name_or_path, folder="profiles")

@@ -15,7 +15,7 @@ from smallprint.conf.settings import Settings
 
 FEWEST_YES, FEWEST_NO = 4, 2
 NONE = "none"
-"""In place of a file, it takes a lake's questions away."""
+"""The value of `--questions` that removes a lake's questions."""
 _SHAPE = "Each question is a table such as [biometrics], with `question`, and lists of sentences in `yes` and `no`."
 _CAVEAT = "These are questions, and no law: a policy that does not say something owes nothing for that."
 
@@ -28,6 +28,8 @@ class Mark(Settings, frozen=True, kw_only=True):
 
 
 class Question(Settings, frozen=True, kw_only=True):
+    """A question about a policy, with example sentences that answer it `yes` and `no`, and marked passages."""
+
     question: str
     yes: tuple[str, ...] = ()
     no: tuple[str, ...] = ()
@@ -35,19 +37,21 @@ class Question(Settings, frozen=True, kw_only=True):
 
 
 Questions = dict[str, Question]
-"""By id."""
+"""Questions by their ids."""
 
 
 def wording(sentence: str) -> str:
-    """The same for sentences that differ only in case, spacing and punctuation."""
+    """Return a sentence's words in lower case, so that sentences compare without case, spacing or punctuation."""
     return " ".join(re.findall(r"[^\W_]+", sentence.casefold()))
 
 
 def load_questions(path: str | Path) -> Questions:
+    """Read and check a file of questions. The name `none` gives no questions."""
     return {} if path == NONE else parse_questions(question_text(path), path)
 
 
 def question_text(path: str | Path) -> str:
+    """Return the text of a file of questions, saved as UTF-8 or UTF-16."""
     try:
         content = Path(path).expanduser().read_bytes()
         return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
@@ -58,6 +62,7 @@ def question_text(path: str | Path) -> str:
 
 
 def parse_questions(text: str, path: str | Path) -> Questions:
+    """Parse and check the text of a file of questions. `path` is only for error messages."""
     try:
         tables = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -75,6 +80,7 @@ def parse_questions(text: str, path: str | Path) -> Questions:
 
 
 def _checked(name: str, table: object, path: str | Path) -> Question:
+    """Convert one TOML table to a question, refusing a bad id and too few or contradictory examples."""
     place = f"The question {name!r} in {path}"
     try:
         msgspec.convert(name, Id)
@@ -102,22 +108,24 @@ def _checked(name: str, table: object, path: str | Path) -> Question:
 
 
 def latest_marks(question: Question) -> list[Mark]:
-    """Of two marks on one passage, the later counts."""
+    """Return a question's marks, keeping only the last of those on one passage."""
     return list({wording(mark.passage): mark for mark in question.marked}.values())
 
 
 def refuse_taken_ids(questions: Questions, labels: Collection[str]) -> None:
+    """Raise InputError if a question has the id of a label or a fact, in any case."""
     taken = {name.casefold() for name in (*labels, *FACTS)}
     if clashes := [name for name in questions if name.casefold() in taken]:
         raise InputError(f"The question {clashes[0]!r} has the id of one of the model's labels. Give it another.")
 
 
 def labels_of(questions: Questions) -> Labels:
+    """Return each question as a label, so that rules and reports treat the two alike."""
     return {name: Label(id=name, title=each.question, definition=each.question) for name, each in questions.items()}
 
 
 def with_questions(laws: Laws, questions: Questions) -> Laws:
-    """The laws, and then the questions as one more rulebook, so that they get findings, trends and changes."""
+    """Return the laws with the questions as one more rulebook, so that they get findings, trends and changes."""
     rules = tuple(
         Rule(
             mandate=name, title=each.question, requires=each.question, citation="Your question", in_force_from=date.min

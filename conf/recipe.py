@@ -12,11 +12,14 @@ TRAINABLE = (*TASKS, "roles")
 
 
 class EncoderRecipe(Settings, frozen=True, kw_only=True):
+    """A recipe's [encoder] table: how a transformer is fine-tuned."""
+
     model: str
     """Any BERT-like encoder: a name on the Hugging Face hub, or a folder."""
     start_from: str | None = None
     """A model of ours that was trained from that encoder, to go on from its weights."""
     length: Positive = 192
+    """The most tokens in a window, which is what the encoder reads at once."""
     epochs: Positive = 3
     task_epochs: dict[str, Annotated[float, msgspec.Meta(gt=0)]] = msgspec.field(default_factory=dict)
     """In place of `epochs`, for the tasks that it names."""
@@ -46,41 +49,47 @@ class EncoderRecipe(Settings, frozen=True, kw_only=True):
 
 
 class Pruning(Settings, frozen=True, kw_only=True):
-    """After fine-tuning. It needs an encoder whose layers are laid out as BERT's or RoBERTa's."""
+    """A recipe's [pruning] table: how the fine-tuned encoder is cut down. It needs BERT's or RoBERTa's layout."""
 
     share: Annotated[float, msgspec.Meta(gt=0, lt=1)]
-    """Of the layers' time, to cut."""
+    """The share of the layers' running time to cut."""
     steps: Positive = 3000
-    """In which what is left learns to answer as the whole did."""
+    """Steps of distillation, in which the pruned encoder learns to answer as the whole one did."""
     batch: Positive = 48
     learning_rate: float = 4e-4
     words: Positive | None = None
-    """Of the training policies, to imitate on. Default: only the passages that fine-tuning reads in an epoch."""
+    """How many words of the training policies to distil on. Default: those that fine-tuning reads in an epoch."""
 
 
 class Ngrams(Settings, frozen=True, kw_only=True):
+    """A recipe's [ngrams] table: how the linear models over word n-grams are fitted."""
+
     least_policies: Positive = 4
     penalty: float = 0.3
     practice_penalty: float = 0.02
     folds: Positive = 4
     norm_power: float = 0.5
-    """For disclosures. Below 0.5, a long sentence is not held back as much by its length."""
+    """The power of a passage's length that divides its score. Below 0.5, long sentences score higher."""
 
 
 class Decision(Settings, frozen=True, kw_only=True):
+    """A recipe's [decision] table: how scores become answers, and which passages the encoder may skip."""
+
     false_alarm_rate: float = 0.03
     """The most false alarms to allow on held-out policies."""
     least_evidence: float = 0.1
     """No mandate is disclosed unless some segment scores this much."""
     skim_below: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0
-    """The encoder has no say on the mandates of a window where the n-grams give none this chance."""
+    """The encoder skips a window in which the n-grams give no label this probability."""
     settled_above: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
-    """If set, it has no say either where the n-grams are this sure of a label, and sees few passages of the others."""
+    """If set, the encoder also skips labels that the n-grams give this probability, and reads few passages."""
     invented_flow_rate: float = 0.08
     """The most held-out sentences with no flow that may be given one."""
 
 
 class Recipe(Settings, frozen=True, kw_only=True):
+    """All the settings of one training run. A model has an encoder, n-grams, or both."""
+
     name: str
     seed: int = 0
     encoder: EncoderRecipe | None = None
@@ -98,4 +107,5 @@ class Recipe(Settings, frozen=True, kw_only=True):
 
 
 def load_recipe(name_or_path: str | Path) -> Recipe:
+    """Read a recipe from a TOML file, or by the name of one in `recipes/`."""
     return load_settings(Recipe, name_or_path, folder="recipes")

@@ -9,14 +9,19 @@ EVERYONE = "everyone"
 
 
 class Region(Settings, frozen=True, kw_only=True):
+    """A place, such as a state, a country or Europe."""
+
     id: str
     name: str
     people: str
-    """What `granted_to` calls them."""
+    """What the column `granted_to` calls the people of this place."""
     within: str | None = None
+    """The id of the larger region that it lies in."""
     names: tuple[str, ...]
+    """Regular expressions for how policies name the place or its law."""
 
     def is_in(self, region: str) -> bool:
+        """Return whether this place is the given region, or lies in it."""
         return region in (self.id, self.within)
 
 
@@ -26,16 +31,20 @@ class _RegionFile(Settings, frozen=True, kw_only=True):
 
 @cache
 def load_regions() -> dict[str, Region]:
+    """Return every known region by its id, in the order in which `people_of` prefers them."""
     return {region.id: region for region in load_settings(_RegionFile, "world", folder="regions").regions}
 
 
 def people_of(regions: Collection[str]) -> str:
-    """One word for those who have a right that is limited to the regions."""
+    """Return the `granted_to` of a right that is limited to these regions. With no region, it is everyone's."""
     return next((region.people for region in load_regions().values() if region.id in regions), EVERYONE)
 
 
 def reaches(regions: Collection[str], protected: str) -> bool:
-    """Whether the people of `protected`, or some of them, have a right that is limited to the regions."""
+    """Return whether something that is limited to `regions` covers any of the people of the region `protected`.
+
+    No regions means no limit. A right for `us` reaches `us-va`, and one for `us-ca` reaches `us` but not `us-va`.
+    """
     known = load_regions()
     return not regions or any(
         protected in (region, known[region].within) or known[protected].within == region for region in regions

@@ -1,4 +1,4 @@
-"""Reads rule files. One may extend another and leave much to defaults; a loaded rulebook has everything filled in."""
+"""Reads rule files. A file may extend another and leave much to defaults; a loaded rulebook has every field."""
 
 import re
 import tomllib
@@ -19,6 +19,7 @@ from smallprint.conf.rules import QUESTIONS, Amendment, Condition, LawId, LawNam
 from smallprint.conf.settings import FOLDER, Settings
 
 Entry = dict[str, Any]
+"""A TOML table as it was written, before it is checked."""
 T = TypeVar("T")
 _BUNDLED = FOLDER / "rulebooks"
 _SHARED = _BUNDLED / "shared"
@@ -29,6 +30,8 @@ _ADDED_TO_CCPA = ("sources", "purposes", "recipients")
 
 
 class _File(Settings, frozen=True, kw_only=True):
+    """The top-level keys of a rule file. docs/findings.md explains each."""
+
     law: LawId | None = None
     name: str
     caveat: str = _CAVEAT
@@ -44,6 +47,7 @@ class _File(Settings, frozen=True, kw_only=True):
 
 
 def bundled_laws() -> list[str]:
+    """Return the names of the rulebooks that ship in `rulebooks/`."""
     return sorted(path.stem for path in _BUNDLED.glob("*.toml"))
 
 
@@ -68,6 +72,7 @@ def read_laws(given: LawNames, questions: Labels | None = None) -> Laws:
 
 
 def _names(given: LawNames) -> list[str | Path]:
+    """Return each law's name or path on its own, with lists, commas and groups expanded."""
     if isinstance(given, Path):
         return [given]
     if not isinstance(given, str):
@@ -104,10 +109,12 @@ def read_rules(name_or_path: str | Path, questions: Labels | None = None) -> Rul
 
 
 def _id_from_name(path: Path) -> str:
+    """Return the id of a law whose file gives none: the file's name, in lower case."""
     return re.sub(r"[^a-z0-9_]+", "-", path.stem.lower()).strip("-_") or "rules"
 
 
 def _find(name_or_path: str | Path, folder: Path) -> Path:
+    """Return the file of a bundled law, or of a path relative to `folder`."""
     name = str(name_or_path)
     if name.lower() in bundled_laws() and not isinstance(name_or_path, Path):
         return _BUNDLED / f"{name.lower()}.toml"
@@ -134,7 +141,10 @@ def _read(path: Path) -> Entry:
 
 
 def _extended(path: Path, extending: tuple[Path, ...]) -> Entry:
-    """The file's keys over those of the one that it extends, and likewise each of its rules."""
+    """Return a file's keys and rules, merged over those of the file that it extends.
+
+    `extending` holds the files that led to this one, so that a cycle is refused.
+    """
     if path.resolve() in extending:
         raise InputError(f"{path} extends itself. Take out one `extends`.")
     written = _read(path)
@@ -162,6 +172,7 @@ def _extended(path: Path, extending: tuple[Path, ...]) -> Entry:
 
 
 def _by_mandate(entries: tuple[Entry, ...], path: Path) -> dict[str, Entry]:
+    """Map each label to its [[rules]] entry, refusing an entry with no label and a label with two."""
     found: dict[str, Entry] = {}
     for number, entry in enumerate(entries, 1):
         mandate = entry.get("mandate")
@@ -175,10 +186,12 @@ def _by_mandate(entries: tuple[Entry, ...], path: Path) -> dict[str, Entry]:
 
 @cache
 def _usual_wording() -> Entry:
+    """Return each bundled label's default `requires`, `advice` and `exception`."""
     return _read(_SHARED / "wording.toml")
 
 
 def _rule(entry: Entry, defaults: Entry, labels: Labels, place: str) -> Rule:
+    """Build a checked rule from its entry and the defaults. `place` names the entry in error messages."""
     mandate, label = entry["mandate"], labels.get(entry["mandate"])
     if not label and "title" not in entry:
         hint = _suggestion(mandate, labels)
@@ -206,6 +219,7 @@ def _rule(entry: Entry, defaults: Entry, labels: Labels, place: str) -> Rule:
 
 
 def _converted(fields: Entry, kind: type[T], place: str) -> T:
+    """Convert a table to `kind`, or raise an InputError that says what is wrong at `place` and how to mend it."""
     try:
         return msgspec.convert(fields, kind)
     except msgspec.ValidationError as error:
@@ -214,6 +228,7 @@ def _converted(fields: Entry, kind: type[T], place: str) -> T:
 
 
 def _cure(fault: str, kind: type) -> str:
+    """Return advice for a user whose table of type `kind` gave this validation error."""
     if unknown := re.search(r"unknown field `(.*?)`", fault):
         inner = Condition if "condition`" in fault.partition(" - at ")[2] else Amendment if " - at " in fault else kind
         keys = [field.name for field in msgspec.structs.fields(inner)]
@@ -230,13 +245,17 @@ def _cure(fault: str, kind: type) -> str:
 
 
 def _suggestion(word: str, known: Collection[str], cutoff: float = 0.6) -> str:
+    """Return " Did you mean X?" for the known word that is closest to a misspelt one, or nothing if none is close."""
     by_lower_case = {each.lower(): each for each in known}
     close = get_close_matches(word.lower(), by_lower_case, 1, cutoff)
     return f" Did you mean {by_lower_case[close[0]]}?" if close else ""
 
 
 def refuse_misspelt_labels(laws: Laws, labels: Labels) -> None:
-    """`labels` are the model's. One that it merely lacks is no error: its requirement is not assessed."""
+    """Raise InputError if a rule or condition names what looks like a misspelling of one of the model's `labels`.
+
+    A label that the model merely lacks is no error: its requirement is not assessed.
+    """
     known = {*labels, *bundled_labels()}
     for rules in laws:
         for rule in rules.rules:

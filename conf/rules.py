@@ -1,4 +1,4 @@
-"""What laws ask a policy to disclose, and from when. `rule_files` reads them from `rulebooks/` or a user's file."""
+"""What laws ask a policy to disclose, and from when. `rule_files` reads these types from TOML."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -11,6 +11,7 @@ from smallprint.conf.label import Id, Labels
 from smallprint.conf.settings import Settings, fingerprint
 
 DEFAULT = "ccpa"
+"""The law that applies when the user names none."""
 QUESTIONS = "questions"
 """The `law` under which a lake lists the answers to questions."""
 LawId = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9][a-z0-9_-]*\Z")]
@@ -21,14 +22,18 @@ SOURCED = {
     "memory": "from memory, unverified",
     None: "source not stated",
 }
+"""What each value of a rule's `sourced` means, in the words that users see."""
 LawNames = str | Path | Sequence[str | Path]
+"""Laws as a user gives them: names of laws or of groups, and paths, in a list or with commas between."""
 
 
 class Condition(Settings, frozen=True, kw_only=True):
+    """What must be true of a business for a rule to bind it."""
+
     text: str
-    """It completes "required only if"."""
+    """The words that complete "required only if", for the user."""
     shown_by: tuple[Id, ...] = ()
-    """Labels, or the fact `sells`. A policy that discloses one of them shows that the condition holds."""
+    """Labels, or `label.ADMISSIONS`. A policy that discloses or admits one shows that the condition holds."""
 
 
 class Amendment(Settings, frozen=True, kw_only=True):
@@ -43,7 +48,10 @@ class Amendment(Settings, frozen=True, kw_only=True):
 
 
 class Rule(Settings, frozen=True, kw_only=True):
+    """One law's demand for one label, with its citation, its start and its later versions."""
+
     mandate: Id
+    """The id of the label that the law asks for."""
     title: str
     requires: str
     citation: str
@@ -53,16 +61,17 @@ class Rule(Settings, frozen=True, kw_only=True):
     none_covers_sharing_from: date | None = None
     """From this day on, a denial of part (of sale, but not of sharing) is not enough."""
     exception: str | None = None
-    """The denial that meets it. It completes "say that"."""
+    """The denial that meets the rule, as the words that complete "say that"."""
     condition: Condition | None = None
     yearly: bool = True
     """For the date of the last update: whether an update is due every 12 months."""
     sourced: Sourced | None = None
     advice: str | None = None
+    """What the to-do list tells a policy's author to add."""
     amendments: tuple[Amendment, ...] = ()
 
     def on(self, day: date) -> "Rule":
-        """The version in force on the day, or else the first."""
+        """Return the rule as amended up to the day. Before it is in force, that is its first version."""
         rule = self
         for amendment in self.amendments:
             if amendment.in_force_from <= day:
@@ -72,23 +81,24 @@ class Rule(Settings, frozen=True, kw_only=True):
 
     @property
     def versions(self) -> list["Rule"]:
+        """The rule as it first stood, and as it stands on each of its `dates`."""
         return [self.on(day) for day in (date.min, *self.dates)]
 
     @property
     def dates(self) -> list[date]:
-        """The days on which what it asks changes."""
+        """The days on which the rule starts or changes, in order."""
         days = (self.in_force_from, self.none_covers_sharing_from, *(each.in_force_from for each in self.amendments))
         return sorted({day for day in days if day})
 
 
 class Rules(Settings, frozen=True, kw_only=True):
-    """One law. The defaults are those of the first rule format, which knew only the CCPA."""
+    """One law and its rules. The defaults are those of a format 1 lake, whose only law was C3PA's twelve as `ccpa`."""
 
     law: LawId = DEFAULT
     name: str
     caveat: str
     protects: str | None = "us-ca"
-    """A region's id. None for a law that protects anyone."""
+    """The id of the region whose people the law protects. None for a law that protects anyone."""
     counts_any_region: bool = True
     """Whether a right counts whoever it is granted to."""
     unchecked: tuple[str, ...] = ()
@@ -102,11 +112,12 @@ class Rules(Settings, frozen=True, kw_only=True):
 
     @property
     def id(self) -> str:
+        """The law's name with a hash of its rules, as a lake's column `rules` holds it."""
         return f"{self.law}-{fingerprint(self, length=8)}"
 
 
 class Laws(Settings, frozen=True, kw_only=True):
-    """Those of one check or audit, in the order in which they were named."""
+    """The laws of one check or audit, in the order in which the user named them."""
 
     laws: tuple[Rules, ...]
 
@@ -129,7 +140,7 @@ class Laws(Settings, frozen=True, kw_only=True):
 
     @property
     def titles(self) -> dict[str, str]:
-        """Of each label that any of them asks for, from the first that does."""
+        """Map each label that some law asks for to its title, under the first law that does."""
         titles: dict[str, str] = {}
         for rules in self.laws:
             for rule in rules.rules:
@@ -138,6 +149,7 @@ class Laws(Settings, frozen=True, kw_only=True):
 
     @property
     def mandates(self) -> list[str]:
+        """The ids of all the labels that some law asks for."""
         return list(self.titles)
 
 

@@ -21,7 +21,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
 
 class Limits(Settings, frozen=True, kw_only=True):
-    """Past one of these a document is refused, and the run goes on."""
+    """The most that reading one document may cost. Past a limit the document is refused, and the run goes on."""
 
     file_mb: Positive = 32
     unpacked_mb: Positive = 512
@@ -66,12 +66,12 @@ def load_settings(kind: type[T], name_or_path: str | Path, *, folder: str) -> T:
 
 
 def fingerprint(*parts: object, length: int = 32) -> str:
-    """A stable hash of settings and plain values."""
+    """Return a hash of settings and plain values that is the same in every process, as `length` hex digits."""
     return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:length]
 
 
 def is_clutter(name: str) -> bool:
-    """Hidden files, and those that a system, an editor or a crawl leaves beside the user's own."""
+    """Return whether a file of this name is hidden, or was left by a system, an editor or a crawl, and is no input."""
     return name != ".." and (
         name.startswith((".", "~$"))
         or name in ("__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS", "_lock", "_lease", CRAWL_TABLE)

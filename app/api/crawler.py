@@ -38,5 +38,5 @@ def crawl(
 
 
 def _whole_day(given: Day, rest: str) -> Day:
-    """A year stands for its first or its last day."""
+    """Parse a date, completing a bare year with `rest`, which is its first or its last day."""
     return day_of(given + rest if isinstance(given, str) and len(given) == 4 else given)

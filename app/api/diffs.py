@@ -19,7 +19,7 @@ def diff(
     questions: Place | None = None,
     assume_policy: bool = False,
 ) -> dict[str, Any]:
-    """What `diff --json` prints for two files."""
+    """Compare two files of one policy, and return what `diff --json` prints."""
     from smallprint.cluster.machine import cores
     from smallprint.jobs.inspect.check import described
     from smallprint.jobs.inspect.diff import diff
@@ -42,7 +42,10 @@ def diff(
 def diff_site(
     lake: Place, site: str, *, before: Day = None, after: Day = None, rules: LawNames | None = None
 ) -> dict[str, Any]:
-    """The same for a site of a lake, as it stood on two days. Default: its last two captures, and the lake's laws."""
+    """Compare a site of a lake as it stood on two days, and return what `diff --json` prints.
+
+    By default these are its last two captures, under the lake's laws.
+    """
     from smallprint.jobs.inspect.diff import diff, on_two_dates
     from smallprint.lake.lake import Lake
 

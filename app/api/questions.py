@@ -1,4 +1,4 @@
-"""From a search to a published share, in Python. `check`, `scan` and `annotate` ask the questions."""
+"""The commands that take a researcher from a search to a published share, in Python."""
 
 from typing import Any
 
@@ -8,7 +8,10 @@ from smallprint.conf.errors import InputError
 
 
 def search(lake: Place, text: str, *, count: int = 10) -> list[dict[str, Any]]:
-    """The passages nearest in meaning, with the repeats of a template folded. The first search makes the index."""
+    """Return the passages nearest in meaning to a text, each once however many policies repeat it.
+
+    The first search of a lake builds its index.
+    """
     from smallprint.jobs.questions.search import search
 
     return search(open_lake(lake), text, _at_least(1, count, "count"))
@@ -22,7 +25,7 @@ def unsure(lake: Place, question: str, to: Place, *, count: int = 60) -> int:
 
 
 def mark(questions: Place, sheet: Place) -> int:
-    """Add that sheet's answers to the file of questions, and return how many were new."""
+    """Add the answers in a sheet from `unsure` to the file of questions, and return how many were new."""
     from smallprint.jobs.questions.marking import add_marks
 
     return add_marks(questions, sheet)
@@ -39,9 +42,9 @@ def sample(
 
 
 def estimate(lake: Place, sheets: Inputs, *, to: Place | None = None) -> dict[str, Any]:
-    """From the marked sample: `shares` by period and group, `precision`, `recall` and `methods`.
+    """Estimate the share of sites that say something, correcting the model's errors by a marked sample.
 
-    `to` is a file for the shares.
+    The result has `shares` by period and group, `precision`, `recall` and `methods`. `to` is a file for the shares.
     """
     from smallprint.jobs.inspect.export import write_rows
     from smallprint.jobs.questions.estimate import as_table, estimate

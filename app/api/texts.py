@@ -35,7 +35,7 @@ def check(
 
 
 class Checking:
-    """`check`, one result at a time, for the command line."""
+    """One run of `check`. Its options are checked at once, and iterating gives each result as soon as it is ready."""
 
     def __init__(self, inputs: Inputs, options: Options, *, together: bool, html: Place | None) -> None:
         from smallprint.lake.sources import find_sources
@@ -73,7 +73,7 @@ class Checking:
 def roles(
     sentences: str | Iterable[str], *, model: Place | None = None, srl_archive: Place | None = None
 ) -> list[dict[str, Any]]:
-    """For each sentence, its words and each verb's PropBank roles, in the shape that AllenNLP gave them."""
+    """Return each sentence's words and the PropBank roles of each of its verbs, in the shape of AllenNLP's predictor."""
     from smallprint.jobs.runtime.model_source import find_model
     from smallprint.models.work import checked_archive
     from smallprint.udfs.annotate.encoder import Encoder

@@ -48,7 +48,7 @@ def embed(
 
 
 def neighbours(lake: Place, word: str, *, name: str | None = None, count: int = 10) -> list[tuple[str, float]]:
-    """The nearest words, with their cosines."""
+    """Return the words whose vectors are nearest to a word's, each with its cosine."""
     from smallprint.lake.lake import Lake
     from smallprint.lake.vectors import read_vectors
     from smallprint.udfs.text.vectors import Vectors

@@ -36,10 +36,12 @@ def rules(name: str | None, date: str | None, as_json: bool) -> None:
 
 
 def _protected(law: Rules) -> str:
+    """Return the name of the place whose people the law protects."""
     return load_regions()[law.protects].name if law.protects else "any place"
 
 
 def _show_laws(laws: Laws) -> None:
+    """Print a table with a row for each law."""
     from smallprint.cli.terminal import line, table
 
     rows = [
@@ -52,6 +54,7 @@ def _show_laws(laws: Laws) -> None:
 
 
 def _show_law(law: Rules, day: datetime.date) -> None:
+    """Print one law's requirements as they stood on the day, and what it asks for that is not checked."""
     from smallprint.cli.terminal import line
 
     counted = " A right counts whoever it is granted to." if law.counts_any_region else ""
@@ -71,6 +74,7 @@ def _show_law(law: Rules, day: datetime.date) -> None:
 
 
 def _details(rule: Rule) -> list[str]:
+    """Return the lines that describe a rule: its demand, condition, exception, citation and dates."""
     details = [f"{rule.requires}."]
     if rule.condition:
         details.append(f"Required only if {rule.condition.text}.")

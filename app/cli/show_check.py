@@ -15,6 +15,7 @@ _WIDTH = 110
 
 
 def show_check(result: todo.Result, laws: Laws, labels: Labels, questions: Questions) -> None:
+    """Print one document's to-do list, answers, contradictions and flows."""
     documents = result.get("parts", [result])
     line(" and ".join(", ".join(filter(None, (each["source"], each["member"]))) for each in documents))
     if result["status"] != "ok":
@@ -36,7 +37,7 @@ def show_check(result: todo.Result, laws: Laws, labels: Labels, questions: Quest
 
 
 def show_limits(laws: Laws) -> None:
-    """What a reader must know of any result."""
+    """Print what holds for every result: how the rules are sourced, and that some demands are not checked."""
     marks = {each.sourced for rules in laws for rule in rules.rules for each in rule.versions}
     key = "; ".join(f"[{mark}] {meaning}" for mark, meaning in SOURCED.items() if mark and mark in marks)
     if key:
@@ -47,6 +48,7 @@ def show_limits(laws: Laws) -> None:
 
 
 def _show_answers(result: todo.Result, questions: Questions) -> None:
+    """Print each of the user's questions with its verdict and passage."""
     if questions:
         line("")
         line(f"Your questions ({len(questions)})")
@@ -57,6 +59,7 @@ def _show_answers(result: todo.Result, questions: Questions) -> None:
 
 
 def _show_todo(listed: dict[str, list[todo.Item]]) -> None:
+    """Print the to-do list, each heading in the form that suits it."""
     if todo.TO_FIX not in listed:
         line("No gap was found" + (" in what was assessed." if todo.NOT_ASSESSED in listed else "."))
     for heading, items in listed.items():
@@ -80,6 +83,7 @@ def _show_todo(listed: dict[str, list[todo.Item]]) -> None:
 
 
 def _show_gap(number: int, item: todo.Item) -> None:
+    """Print one numbered gap with its laws, the advice and the passages."""
     line(f"{number:>2}. {item.name}: {item.worst.state}")
     _show_laws(item)
     line(f"    To do: {item.advice}")
@@ -88,6 +92,7 @@ def _show_gap(number: int, item: todo.Item) -> None:
 
 
 def _show_laws(item: todo.Item) -> None:
+    """Print the citations of the laws that ask for an item, grouped by their verdict and its reason."""
     for (state, reason), demands in item.groups.items():
         is_implied = state in (item.worst.state, "conditional")
         lead_in = ", ".join(filter(None, (None if is_implied else state, reason)))
@@ -103,6 +108,7 @@ def _show_laws(item: todo.Item) -> None:
 
 
 def _show_unassessed(items: list[todo.Item]) -> None:
+    """Print the items that could not be assessed, grouped by the reason."""
     by_reason: dict[str | None, list[str]] = {}
     for item in items:
         by_reason.setdefault(item.worst.reason, []).append(item.name)
@@ -112,6 +118,7 @@ def _show_unassessed(items: list[todo.Item]) -> None:
 
 
 def _show_practices_and_flows(segments: list[dict[str, Any]]) -> None:
+    """Print how many segments describe each practice, and the first flows that go to a third party."""
     if any(segment["practices"] or segment["flows"] for segment in segments):
         line("")
     if practices := Counter(practice for segment in segments for practice in segment["practices"]):

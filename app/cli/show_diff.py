@@ -11,6 +11,7 @@ _LAWS_NAMED = 3
 
 
 def show_diff(result: Row) -> None:
+    """Print a result of `diff`: the changed disclosures and practices, any doubts, and the changed sentences."""
     for name in ("before", "after"):
         side = result[name]
         line(
@@ -36,6 +37,7 @@ def show_diff(result: Row) -> None:
 
 
 def _show_disclosures(mandates: list[Row]) -> None:
+    """Print a table of the disclosures whose verdict changed."""
     flipped = [row for row in mandates if row["change"] or (row["before"] in DISCLOSED) != (row["after"] in DISCLOSED)]
     if not flipped:
         line("No disclosure was gained or lost.")
@@ -56,7 +58,7 @@ def _show_disclosures(mandates: list[Row]) -> None:
 
 
 def _once(rows: Iterable[Row], by: tuple[str, ...]) -> Iterable[tuple[Row, list[str]]]:
-    """Each distinct row, with the laws that it stands under."""
+    """Return one row for each distinct value of the columns `by`, with the laws of all the rows that share it."""
     distinct: dict[tuple[str, ...], tuple[Row, list[str]]] = {}
     for row in rows:
         distinct.setdefault(tuple(row[name] for name in by), (row, []))[1].append(row["law"])
@@ -64,5 +66,6 @@ def _once(rows: Iterable[Row], by: tuple[str, ...]) -> Iterable[tuple[Row, list[
 
 
 def _named(laws: list[str]) -> str:
+    """Join the first few laws' names, and count the rest."""
     more = len(laws) - _LAWS_NAMED
     return ", ".join(laws[:_LAWS_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -7,6 +7,7 @@ from smallprint.cli.terminal import line, shortened, table
 
 
 def show_contradictions(result: dict[str, Any]) -> None:
+    """Print each denial that the same policy contradicts, beside the admission."""
     found, segments = result["contradictions"], result["segments"]
     if found:
         line("")
@@ -18,7 +19,7 @@ def show_contradictions(result: dict[str, Any]) -> None:
 
 
 def show_sharing(result: dict[str, Any]) -> None:
-    """A line for each kind of receiver and stance."""
+    """Print a table of who gets which data, with a row for each kind of receiver and stance."""
     grouped: dict[tuple[str, str, bool], list[dict[str, Any]]] = defaultdict(list)
     for row in result["sharing"]:
         grouped[row["receiver_kind"], row["stance"], row["purpose"] == "sale"].append(row)
@@ -33,8 +34,10 @@ def show_sharing(result: dict[str, Any]) -> None:
 
 
 def _data(category: str) -> str:
+    """Return a category's id as words, such as "commercial information"."""
     return f"{category.replace('_', ' ')} information" if category != "identifiers" else category
 
 
 def _listed(rows: list[dict[str, Any]], column: str) -> str:
+    """Join the distinct values of a column, as words."""
     return ", ".join(sorted({row[column] for row in rows if row[column]})).replace("_", " ")
