@@ -73,7 +73,7 @@ class Checking:
 def roles(
     sentences: str | Iterable[str], *, model: Place | None = None, srl_archive: Place | None = None
 ) -> list[dict[str, Any]]:
-    """Return each sentence's words and the PropBank roles of each of its verbs, in the shape of AllenNLP's predictor."""
+    """Return each sentence's words and its verbs' PropBank roles, in the shape that AllenNLP's predictor gave."""
     from smallprint.jobs.runtime.model_source import find_model
     from smallprint.models.work import checked_archive
     from smallprint.udfs.annotate.encoder import Encoder
