@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from smallprint.conf.errors import InputError
-from smallprint.conf.questions import latest_marks
+from smallprint.conf.questions import Questions, latest_marks, wording
 from smallprint.conf.rules import QUESTIONS
 from smallprint.jobs.questions.population import ALL, LATEST, Population
 from smallprint.jobs.questions.sample import DESIGN
@@ -28,7 +28,7 @@ SHARES = schema(
 
 
 def estimate(lake: Lake, sheets: Sequence[str | Path]) -> dict[str, Any]:
-    (label, law, period, seed), marks = _read_marks(sheets)
+    (label, law, period, seed), marks = _read_marks(sheets, lake.manifest.questions)
     population = Population(lake, label, law, period)
     is_marked = np.array([each in marks for each in population.ids])
     answers = np.array([marks.get(each, False) for each in population.ids])
@@ -66,8 +66,8 @@ def as_table(shares: list[dict[str, Any]]) -> pa.Table:
     return pa.Table.from_pylist(shares, SHARES)
 
 
-def _read_marks(sheets: Sequence[str | Path]) -> tuple[tuple[str, ...], dict[str, bool]]:
-    """How they were drawn, and the answer for each id."""
+def _read_marks(sheets: Sequence[str | Path], questions: Questions) -> tuple[tuple[str, ...], dict[str, bool]]:
+    """Return the values of the sheets' `DESIGN` columns, and the answer for each policy's id."""
     design, marks = None, dict[str, bool]()
     for sheet in sheets:
         for place, row, answer in answered_rows(sheet, ("id", *DESIGN)):
@@ -75,6 +75,12 @@ def _read_marks(sheets: Sequence[str | Path]) -> tuple[tuple[str, ...], dict[str
             if not drawn[-1].isdigit() or drawn != (design := design or drawn):
                 raise InputError(
                     f"{place} is of another draw than the first row. Keep {', '.join(DESIGN)} as they were."
+                )
+            asked = questions.get(row["label"]) if row["law"] == QUESTIONS else None
+            if asked and wording(row.get("question") or asked.question) != wording(asked.question):
+                raise InputError(
+                    f"{place} answers {row['question']!r}, but the lake now asks {asked.question!r}. Draw a new "
+                    "sample, or if both mean the same, delete the sheet's column `question`."
                 )
             if marks.setdefault(row["id"], answer) != answer:
                 raise InputError(

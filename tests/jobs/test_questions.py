@@ -226,6 +226,16 @@ def test_an_estimate_counts_as_trends_do_and_follows_the_marks():
         smallprint.estimate("lake", "sample.csv", to="sample.csv")
 
 
+def test_marks_on_another_question_of_the_same_name_correct_no_share():
+    run("sample", "lake", "trains_ai", "--to", "sample.csv")
+    asked = fill("sample.csv", truly)[0]["question"]
+    Path("questions.toml").write_text(Path("questions.toml").read_text().replace(asked, "Does it train AI on photos?"))
+    smallprint.annotate("lake", questions="questions.toml")
+    smallprint.audit("lake")
+    with pytest.raises(SmallprintError, match="now asks 'Does it train AI on photos"):
+        smallprint.estimate("lake", "sample.csv")
+
+
 def test_a_built_in_label_in_one_period_with_a_row_passed_over():
     assert smallprint.sample("lake", "L5", "sample.csv", count=4, period="2024", seed=7) == 4
     answers = iter(["yes", "", "yes", ""])
