@@ -24,7 +24,7 @@ class Java:
 
 
 def find_java() -> Java:
-    """JAVA_HOME, else the one that `make install` put in the environment, else the one on PATH."""
+    """Return the Java of JAVA_HOME, else that of `make install`, else that on PATH. Raise if Spark cannot use it."""
     installed = Path(sys.prefix, "java", "bin", "java")
     if home := os.environ.get("JAVA_HOME"):
         program = str(Path(home, "bin", "java"))
@@ -32,11 +32,11 @@ def find_java() -> Java:
         raise EngineError(f"Spark needs Java, and there is none on PATH. {_CURE}")
     try:
         command = [program, "-XshowSettings:properties", "-version"]
-        said = subprocess.run(command, capture_output=True, text=True, timeout=60).stderr
+        output = subprocess.run(command, capture_output=True, text=True, timeout=60).stderr
     except (OSError, subprocess.TimeoutExpired):
-        said = ""
-    version = re.search(r"java\.specification\.version = (?:1\.)?(\d+)", said)
-    home_line = re.search(r"java\.home = (.+)", said)
+        output = ""
+    version = re.search(r"java\.specification\.version = (?:1\.)?(\d+)", output)
+    home_line = re.search(r"java\.home = (.+)", output)
     if not version or not home_line:
         raise EngineError(f"Spark needs Java, and {program} does not run{' (see JAVA_HOME)' if home else ''}. {_CURE}")
     if int(version[1]) < OLDEST:

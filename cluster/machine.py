@@ -1,4 +1,4 @@
-"""What this machine lends to a run."""
+"""This machine's cores, and the environment and garbage collection of the processes that a run starts."""
 
 import gc
 import os
@@ -10,6 +10,7 @@ from smallprint.conf.profile import Profile
 
 
 def cores(profile: Profile) -> int:
+    """Return how many cores a run may use: the profile's number, or else all that the system and Slurm allow."""
     if profile.cores:
         return profile.cores
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -32,13 +33,16 @@ def environment(variables: Mapping[str, str]) -> Iterator[None]:
 
 
 def collect_garbage_seldom() -> None:
-    """For a worker's own process. A text is thousands of small objects, which the collector would walk many times."""
+    """Make Python's garbage collector run less often, for the rest of a worker process's life.
+
+    A text is thousands of small objects, which the collector would otherwise walk many times.
+    """
     gc.set_threshold(50_000, 20, 20)
 
 
 @contextmanager
 def seldom_collecting_garbage() -> Iterator[None]:
-    """For work that may run in the caller's process."""
+    """Collect garbage less often within the `with` block, for work that may run in the user's own process."""
     before = gc.get_threshold()
     collect_garbage_seldom()
     try:

@@ -29,6 +29,7 @@ Launch = tuple[list[str], dict[str, str]]
 
 
 def spark_launch(role: str, master: str, address: str, folder: Path, *, cpus: int, memory_mb: int) -> Launch:
+    """Return the command and environment of a Spark `master` or `worker` that listens at `address`."""
     spec = find_spec("pyspark")
     assert spec and spec.origin
     home, properties = Path(spec.origin).parent, folder / "spark.conf"
@@ -53,6 +54,7 @@ def spark_launch(role: str, master: str, address: str, folder: Path, *, cpus: in
 
 
 def ray_launch(role: str, head: str, address: str, folder: Path, *, cpus: int, gpus: int) -> Launch:
+    """Return the command and environment of a Ray `head` or `worker` that listens at `address`."""
     client_port, *ports = free_ports(len(_RAY_PORTS) + 1)
     options = {
         **dict(zip(_RAY_PORTS, ports, strict=True)),
@@ -71,6 +73,7 @@ def ray_launch(role: str, head: str, address: str, folder: Path, *, cpus: int, g
 
 
 def _launch(kind: str, leader: str, folder: Path, size: NodeSize) -> Launch:
+    """Return the command and environment for a kind of daemon, such as `ray-worker`."""
     engine, _, role = kind.partition("-")
     address = node_address() if role == "worker" else leader.rpartition(":")[0]
     if engine == "spark":
@@ -86,7 +89,7 @@ def _launch(kind: str, leader: str, folder: Path, size: NodeSize) -> Launch:
 @click.option("--memory-mb", type=int)
 @click.option("--gpus", default=0)
 def main(kind: str, leader: str, cpus: int, memory_mb: int | None, gpus: int) -> None:
-    """It stops, and tidies up, when its standard input ends."""
+    """Run one daemon until standard input ends, then kill its processes and delete its scratch folder."""
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())

@@ -42,16 +42,19 @@ def ray_session(profile: Profile, *, verbose: bool = False) -> Iterator[str | No
             cause = getattr(error, "cause", None)
             if isinstance(cause, SmallprintError):
                 raise cause from None
-            said = str(cause or error).strip().splitlines()[-1]
-            raise _WorkerError(f"A Ray worker failed: {said}" + (f" Logs are in {logs}." if logs else "")) from error
+            last_line = str(cause or error).strip().splitlines()[-1]
+            raise _WorkerError(
+                f"A Ray worker failed: {last_line}" + (f" Logs are in {logs}." if logs else "")
+            ) from error
 
 
 class _WorkerError(EngineError):
-    """Its logs are worth keeping."""
+    """A failure of Ray itself or of a worker, after which Ray's logs are kept."""
 
 
 @contextmanager
 def _started(logs: str | None, **options: Any) -> Iterator[None]:
+    """Call `ray.init` with the options, and shut Ray down after the `with` block."""
     import ray
 
     try:
@@ -68,6 +71,7 @@ def _started(logs: str | None, **options: Any) -> Iterator[None]:
 
 @contextmanager
 def _embedded(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
+    """Start Ray on this machine alone, and yield the folder of its logs."""
     folder, keep_logs = allocation.short_temporary_folder(), False
     try:
         with ExitStack() as stack:
@@ -90,10 +94,11 @@ def _embedded(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
 
 @contextmanager
 def _joined(profile: Profile, options: dict[str, Any]) -> Iterator[None]:
+    """Connect to the standing cluster at `ray.address`, and send it this package."""
     host, _, port = (profile.ray.address or "").rpartition(":")
     if port.isdigit() and "//" not in host:
         problem = f"No Ray head answers at {host}:{port}."
-        allocation.wait_until(lambda: allocation.answers(host, int(port)), profile.wait_seconds, lambda: problem)
+        allocation.wait_until(lambda: allocation.is_listening(host, int(port)), profile.wait_seconds, lambda: problem)
     with tempfile.TemporaryDirectory() as folder:
         # A job that came through the Jobs API has brought the package along.
         if "RAY_JOB_CONFIG_JSON_ENV_VAR" not in os.environ:
@@ -106,6 +111,7 @@ def _joined(profile: Profile, options: dict[str, Any]) -> Iterator[None]:
 
 @contextmanager
 def _in_allocation(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
+    """Start a Ray head here and a worker on each node of the Slurm job, and yield the path of their log."""
     import ray
 
     host, (port,) = allocation.node_address(), allocation.free_ports(1)
@@ -125,10 +131,12 @@ def _in_allocation(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
 
 
 def has_token() -> bool:
+    """Return whether the user's environment gives a token for Ray's authentication."""
     return "RAY_AUTH_TOKEN" in os.environ or "RAY_AUTH_TOKEN_PATH" in os.environ
 
 
 def _settings(profile: Profile) -> dict[str, str]:
+    """Return the environment variables that Ray must be imported and started with."""
     settings = {**ONE_THREAD, "RAY_USAGE_STATS_ENABLED": "0", "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0"}
     if profile.ray.address:
         return settings | ({"RAY_AUTH_MODE": "token"} if has_token() else {})
@@ -144,7 +152,11 @@ def _settings(profile: Profile) -> dict[str, str]:
 
 
 def private_home(folder: Path) -> dict[str, str]:
-    """Ray asks cloud metadata addresses where it runs, unless its home holds this file."""
+    """Prepare `folder` as the HOME of Ray's processes, and return that variable.
+
+    Ray asks cloud metadata addresses where it runs, unless its home holds `ray_bootstrap_config.yaml`. The user's
+    credentials and caches are linked in.
+    """
     (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
     for name in (".aws", ".cache", ".local"):
         if (Path.home() / name).exists():

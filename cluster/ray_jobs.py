@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from smallprint.cluster.allocation import answers, wait_until
+from smallprint.cluster.allocation import is_listening, wait_until
 from smallprint.cluster.machine import ONE_THREAD, environment
 from smallprint.cluster.ray import has_token
 from smallprint.cluster.shipping import copy_package
@@ -18,11 +18,14 @@ from smallprint.conf.profile import Profile
 
 
 def run_job(profile: Profile, folder: Path, arguments: Sequence[str], say: Callable[[str], None]) -> None:
-    """`folder` is sent along, and is the command's working directory. An interrupted run stops its job."""
+    """Run `smallprint ARGUMENTS` as a Ray job, and wait for it. An interrupted run stops its job.
+
+    `folder` is sent along, and is the command's working directory. `say` is given the job's lines of progress.
+    """
     url = urlsplit(profile.ray.jobs or "")
     port = url.port or (443 if url.scheme == "https" else 80)
     wait_until(
-        lambda: answers(url.hostname or "", port),
+        lambda: is_listening(url.hostname or "", port),
         profile.wait_seconds,
         lambda: f"Nothing answers at {profile.ray.jobs}.",
     )
@@ -53,6 +56,10 @@ def run_job(profile: Profile, folder: Path, arguments: Sequence[str], say: Calla
 
 
 def _follow(client: Any, job: str, patience: int, say: Callable[[str], None]) -> tuple[list[str], str]:
+    """Relay a job's progress until it ends, and return its log lines and its final status.
+
+    Raise if the job has not been seen running for `patience` seconds.
+    """
     shown, heard = 0, time.monotonic()
     while True:
         with suppress(OSError, RuntimeError):  # The head may be restarting.

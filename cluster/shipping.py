@@ -10,7 +10,7 @@ _SHIPPED_MODEL = "fast"
 
 
 def copy_package(folder: Path) -> Path:
-    """To `folder/smallprint`, with its data and small weights."""
+    """Copy this package, with its data and small weights, to `folder/smallprint`, and return that path."""
     target = folder / "smallprint"
     # A checkout keeps the parts in folders of their own.
     for part in ("", *_PARTS):
@@ -21,6 +21,7 @@ def copy_package(folder: Path) -> Path:
 
 
 def _left_out(folder: str, names: list[str]) -> list[str]:
+    """Return the names in a folder that workers do not need: caches, large models and training labels."""
     models = [name for name in names if Path(folder, name, "model.json").exists() and name != _SHIPPED_MODEL]
     training_labels = [name for name in names if Path(folder, name, "ordinary.jsonl").exists()]
     return ["__pycache__", "kubernetes", *models, *training_labels]

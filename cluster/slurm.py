@@ -1,4 +1,4 @@
-"""Batch scripts for Slurm, and its commands."""
+"""Writes batch scripts for Slurm, and submits, cancels and looks up their jobs."""
 
 import shlex
 import shutil
@@ -36,7 +36,10 @@ run() {
 
 
 def batch_script(stage: str, commands: Sequence[Sequence[str]], slurm: Slurm, nodes: Nodes, logs: Path) -> str:
-    """`commands` are our own, without the program's name."""
+    """Return a script that runs smallprint's commands in turn, and requeues itself shortly before wall time.
+
+    Each of `commands` is a list of arguments, without the program's name.
+    """
     if any(mark in str(logs) for mark in '\n\r"\\'):
         raise EngineError(f"Slurm cannot log to {str(logs)!r}. Set slurm.logs to a plainer path.")
     directives = {
@@ -72,7 +75,7 @@ def batch_script(stage: str, commands: Sequence[Sequence[str]], slurm: Slurm, no
 
 
 def sbatch(script: str, *, after: str | None) -> str:
-    """Returns the job's id."""
+    """Submit a script, to start once the job `after` has succeeded, and return the new job's id."""
     if not shutil.which("sbatch"):
         raise EngineError("sbatch is not on PATH. Submit from a login node, or see the scripts with --dry-run.")
     command = ["sbatch", "--parsable", *([f"--dependency=afterok:{after}"] if after else [])]
@@ -88,7 +91,7 @@ def cancel(jobs: Sequence[str]) -> None:
 
 
 def states(jobs: Sequence[str]) -> dict[str, str]:
-    """Slurm forgets a job a few minutes after its end, unless it keeps accounts."""
+    """Map job ids to states such as RUNNING. Unless it keeps accounts, Slurm omits jobs that ended minutes ago."""
     found: dict[str, str] = {}
     listed = ",".join(jobs)
     for command in (
@@ -97,8 +100,8 @@ def states(jobs: Sequence[str]) -> dict[str, str]:
     ):
         if set(jobs) - set(found) and shutil.which(command[0]):
             try:
-                said = subprocess.run(command, capture_output=True, text=True, timeout=20).stdout
+                output = subprocess.run(command, capture_output=True, text=True, timeout=20).stdout
             except subprocess.TimeoutExpired:
                 continue
-            found = dict(line.split("|")[:2] for line in said.splitlines() if "|" in line) | found
+            found = dict(line.split("|")[:2] for line in output.splitlines() if "|" in line) | found
     return found

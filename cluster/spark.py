@@ -52,8 +52,12 @@ def spark_session(profile: Profile, *, verbose: bool = False, task_cores: int = 
         try:
             if spark is None:
                 stack.enter_context(_scratch(folder))
-                place = stack.enter_context(_in_allocation(profile, log)) if is_allocated else _place(profile, folder)
-                settings = _common(profile, folder) | {"spark.task.cpus": str(task_cores), LOG_SETTING: str(log)}
+                place = (
+                    stack.enter_context(_in_allocation(profile, log))
+                    if is_allocated
+                    else _master_settings(profile, folder)
+                )
+                settings = _base_settings(profile, folder) | {"spark.task.cpus": str(task_cores), LOG_SETTING: str(log)}
                 settings |= place | profile.spark.settings
                 spark = stack.enter_context(_driver(settings, java, log, verbose))
                 if not settings["spark.master"].startswith("local"):
@@ -67,18 +71,22 @@ def spark_session(profile: Profile, *, verbose: bool = False, task_cores: int = 
 
 
 def send_package(context: SparkContext, folder: Path) -> None:
-    """Unpacked on the workers. `addPyFile` would leave it zipped, where its weights and rules cannot be opened."""
+    """Send this package to Spark's workers as an archive that they unpack.
+
+    `addPyFile` would leave it zipped, where its weights and rules cannot be opened.
+    """
     archive = shutil.make_archive(str(folder / "code"), "zip", copy_package(folder / "code").parent)
     context.addArchive(f"{archive}#{_SENT_FOLDER}")
     context._python_includes.append(_SENT_FOLDER)  # type: ignore[union-attr]
 
 
 class _SparkError(EngineError):
-    """Its log is worth keeping."""
+    """A failure of Spark, after which its log is kept."""
 
 
 @contextmanager
 def _scratch(folder: Path) -> Iterator[None]:
+    """Delete Spark's temporary folder after the `with` block, but keep the log in it if Spark failed."""
     keep_log = False
     try:
         yield
@@ -91,6 +99,7 @@ def _scratch(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _driver(settings: dict[str, str], java: Java, log: Path, verbose: bool) -> Iterator[SparkSession]:
+    """Start a JVM with a Spark session in it, and stop both after the `with` block."""
     variables = {
         **ONE_THREAD,
         "JAVA_HOME": str(java.home),
@@ -127,7 +136,10 @@ def _driver(settings: dict[str, str], java: Java, log: Path, verbose: bool) -> I
 
 
 def _kill_starting_java(log: Path) -> None:
-    """pyspark makes it deaf to Ctrl-C, and gives no handle on it until it is up. Its command line names our log."""
+    """Kill a JVM that is still starting, found by the path of our log on its command line.
+
+    pyspark makes the JVM ignore Ctrl-C, and gives no handle on it until it is up.
+    """
     for child in psutil.Process().children():
         with suppress(psutil.Error):
             if f"{LOG_SETTING}={log}" in child.cmdline():
@@ -138,6 +150,7 @@ def _kill_starting_java(log: Path) -> None:
 
 
 def _stop_java(process: "subprocess.Popen[bytes]") -> None:
+    """Ask the JVM to end by closing its input, and kill it if it does not."""
     assert process.stdin
     process.stdin.close()
     try:
@@ -146,7 +159,8 @@ def _stop_java(process: "subprocess.Popen[bytes]") -> None:
         process.kill()
 
 
-def _common(profile: Profile, folder: Path) -> dict[str, str]:
+def _base_settings(profile: Profile, folder: Path) -> dict[str, str]:
+    """Return the Spark settings that hold wherever Spark runs."""
     return {
         "spark.app.name": "smallprint",
         "spark.driver.memory": f"{profile.spark_memory_gb}g",
@@ -164,7 +178,8 @@ def _common(profile: Profile, folder: Path) -> dict[str, str]:
     }
 
 
-def _place(profile: Profile, folder: Path) -> dict[str, str]:
+def _master_settings(profile: Profile, folder: Path) -> dict[str, str]:
+    """Return the settings for an embedded Spark, or for the profile's standing master once that answers."""
     if not (master := profile.spark.master):
         (folder / "hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
         return {
@@ -188,6 +203,7 @@ def _place(profile: Profile, folder: Path) -> dict[str, str]:
 
 @contextmanager
 def _in_allocation(profile: Profile, log: Path) -> Iterator[dict[str, str]]:
+    """Start a Spark master here and a worker on each node of the Slurm job, and yield the settings to join them."""
     host, (port,) = allocation.node_address(), allocation.free_ports(1)
     master, secret = f"{host}:{port}", {SPARK_SECRET: secrets.token_hex(32)}
     with (
@@ -208,9 +224,10 @@ def _in_allocation(profile: Profile, log: Path) -> Iterator[dict[str, str]]:
 
 
 def _wait_for_master(url: str, profile: Profile) -> None:
+    """Wait until one of the masters in `spark://HOST:PORT,HOST:PORT` accepts connections."""
     places = [place.partition(":") for place in url.removeprefix("spark://").split(",")]
     allocation.wait_until(
-        lambda: any(allocation.answers(host, int(port) if port.isdigit() else 7077) for host, _, port in places),
+        lambda: any(allocation.is_listening(host, int(port) if port.isdigit() else 7077) for host, _, port in places),
         profile.wait_seconds,
         lambda: f"No Spark master answers at {url}.",
     )
@@ -218,7 +235,10 @@ def _wait_for_master(url: str, profile: Profile) -> None:
 
 @contextmanager
 def _watching_executors(spark: SparkSession, profile: Profile, logs: str) -> Iterator[None]:
-    """Spark would wait for ever on a cluster that has no worker, or has lost them all."""
+    """Wait for executors, and fail the work in the `with` block if all are gone for `wait_seconds`.
+
+    Spark itself would wait for ever on a cluster that has no worker.
+    """
     context, finished, starved = spark.sparkContext, threading.Event(), threading.Event()
     problem = f"Spark has no executor. Are its workers up, with enough memory and the same secret?{logs}"
 

@@ -15,7 +15,7 @@ Damage = dict[DataFile, str]
 
 
 def find_damage(storage: Storage, manifest: Manifest, *, reading_all: bool = False) -> Damage:
-    """From a listing alone, unless `reading_all`."""
+    """Return the manifest's files that are missing or of the wrong size, and with `reading_all` the corrupt too."""
     tables = sorted({file.table for file in manifest.files})
     sizes = {name: stored.size for table in tables for name, stored in storage.listing(table).items()}
     damage = {}
@@ -30,6 +30,7 @@ def find_damage(storage: Storage, manifest: Manifest, *, reading_all: bool = Fal
 
 
 def is_readable(storage: Storage, name: str) -> bool:
+    """Return whether every row group of a Parquet file can be read and matches its checksums."""
     try:
         with open_parquet(storage, name) as parquet:
             for row_group in range(parquet.num_row_groups):
@@ -40,18 +41,19 @@ def is_readable(storage: Storage, name: str) -> bool:
 
 
 def refuse_damage(storage: Storage, manifest: Manifest, *, reading_all: bool = False) -> None:
+    """Raise `DamageError`, naming the first few files, if `find_damage` finds any that the lake still needs."""
     faults = {file.name: fault for file, fault in find_damage(storage, manifest, reading_all=reading_all).items()}
     if faults:
         # A run may have replaced them since this manifest was read.
         held = {file.name for file in Lake(storage.location).manifest.files}
-        told = [f"{name} is {fault}" for name, fault in faults.items() if name in held]
-        if told:
-            more = f"; and {len(told) - _SHOWN:,} more files" * (len(told) > _SHOWN)
-            raise DamageError(storage.location, "; ".join(told[:_SHOWN]) + more)
+        messages = [f"{name} is {fault}" for name, fault in faults.items() if name in held]
+        if messages:
+            more = f"; and {len(messages) - _SHOWN:,} more files" * (len(messages) > _SHOWN)
+            raise DamageError(storage.location, "; ".join(messages[:_SHOWN]) + more)
 
 
 def damaged_vectors(lake: Lake) -> dict[str, str]:
-    """What is wrong with each set that is not whole."""
+    """Map the name of each damaged set of word vectors to what is wrong with it."""
     faults = {}
     for name, vectors_id in lake.manifest.vectors.items():
         folder = vectors.folder_of(name, vectors_id)

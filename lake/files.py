@@ -22,6 +22,8 @@ _GATHERED_ROWS = 200_000
 
 
 class DataFile(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The manifest's record of one Parquet file. Its name is `TABLE/COLUMN=VALUE/.../part-ID.parquet`."""
+
     name: str
     rows: int
     size: int
@@ -32,6 +34,7 @@ class DataFile(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_small(self) -> bool:
+        """Whether the file is worth merging with others."""
         return self.size < TARGET_BYTES / 4
 
     @property
@@ -39,11 +42,14 @@ class DataFile(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.name.partition("/")[0]
 
     def partition(self, column: str) -> str | None:
+        """Return the value that the file's path gives a partition column, or None if it has no such column."""
         match = re.search(rf"/{column}=([^/]*)/", self.name)
         return match[1] if match else None
 
 
 class _OpenFile:
+    """A Parquet file that is being written, with its counts so far."""
+
     def __init__(self, name: str, file: IO[bytes], schema: pa.Schema) -> None:
         self.name, self.file = name, file
         self.parquet = pq.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True)
@@ -51,7 +57,10 @@ class _OpenFile:
 
 
 class TableWriter(ExitStack):
-    """A file for each partition. On leaving the `with` block, `files` lists them; they count once committed."""
+    """Writes rows of one table to new files, one for each partition.
+
+    After the `with` block, `files` lists them. They become part of the lake only when they are committed.
+    """
 
     def __init__(self, storage: Storage, table: Table) -> None:
         super().__init__()
@@ -60,7 +69,7 @@ class TableWriter(ExitStack):
         self.files: list[DataFile] = []
 
     def write(self, rows: pa.Table) -> list[tuple[str, int, pa.Table]]:
-        """Add a row group to each partition that has rows. Returns the file, number and rows of each."""
+        """Add a row group to each partition that has rows, and return each group's file name, number and rows."""
         written = []
         rows = rows.select(self._table.schema.names).cast(self._table.schema)
         for folder, part in _by_partition(rows, self._table.partitions, self._table.name):
@@ -87,6 +96,7 @@ class TableWriter(ExitStack):
 
 
 def _by_partition(rows: pa.Table, columns: Sequence[str], folder: str) -> Iterator[tuple[str, pa.Table]]:
+    """Split rows by their values in the partition columns, and yield each part with its folder."""
     if not columns:
         if len(rows):
             yield folder, rows
@@ -98,6 +108,7 @@ def _by_partition(rows: pa.Table, columns: Sequence[str], folder: str) -> Iterat
 
 
 def write_table(storage: Storage, table: Table, rows: pa.Table) -> list[DataFile]:
+    """Write rows to new files of a table, and return those for the caller to commit."""
     with TableWriter(storage, table) as writer:
         writer.write(rows)
     return writer.files
@@ -105,7 +116,7 @@ def write_table(storage: Storage, table: Table, rows: pa.Table) -> list[DataFile
 
 @contextmanager
 def open_parquet(storage: Storage, name: str) -> Iterator[pq.ParquetFile]:
-    """Also a file that a writer has replaced in the last hour."""
+    """Open a Parquet file of the lake, even one that a writer has replaced in the last hour."""
     with reaching(storage.url(name)):
         try:
             try:
@@ -132,6 +143,7 @@ def _missing(storage: Storage, name: str) -> StorageError:
 
 
 def read_row_group(storage: Storage, name: str, row_group: int, columns: list[str] | None = None) -> pa.Table:
+    """Return one row group of a file, under today's schema."""
     with open_parquet(storage, name) as parquet:
         return _read(parquet, name, row_group, columns)
 
@@ -139,11 +151,13 @@ def read_row_group(storage: Storage, name: str, row_group: int, columns: list[st
 def read_row_groups(
     storage: Storage, files: Sequence[DataFile], columns: list[str] | None = None
 ) -> Iterator[pa.Table]:
+    """Yield every row group of the files in order, under today's schema."""
     for file in files:
         yield from _from_row_group(storage, file.name, 0, columns)
 
 
 def _from_row_group(storage: Storage, name: str, first: int, columns: list[str] | None) -> Iterator[pa.Table]:
+    """Yield a file's row groups from `first` on, and reopen the file if a writer retires it meanwhile."""
     with open_parquet(storage, name) as parquet:
         for row_group in range(first, parquet.num_row_groups):
             try:
@@ -155,7 +169,7 @@ def _from_row_group(storage: Storage, name: str, first: int, columns: list[str] 
 
 
 def gathered(groups: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """Small pieces of a table, joined into ones that are worth a row group."""
+    """Join small pieces of a table into pieces that are large enough for a row group."""
     waiting, rows, size = [], 0, 0
     for group in groups:
         waiting.append(group)
@@ -168,14 +182,14 @@ def gathered(groups: Iterable[pa.Table]) -> Iterator[pa.Table]:
 
 
 def _read(parquet: pq.ParquetFile, name: str, row_group: int, columns: list[str] | None) -> pa.Table:
-    """Under today's schema, whichever release wrote the file."""
+    """Return a row group under today's schema, whichever release wrote the file."""
     present = columns and [column for column in columns if column in parquet.schema_arrow.names]
     rows = parquet.read_row_group(row_group, present, use_threads=False)
     return ALL[name.partition("/")[0]].widened(rows, columns)
 
 
 def in_groups(files: Sequence[DataFile], size: float) -> list[list[DataFile]]:
-    """Neighbouring files, together about `size` bytes a group."""
+    """Split files, in order, into groups of about `size` bytes."""
     groups: list[list[DataFile]] = []
     filled = size
     for file in files:
@@ -188,6 +202,7 @@ def in_groups(files: Sequence[DataFile], size: float) -> list[list[DataFile]]:
 
 
 def merged(storage: Storage, table: Table, files: Sequence[DataFile]) -> list[DataFile]:
+    """Write the rows of several files again in large row groups, and return the new files, uncommitted."""
     with TableWriter(storage, table) as writer:
         for rows in gathered(read_row_groups(storage, files)):
             writer.write(rows)

@@ -15,6 +15,8 @@ _LAYOUT = re.compile(r"[^/]+/Privacy Policy\.md")
 
 
 class Version(NamedTuple):
+    """One policy file as one commit left it."""
+
     repository: str
     path: str
     commit: str
@@ -29,12 +31,12 @@ class Version(NamedTuple):
 
     @property
     def columns(self) -> dict[str, str]:
-        """What its document keeps of the commit."""
+        """The commit's message and time, for the document's `columns`."""
         return {"commit_message": self.message, "committed_at": self.committed_at.isoformat()}
 
 
 def policy_versions(folder: Path) -> list[Version]:
-    """Oldest first. Empty for a folder that is no such repository, which is then read as any other."""
+    """Return every version of each policy in a repository, oldest first, or none for any other kind of folder."""
     is_bare = (folder / "HEAD").is_file() and (folder / "objects").is_dir()
     if not is_bare and not ((folder / ".git").exists() and any(folder.glob("*/Privacy Policy.md"))):
         return []
@@ -58,10 +60,12 @@ def policy_versions(folder: Path) -> list[Version]:
 
 
 def read(version: Version) -> bytes:
+    """Return the content of the policy file at that version."""
     return _git(version.repository, "cat-file", "blob", version.blob)
 
 
 def _git(repository: str, *arguments: str) -> bytes:
+    """Run git in a repository and return its output. Raise OSError if it fails."""
     # A partial clone must not fetch what it lacks.
     variables = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     done = subprocess.run(["git", "-C", repository, *arguments], capture_output=True, env=variables)

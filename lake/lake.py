@@ -24,6 +24,7 @@ class Lake:
 
     @classmethod
     def open(cls, location: str | Path) -> "Lake":
+        """Return the lake at a folder or `s3://` prefix. Raise if there is none."""
         lake = cls(location)
         if lake.storage.is_s3:
             require_bucket(lake.storage.location)
@@ -32,6 +33,7 @@ class Lake:
 
     @property
     def manifest(self) -> Manifest:
+        """What the lake holds as of its latest commit."""
         if manifest := self._journal.read():
             return manifest
         raise StorageError(f"No lake at {self.storage.location} (it has no {MANIFEST}). `smallprint scan` makes one.")
@@ -43,15 +45,16 @@ class Lake:
 
     @property
     def findings_are_current(self) -> bool:
+        """Whether the last audit saw the documents and labels that the lake holds now."""
         manifest = self.manifest
         return manifest.audited is not None and manifest.audited[0] == manifest.revision
 
     def table(self, name: str, *, columns: list[str] | None = None, model: str | None = None) -> pa.Table:
-        """A whole table in memory. `model` picks the output of another model than the current one."""
+        """Return a whole table in memory. `model` picks the output of another model than the current one."""
         return pa.concat_tables(self.batches(name, columns=columns, model=model))
 
     def batches(self, name: str, *, columns: list[str] | None = None, model: str | None = None) -> Iterator[pa.Table]:
-        """A table piece by piece. The first piece is empty, and so gives the schema."""
+        """Yield a table piece by piece. The first piece is empty, and so gives the schema."""
         if name not in PUBLIC:
             raise InputError(f"There is no table {name!r}. The tables are: {', '.join(PUBLIC)}.")
         table = PUBLIC[name]
@@ -66,6 +69,7 @@ class Lake:
         yield from read_row_groups(self.storage, self.files(table, model=model), columns)
 
     def files(self, table: Table, *, model: str | None = None) -> list[DataFile]:
+        """Return a table's committed files. Of models' output, only that of `model`, or else of the current one."""
         manifest = self.manifest
 
         def is_wanted(file: DataFile) -> bool:
@@ -75,6 +79,6 @@ class Lake:
         return [file for file in manifest.files if file.table == table.name and is_wanted(file)]
 
     def read(self, table: Table, columns: list[str]) -> pa.Table:
-        """Some columns of any table, bookkeeping included."""
+        """Return some columns of any table, including those that are only bookkeeping."""
         empty = table.schema.empty_table().select(columns)
         return pa.concat_tables([empty, *read_row_groups(self.storage, self.files(table), columns)])

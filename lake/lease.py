@@ -21,15 +21,20 @@ FREE = b"{}"
 
 
 class Record(NamedTuple):
+    """What a lease holds at one moment. `version` is its ETag on S3, or its file's number on a disk."""
+
     version: str
     content: bytes
 
 
 def busy(storage: Storage) -> LakeBusyError:
+    """Return the error that turns away a second writer."""
     return LakeBusyError(f"Another run is writing to {storage.location}. Wait for it to end, or use another lake.")
 
 
 class Lease(ABC):
+    """The steps of holding a lease. A subclass keeps the record on one kind of storage."""
+
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._run = uuid.uuid4().hex
@@ -41,16 +46,17 @@ class Lease(ABC):
 
     @abstractmethod
     def _take(self, seen: Record | None) -> bool:
-        """Of all who saw the same record, only one succeeds."""
+        """Replace the record `seen` with our own, and return whether that worked. Of all who try, one succeeds."""
 
     @abstractmethod
     def _rewrite(self) -> bool:
-        """False if another run holds the lease now."""
+        """Write our record afresh, and return False if another run holds the lease now."""
 
     @abstractmethod
     def _free(self) -> None: ...
 
     def acquire(self) -> None:
+        """Take the lease if it is free or its holder is dead or silent, and keep renewing it. Otherwise raise."""
         first = seen = self._read()
         deadline = time.monotonic() + SILENCE_SECONDS
         while seen and seen == first and not _has_ended(seen) and time.monotonic() < deadline:
@@ -62,6 +68,7 @@ class Lease(ABC):
         threading.Thread(target=self._beat, daemon=True).start()
 
     def renew(self) -> None:
+        """Show other runs that we are alive. Raise `LakeBusyError` if one has taken over."""
         with self._renewing, reaching(self._storage.location):
             if not self._released.is_set() and not self._rewrite():
                 raise LakeBusyError(
@@ -85,7 +92,7 @@ class Lease(ABC):
 
 
 def _machine() -> str:
-    """Containers can share a host name and yet not see each other's processes."""
+    """Return an id that two processes share only if each can see the other's pid, as containers may not."""
     try:
         namespace = os.stat("/proc/self/ns/pid").st_ino  # noqa: PTH116
     except OSError:
@@ -94,6 +101,7 @@ def _machine() -> str:
 
 
 def _has_ended(record: Record) -> bool:
+    """Return whether the lease was freed, or its holder was a process of this machine that has ended."""
     try:
         holder = json.loads(record.content)
     except ValueError:  # It is being written, or its holder died writing it.

@@ -12,7 +12,10 @@ _NO_OBJECTS_ETAG = "0" * 32
 
 
 def probe(storage: Storage) -> str:
-    """The quote mark that this store wants around an ETag: Ceph takes none. Refuses a store that cannot lock."""
+    """Test the store's conditional writes, and return the quote mark that it wants around an ETag (Ceph: none).
+
+    Raise if the store ignores conditions, since it then cannot keep two runs apart.
+    """
     name = f"{NAME}.probe-{uuid.uuid4().hex}"
     with reaching(storage.location):
         etag = _put(storage, name, b"probe")

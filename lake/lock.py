@@ -16,7 +16,7 @@ _NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
 @contextmanager
 def locked(storage: Storage) -> Iterator[Callable[[], None]]:
-    """Yields a function to call before each commit, which fails if the lock was lost."""
+    """Hold the folder's lock, and yield a function to call before each commit, which raises if the lock was lost."""
     with ExitStack() as stack:
         with reaching(storage.location):
             if not storage.is_s3:
@@ -29,7 +29,10 @@ def locked(storage: Storage) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def _flock(storage: Storage) -> Iterator[None]:
-    """Turns a second run away at once. It is not enough alone: Lustre may lack it, or keep it within one node."""
+    """Hold a file lock, which turns a second run away at once.
+
+    The lease is needed as well: Lustre may lack file locks, or keep them within one node.
+    """
     with Path(storage.path(NAME)).open("ab") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

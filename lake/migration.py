@@ -12,7 +12,7 @@ from smallprint.lake.storage import Storage
 
 
 def rewrite_outdated(storage: Storage, files: Sequence[DataFile]) -> tuple[DataFile, ...]:
-    """The same files in the same order, each one as it is or as a copy with the columns that it lacked."""
+    """Return the files in the same order, with a new copy in place of each that lacks columns of today's schema."""
     schema_ids = {name: table.schema_id for name, table in PUBLIC.items()}
     current = [
         file if file.schema == schema_ids.get(file.table, file.schema) else _widened(storage, file) for file in files
@@ -26,6 +26,7 @@ def rewrite_outdated(storage: Storage, files: Sequence[DataFile]) -> tuple[DataF
 
 
 def _widened(storage: Storage, file: DataFile) -> DataFile:
+    """Return the file under today's schema: itself if it has all the columns, or else a copy with them added."""
     table = PUBLIC[file.table]
     with open_parquet(storage, file.name) as parquet:
         found = parquet.schema_arrow
@@ -44,6 +45,7 @@ def _widened(storage: Storage, file: DataFile) -> DataFile:
 
 
 def _repointed(storage: Storage, file: DataFile, moved: dict[str, str]) -> DataFile:
+    """Return a copy of a file of `_texts` that points to the new files of `segments`, as `moved` renames them."""
     with TableWriter(storage, TEXTS) as writer:
         for rows in read_row_groups(storage, [file]):
             names = pa.array([moved.get(name, name) for name in rows["file"].to_pylist()])
@@ -52,5 +54,6 @@ def _repointed(storage: Storage, file: DataFile, moved: dict[str, str]) -> DataF
 
 
 def _copy_of(file: DataFile, written: list[DataFile], table: Table) -> DataFile:
+    """Return the record of a rewritten file, which keeps the original's row count and flags."""
     (copy,) = written
     return msgspec.structs.replace(file, name=copy.name, size=copy.size, schema=table.schema_id)

@@ -11,10 +11,12 @@ _OUR_FILE = re.compile(rf"{FOLDER}/part-[0-9a-f]{{32}}")
 
 
 def name_of(name: str) -> str:
+    """Return where a table's file lies once it is retired. It has no `.parquet`, so that no glob finds it."""
     return f"{FOLDER}/{name.rpartition('/')[2].removesuffix('.parquet')}"
 
 
 def retire(storage: Storage, names: list[str]) -> None:
+    """Move replaced Parquet files out of their tables' folders."""
     for name in names:
         if name.endswith(".parquet"):
             storage.move(name, name_of(name))

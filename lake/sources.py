@@ -20,6 +20,8 @@ from smallprint.lake.storage import MANIFEST, S3, Storage, open_input, reaching,
 
 
 class Source(NamedTuple):
+    """One input file, or one version of a policy in a git repository."""
+
     given: str
     """The path as the user gave it, followed by the way down from there."""
     location: str
@@ -49,7 +51,10 @@ _LAKE_ENTRIES |= {MANIFEST, "_lake.spare.json", "_jobs.json"}
 
 
 def find_sources(inputs: Sequence[str | Path]) -> list[Source]:
-    """In the order given, each file once. An input that names nothing is an error."""
+    """Return the files that paths, folders, globs and `s3://` prefixes name, in the order given and each once.
+
+    Raise if an input names nothing.
+    """
     if not inputs:
         raise InputError("No input was given. Name files, folders or s3:// prefixes.")
     sources: dict[str, Source] = {}
@@ -76,6 +81,7 @@ def _is_part_of_a_lake(location: str, is_lake: Callable[[str], bool]) -> bool:
 
 
 def _on_disk(given: str) -> Iterator[Source]:
+    """Yield the files that one path or glob names."""
     given = os.path.expanduser(given)  # noqa: PTH111  (pathlib would respell the path)
     paths = [given] if os.path.lexists(given) else sorted(glob.glob(given, recursive=True))  # noqa: PTH207
     if not paths:
@@ -97,10 +103,15 @@ def _on_disk(given: str) -> Iterator[Source]:
 
 
 def _before_wildcards(given: str) -> str:
+    """Return the folder in which a glob starts."""
     return "/".join(takewhile(lambda part: not glob.has_magic(part), given.split("/")))
 
 
 def _walk(given: str, folder: str, above: frozenset[str]) -> Iterator[Source]:
+    """Yield the files below a folder, without clutter, lakes and our own outputs.
+
+    `given` is the folder as the user spelt it. `above` holds the real paths of its parents, to detect a loop of links.
+    """
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:
@@ -133,6 +144,7 @@ def _file(given: str, location: str) -> Source:
 
 
 def _on_s3(given: str) -> Iterator[Source]:
+    """Yield the objects that one key, prefix or glob names, without clutter, lakes and our own outputs."""
     require_bucket(given)
     path = given.removeprefix(S3).rstrip("/")
     with reaching(given):

@@ -27,7 +27,7 @@ def _s3(settings: tuple[tuple[str, str], ...], patient: bool) -> Any:
 
 
 def s3(*, patient: bool = True) -> Any:
-    """The client for the present AWS_ variables. Credentials stay in the environment, out of the lake."""
+    """Return the S3 client for the present AWS_ variables. A `patient` one retries for minutes."""
     return _s3(tuple(sorted(item for item in os.environ.items() if item[0].startswith("AWS_"))), patient)
 
 
@@ -49,7 +49,7 @@ def reaching(location: str) -> Iterator[None]:
 
 
 def require_bucket(location: str) -> None:
-    """A run's first contact, which fails soon: a store that was never reached is more likely misnamed than down."""
+    """Raise soon if the bucket cannot be listed: a store that was never reached is likelier misnamed than down."""
     bucket, _, prefix = location.removeprefix(S3).partition("/")
     with reaching(location):
         s3(patient=False).call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=1)
@@ -63,16 +63,22 @@ def is_lake(location: str) -> bool:
 
 
 def open_input(location: str) -> IO[bytes]:
+    """Open a file or an `s3://` object for reading from start to end."""
     return s3().open(location, "rb", block_size=8_000_000) if location.startswith(S3) else Path(location).open("rb")
 
 
 class Stored(NamedTuple):
+    """A file's size in bytes, and when it was last modified, in seconds since the epoch."""
+
     size: int
     modified: float
 
 
 class Storage:
-    """Names are relative to the root. Holds only the location, so it can be sent to workers."""
+    """A folder or an `s3://` prefix, whose files go by names relative to it.
+
+    It holds only the location, so it can be sent to workers.
+    """
 
     def __init__(self, location: str | Path) -> None:
         location = str(location)
@@ -82,17 +88,21 @@ class Storage:
         self.location = location.rstrip("/") if self.is_s3 else str(Path(location).expanduser().resolve())
 
     def url(self, name: str) -> str:
+        """Return a file's absolute path or `s3://` address."""
         return f"{self.location}/{name}"
 
     def path(self, name: str) -> str:
+        """Return a file's absolute path, or its `bucket/key`, as s3fs and Arrow take it."""
         return self.url(name).removeprefix(S3)
 
     def arrow(self) -> Any:
+        """Return a `pyarrow.fs` file system that opens what `path` returns."""
         from pyarrow import fs
 
         return fs.PyFileSystem(fs.FSSpecHandler(s3())) if self.is_s3 else fs.LocalFileSystem()
 
     def make_root(self) -> None:
+        """Make the folder, or check that the bucket can be reached."""
         if self.is_s3:
             require_bucket(self.location)
         else:
@@ -100,14 +110,17 @@ class Storage:
                 Path(self.location).mkdir(parents=True, exist_ok=True)
 
     def open(self, name: str) -> IO[bytes]:
+        """Open a file for reading at any offset, with no reading ahead."""
         return s3().open(self.path(name), cache_type="none") if self.is_s3 else Path(self.path(name)).open("rb")
 
     def read(self, name: str) -> bytes | None:
+        """Return a file's content, or None if there is no such file."""
         with reaching(self.location), suppress(FileNotFoundError):
             return s3().cat_file(self.path(name)) if self.is_s3 else Path(self.path(name)).read_bytes()
         return None
 
     def size(self, name: str) -> int | None:
+        """Return a file's size in bytes, or None if there is no such file."""
         with reaching(self.location), suppress(FileNotFoundError):
             return s3().size(self.path(name)) if self.is_s3 else Path(self.path(name)).stat().st_size
         return None
@@ -118,7 +131,10 @@ class Storage:
 
     @contextmanager
     def create(self, name: str, *, media_type: str = "application/octet-stream") -> Iterator[IO[bytes]]:
-        """A file that appears whole, or not at all."""
+        """Open a file for writing. It replaces any of that name whole, and only if the `with` block succeeds.
+
+        For a file that the user may own or edit, use `lake.outputs.Output`.
+        """
         with reaching(self.url(name)):
             if self.is_s3:
                 # s3fs would publish a partial object when the writer fails, so it gets only finished files.
@@ -142,7 +158,7 @@ class Storage:
                 partial.unlink(missing_ok=True)
 
     def names(self, folder: str = "") -> list[str]:
-        """Every file below a folder."""
+        """Return the sorted names of all files below a folder, at any depth."""
         with reaching(self.location):
             if self.is_s3:
                 found = [path for path in s3().find(self.path(folder)) if not path.endswith("/")]
@@ -161,7 +177,7 @@ class Storage:
         return []
 
     def listing(self, folder: str) -> dict[str, Stored]:
-        """Like `names`, with sizes and times."""
+        """Map the name of each file below a folder to its size and time."""
         found = {}
         with reaching(self.location):
             if self.is_s3:
@@ -178,7 +194,7 @@ class Storage:
         return found
 
     def move(self, name: str, to: str) -> None:
-        """It counts as modified now."""
+        """Rename a file, and set its time of modification to now."""
         with reaching(self.location):
             if self.is_s3:
                 s3().cp_file(self.path(name), self.path(to))
@@ -191,6 +207,7 @@ class Storage:
                 target.touch()
 
     def delete(self, names: list[str]) -> None:
+        """Delete the files that exist, and the folders that this leaves empty."""
         with reaching(self.location):
             for name in names:
                 if self.is_s3:

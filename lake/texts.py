@@ -21,5 +21,5 @@ class TextGroup:
         self._columns = rows.columns[1:]
 
     def rows(self, text_id: str) -> Iterator[SegmentRow]:
-        """Its segments, in order, as text, context, kind and block."""
+        """Return a text's segments in order, each as its text, context, kind and block."""
         return zip(*(column[self._places[text_id]].to_numpy().tolist() for column in self._columns), strict=True)

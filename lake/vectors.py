@@ -21,7 +21,7 @@ def folder_of(name: str, vectors_id: str) -> str:
 
 
 def stored_vectors(lake: Lake) -> dict[str, dict[str, Any]]:
-    """The settings and place of each set, by name."""
+    """Map the name of each set of word vectors to its settings and its folder."""
     manifest = lake.manifest
     return {
         name: msgspec.json.decode(manifest.provenance[own]) | {"folder": lake.storage.url(folder_of(name, own))}
@@ -30,7 +30,10 @@ def stored_vectors(lake: Lake) -> dict[str, dict[str, Any]]:
 
 
 def read_vectors(lake: Lake, name: str | None) -> tuple[list[str], NDArray[np.float32]]:
-    """Words, the commonest first, and a row for each. A lake with one set needs no name."""
+    """Return the words, the commonest first, and their vectors, of shape (words, dimensions).
+
+    A lake with only one set needs no `name`.
+    """
     stored = lake.manifest.vectors
     name = name or (next(iter(stored)) if len(stored) == 1 else "default")
     if name not in stored:

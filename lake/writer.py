@@ -30,6 +30,8 @@ _BEFORE_A_LAKE = re.compile(r"checkpoints|studies|lost\+found|_lock\.probe-.*")
 
 
 class LakeWriter(Lake):
+    """A lake whose lock this run holds. `writing` makes one."""
+
     def __init__(self, storage: Storage, manifest: Manifest, confirm_lock: Callable[[], None]) -> None:
         super().__init__(storage.location)
         self._manifest = manifest
@@ -52,7 +54,10 @@ class LakeWriter(Lake):
         explain: dict[str, object] | None = None,
         **fields: Any,
     ) -> None:
-        """All of it takes effect, or none. `fields` are the manifest's; `explain` adds to its provenance."""
+        """Add and remove files, and set `fields` of the manifest, in one step that takes effect whole or not at all.
+
+        `explain` maps ids to what they stand for, and is added to the manifest's provenance.
+        """
         removed = frozenset(file.name for file in remove)
         entry = Entry(add=tuple(add), remove=removed, outdates_findings=outdates_findings, activity=activity)
         after = entry.applied_to(self._manifest)
@@ -71,7 +76,7 @@ class LakeWriter(Lake):
         self._replaced |= removed
 
     def assume(self, files: Iterable[DataFile]) -> None:
-        """Read from now on as if the lake held these. The next commit makes it so."""
+        """Let this writer read as if the lake held exactly these files. The next commit makes it so."""
         self._manifest = msgspec.structs.replace(self._manifest, files=tuple(files))
         self._entries = None
 
@@ -92,7 +97,10 @@ class LakeWriter(Lake):
             self.commit(add=merged(self.storage, table, group), remove=group)
 
     def sweep(self, *, after_unknown_run: bool = False) -> None:
-        """Clear away replaced files and those of failed attempts. No worker may be running."""
+        """Retire replaced files, and delete those of failed attempts. No worker may be running.
+
+        `after_unknown_run` retires every uncommitted file, since a killed run may have replaced it under a reader.
+        """
         self._confirm_lock()
         # Read again, since a commit that seemed to fail may have arrived.
         self._manifest = manifest = Lake(self.storage.location).manifest
@@ -135,6 +143,10 @@ def _require_lake_or_empty(storage: Storage) -> None:
 
 @contextmanager
 def writing(location: str | Path, *, create: bool = False, even_if_damaged: bool = False) -> Iterator[LakeWriter]:
+    """Lock a lake, bring it to today's format, and yield its writer. Tidy up afterwards, even after an error.
+
+    `create` makes a lake in an empty folder. `even_if_damaged` is for a repair, and skips the check and the migration.
+    """
     storage = Storage(location) if create else Lake.open(location).storage
     storage.make_root()
     if create:

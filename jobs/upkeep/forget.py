@@ -30,6 +30,8 @@ _COLUMNS = ["doc_id", "site", "source", "location", "text_id"]
 
 @dataclass(frozen=True)
 class Forgotten:
+    """What `forget` removed, or would remove."""
+
     documents: int
     texts: int
     """Those that no other document has."""
@@ -40,6 +42,8 @@ class Forgotten:
 
 
 class Selection:
+    """The documents and decisions that `--site` and `--source` name. Making one changes nothing."""
+
     def __init__(self, lake: Lake, sites: Sequence[str], sources: Sequence[str]) -> None:
         if not sites and not sources:
             raise InputError("Say what to forget, with --site or --source.")
@@ -70,16 +74,19 @@ class Selection:
         return pa.concat_tables(self._lake.read(table, _COLUMNS) for table in tables)
 
     def _key(self, site: str) -> str:
+        """Return the key that all spellings and aliases of a site share."""
         return site_key(known_as(site, self._aliases) or "")
 
     def _keys(self, rows: pa.Table) -> set[str]:
         return set(map(self._key, strings(rows["site"]).to_pylist()))
 
     def _with_keys(self, rows: pa.Table, keys: set[str]) -> pa.Table:
+        """Return the rows whose site has one of the keys."""
         names = strings(rows["site"]).to_pylist()
         return having(rows, "site", strings(name for name in names if self._key(name) in keys))
 
     def _known_key(self, site: str, known_keys: set[str]) -> str:
+        """Return a site's key. Raise, with the nearest names, if the lake does not know it."""
         key = self._key(site)
         if key not in known_keys:
             close = difflib.get_close_matches(key, known_keys)
@@ -89,7 +96,10 @@ class Selection:
 
 
 def _of_source(rows: pa.Table, source: str) -> pa.Table:
-    """By where the path leads, which need not exist any more, or else as it was spelt when it was scanned."""
+    """Return the documents that came from a file or folder, which need not exist any more.
+
+    It is matched by its absolute path, or else as it was spelt when it was scanned.
+    """
     spelt = source.rstrip("/")
     if not spelt:
         raise InputError(f"--source takes a file or a folder, not {source!r}.")
@@ -107,6 +117,7 @@ def _of_source(rows: pa.Table, source: str) -> pa.Table:
 
 
 def forget(lake: LakeWriter, sites: Sequence[str], sources: Sequence[str], engines: Engines) -> Forgotten:
+    """Remove the selected documents from every table and from the report, and audit again if the audit was current."""
     selection = Selection(lake, sites, sources)
     was_current, had_report = lake.findings_are_current, has_report(lake)
     delete_report(lake)

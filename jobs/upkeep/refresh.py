@@ -14,6 +14,7 @@ def has_report(lake: Lake) -> bool:
 
 
 def refresh(lake: LakeWriter, engines: Engines, *, with_report: bool) -> None:
+    """Audit again with the last audit's settings, and write the report if `with_report`."""
     manifest = lake.manifest
     history = manifest.history if manifest.panel_is_given else msgspec.structs.replace(manifest.history, panel=None)
     audit(lake, manifest.laws, history, engines)

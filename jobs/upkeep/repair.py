@@ -31,6 +31,8 @@ from smallprint.models.work import Work
 
 @dataclass(frozen=True)
 class Repair:
+    """What a repair found damaged, and what it could not rebuild."""
+
     damaged: dict[str, str]
     """What was wrong, by file."""
     left: list[str]
@@ -38,7 +40,10 @@ class Repair:
 
 
 def repair(location: str | Path, model: str | Path | None, engines: Engines) -> Repair:
-    """`model` is needed only if the lake's labels are damaged, and come from none of the bundled ones."""
+    """Rebuild a lake's damaged files, and report what was found.
+
+    `model` is needed only if the lake's labels are damaged, and come from none of the bundled models.
+    """
     damaged = _restore_manifest(Storage(location))
     with writing(location, even_if_damaged=True) as lake, engines:
         damage = find_damage(lake.storage, lake.manifest, reading_all=True)
@@ -64,6 +69,7 @@ def _rows(lake: Lake, table: Table) -> int:
 
 
 def _restore_manifest(storage: Storage) -> dict[str, str]:
+    """Make an unreadable manifest readable, from an earlier commit or its spare. Return the fault, by file name."""
     try:
         read_manifest(storage)
         return {}
@@ -83,6 +89,7 @@ def _restore_manifest(storage: Storage) -> dict[str, str]:
 
 
 def _drop_damaged_vectors(lake: LakeWriter, damaged: dict[str, str]) -> list[str]:
+    """Remove damaged sets of word vectors, add them to `damaged`, and return a message for the user on each."""
     faults = damaged_vectors(lake)
     if faults:
         lake.commit(vectors={name: each for name, each in lake.manifest.vectors.items() if name not in faults})
@@ -91,7 +98,7 @@ def _drop_damaged_vectors(lake: LakeWriter, damaged: dict[str, str]) -> list[str
 
 
 def _mend_documents(lake: LakeWriter, damage: Damage, engines: Engines) -> bool:
-    """Whether they changed."""
+    """Read lost documents again from their inputs, drop labels without a text, and return whether any changed."""
     was_replayed = replay(lake, engines)
     if not was_replayed and not {file.table for file in damage} & {DOCUMENTS.name, SEGMENTS.name, TEXTS.name}:
         return False
@@ -106,7 +113,10 @@ def _mend_documents(lake: LakeWriter, damage: Damage, engines: Engines) -> bool:
 
 
 def _label_again(lake: LakeWriter, model: str | Path | None, engines: Engines) -> list[str]:
-    """Only with the very models that the lake has, so that a repair changes no result."""
+    """Annotate the texts that lost their labels, and return a message on each model that is not at hand.
+
+    Only the very models that the lake names are used, so that a repair changes no result.
+    """
     answer_questions(lake, engines)
     tasks_of, left = defaultdict(list), []
     for task, model_id in lake.manifest.models.items():
@@ -128,6 +138,7 @@ def _label_again(lake: LakeWriter, model: str | Path | None, engines: Engines) -
 
 
 def _losses(lake: Lake, before: dict[Table, int]) -> list[str]:
+    """Return a message on each kind of row that the repair could not bring back. `before` has the earlier counts."""
     textless = len(lake.read(DOCUMENTS, ["reason"]).filter(pc.field("reason") == LOST))
     cause = "since their inputs are gone or have changed. Scan those again if you have them."
     losses = {

@@ -1,4 +1,4 @@
-"""A table, and the columns that several share."""
+"""The definition of a table, and the columns that several tables share."""
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
@@ -9,6 +9,8 @@ import pyarrow as pa
 
 @dataclass(frozen=True)
 class Table:
+    """The name, columns and partition columns of one table of the lake."""
+
     name: str
     schema: pa.Schema
     partitions: tuple[str, ...] = ()
@@ -18,11 +20,12 @@ class Table:
 
     @property
     def schema_id(self) -> str:
+        """A short hash of the columns' names and types, by which outdated files are found."""
         columns = [(column.name, str(column.type)) for column in self.schema]
         return hashlib.sha256(repr(columns).encode()).hexdigest()[:6]
 
     def widened(self, rows: pa.Table, columns: Sequence[str] | None = None) -> pa.Table:
-        """Rows of an earlier release, with these columns of today's schema, or with all."""
+        """Return rows of any release with today's `columns`, or with all. A missing column gets its default."""
         wanted = pa.schema(map(self.schema.field, columns)) if columns else self.schema
         for column in wanted:
             if column.name not in rows.column_names:
@@ -31,10 +34,12 @@ class Table:
         return rows.select(wanted.names).cast(wanted)
 
     def of(self, rows: list[dict[str, object]]) -> pa.Table:
+        """Return rows that are given as dicts as an Arrow table of this schema."""
         return pa.Table.from_pylist(rows, self.schema)
 
 
 def schema(*columns: str | tuple[str, pa.DataType]) -> pa.Schema:
+    """Return an Arrow schema. A bare name is a column of strings."""
     return pa.schema([(column, pa.string()) if isinstance(column, str) else column for column in columns])
 
 
