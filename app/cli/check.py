@@ -9,6 +9,7 @@ import click
 from smallprint.api.arguments import Options
 from smallprint.api.texts import Checking
 from smallprint.cli import options
+from smallprint.conf.printable import printable
 
 _FAILING = ("not_found", "other_region", "stale", "refers_elsewhere", "conditional", "not_in_force", "not_assessed")
 
@@ -52,7 +53,7 @@ def check(
     if not as_json:
         show_limits(checking.laws)
     if html:
-        click.echo(f"Page: {html}", err=True)
+        click.echo(f"Page: {printable(html)}", err=True)
     if failed or (fail_on and not checked):
         named = " or ".join(dict.fromkeys((*fail_on, "not_assessed")))
         click.echo(f"Failed: {named} in {failed} of {checked} checked." if failed else "Failed: no document.", err=True)

@@ -7,6 +7,7 @@ import click
 
 from smallprint.api import questions as api
 from smallprint.cli import options
+from smallprint.conf.printable import printable
 
 _sheet = click.option("--to", required=True, metavar="FILE", help="A new .xlsx or .csv.")
 
@@ -55,7 +56,9 @@ def unsure(**arguments: Any) -> None:
       smallprint unsure lake trains_ai --to unsure.xlsx
     """
     count, to = api.unsure(**arguments), arguments["to"]
-    click.echo(f"{count:,} passages written to {to}. Put yes or no under `answer`, and then run `smallprint mark`.")
+    click.echo(
+        printable(f"{count:,} passages written to {to}. Put yes or no under `answer`, and then run `smallprint mark`.")
+    )
 
 
 @click.command()
@@ -69,7 +72,11 @@ def mark(questions: str, sheet: str) -> None:
       smallprint mark questions.toml unsure.xlsx
     """
     count = api.mark(questions, sheet)
-    click.echo(f"{count:,} new marks in {questions}. `smallprint annotate LAKE --questions {questions}` applies them.")
+    click.echo(
+        printable(
+            f"{count:,} new marks in {questions}. `smallprint annotate LAKE --questions {questions}` applies them."
+        )
+    )
 
 
 @click.command()
@@ -88,7 +95,11 @@ def sample(**arguments: Any) -> None:
       smallprint sample lake trains_ai --to sample.xlsx
     """
     count, to = api.sample(**arguments), arguments["to"]
-    click.echo(f"{count:,} policies drawn into {to}. Read each `file`, and put yes or no under `answer`, from the top.")
+    click.echo(
+        printable(
+            f"{count:,} policies drawn into {to}. Read each `file`, and put yes or no under `answer`, from the top."
+        )
+    )
 
 
 @click.command()
