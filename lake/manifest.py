@@ -7,8 +7,10 @@ import msgspec
 from smallprint.conf.errors import DamageError, StorageError
 from smallprint.conf.history import History
 from smallprint.conf.label import Label, Labels, released_labels
+from smallprint.conf.lake_settings import LakeSettings
 from smallprint.conf.questions import Question, Questions, labels_of
 from smallprint.conf.rules import Laws, Rules, load_laws
+from smallprint.conf.settings import Reading
 from smallprint.lake.files import DataFile
 from smallprint.lake.storage import MANIFEST, Storage
 
@@ -41,6 +43,8 @@ class Activity(msgspec.Struct, frozen=True, kw_only=True):
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     files: tuple[DataFile, ...] = ()
+    settings: LakeSettings | None = None
+    """What a run uses for the options that it omits. Read them with `settings_of`, since earlier releases left none."""
     models: dict[str, str] = msgspec.field(default_factory=dict)
     """The current model of each task."""
     vectors: dict[str, str] = msgspec.field(default_factory=dict)
@@ -69,6 +73,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     def model(self) -> str | None:
         """The one that findings rest on."""
         return self.models.get("mandates")
+
+    def reading(self, settings: str) -> Reading:
+        """Return the options, all but the date, that an id in a `settings` column stands for."""
+        return msgspec.convert(msgspec.json.decode(self.provenance[settings])["reading"], Reading)
 
     @property
     def questions(self) -> Questions:

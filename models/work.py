@@ -28,12 +28,10 @@ class Work:
         srl_archive: str | Path | None = None,
     ) -> "Work":
         """With no `tasks`, all that the model does."""
-        asked = [task.strip().lower() for task in (tasks.split(",") if isinstance(tasks, str) else tasks or ())]
+        asked = task_names(tasks)
         # These methods need no head of their own.
         able = [*model.tasks, *(["flows"] if flow_method in ("dp", "srl", "ci-srl") or srl_archive else [])]
         for task in asked:
-            if task not in TASKS:
-                raise InputError(f"There is no task {task!r}. The tasks are: {', '.join(TASKS)}.")
             if task not in able:
                 raise ModelError(f"The model {model.id} cannot do {task}. It does: {', '.join(model.tasks)}.")
         if not able:
@@ -57,6 +55,14 @@ class Work:
         if "flows" in ids and (archive := self.srl_archive):
             ids["flows"] += f"-{digest(archive / 'weights.th' if archive.is_dir() else archive)[:8]}"
         return ids
+
+
+def task_names(tasks: str | list[str] | None) -> list[str]:
+    """Return the tasks in a list, or in one string with commas between. An unknown one is an error."""
+    names = [task.strip().lower() for task in (tasks.split(",") if isinstance(tasks, str) else tasks or ())]
+    if unknown := [task for task in names if task not in TASKS]:
+        raise InputError(f"There is no task {unknown[0]!r}. The tasks are: {', '.join(TASKS)}.")
+    return names
 
 
 def checked_archive(path: str | Path | None) -> Path | None:

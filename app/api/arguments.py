@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 
 from smallprint.conf.errors import InputError
-from smallprint.conf.history import History
 from smallprint.conf.profile import load_profile
 from smallprint.conf.questions import Questions, labels_of, load_questions, refuse_taken_ids
 from smallprint.conf.rules import DEFAULT, LawNames, Laws, load_laws
@@ -19,7 +18,6 @@ from smallprint.conf.settings import COLUMN_ROLES, Reading
 
 if TYPE_CHECKING:
     from smallprint.jobs.runtime.engines import Engines
-    from smallprint.jobs.scan import ScanOptions
     from smallprint.models.work import Work
 
 Place = str | Path
@@ -48,7 +46,10 @@ def day_of(date: Day) -> datetime.date | None:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """The options of a scan, as a caller gave them. Each method checks those of one stage."""
+    """The options of a run, as a caller gave them, with None for each that was omitted.
+
+    The methods fill in the defaults. For a run on a lake, `RunSettings` fills in the lake's settings.
+    """
 
     tasks: str | list[str] | None = None
     model: Place | None = None
@@ -58,15 +59,16 @@ class Options:
     date_order: str | None = None
     columns: Mapping[str, str] | None = None
     layout: str | None = None
-    assume_policy: bool = False
-    rules: LawNames = DEFAULT
+    assume_policy: bool | None = None
+    rules: LawNames | None = None
     questions: Place | None = None
     aliases: Place | None = None
     coverage: Place | None = None
-    period: str = "quarter"
-    standing_days: int = 730
+    period: str | None = None
+    standing_days: int | None = None
     panel: Sequence[str] | None = None
-    by: str | Sequence[str] = ()
+    by: str | Sequence[str] | None = None
+    reset: str | Sequence[str] = ()
     sites: str | Sequence[str] = ()
     profile: Place = "local"
     verbose: bool = False
@@ -93,7 +95,7 @@ class Options:
             compile_layout(self.layout)
         return Reading(
             captured_at=day_of(self.date),
-            assume_policy=self.assume_policy,
+            assume_policy=bool(self.assume_policy),
             columns=dict(self.columns or {}),
             date_order=self.date_order,
             layout=self.layout,
@@ -115,45 +117,6 @@ class Options:
     def asked(self) -> Questions | None:
         return None if self.questions is None else load_questions(self.questions)
 
-    def laws(self, lake: Place | None = None) -> Laws:
-        """Rules may name the questions that are given, or else those of the lake, if there is one yet."""
-        questions = self.asked
-        if questions is None and lake:
-            from smallprint.lake.lake import Lake
-            from smallprint.lake.storage import Storage, is_lake
-
-            questions = Lake(lake).manifest.questions if is_lake(Storage(lake).location) else None
-        return load_laws(self.rules, labels_of(questions or {}))
-
-    def history(self) -> History:
-        from smallprint.jobs.runtime.sheets import read_aliases, read_coverage
-        from smallprint.udfs.history.trends import OWN_DIMENSIONS, Periods
-
-        if taken := [column for column in listed(self.by) if column in OWN_DIMENSIONS]:
-            raise InputError(f"Trends cannot be grouped by a column named {taken[0]!r}. Rename it.")
-        history = checked(
-            History,
-            period=self.period,
-            standing_days=self.standing_days,
-            panel=(self.panel and [str(each) for each in self.panel]) or None,
-            by=[column for column in listed(self.by) if column not in ("source", "audience")],
-            aliases=read_aliases(self.aliases) if self.aliases else {},
-            coverage=read_coverage(self.coverage) if self.coverage else None,
-        )
-        periods = Periods(self.period)
-        if history.panel and periods.named(history.panel[0]) > periods.named(history.panel[1]):
-            raise InputError(f"The panel ends, in {history.panel[1]}, before it starts.")
-        return history
-
-    def for_scan(self, out: Place | None = None) -> "ScanOptions":
-        from smallprint.jobs.scan import ScanOptions
-
-        laws, work = self.laws(out), self.work()
-        return ScanOptions(
-            reading=self.reading(),
-            work=work,
-            laws=laws,
-            history=self.history(),
-            sites=listed(self.sites),
-            questions=self.asked,
-        )
+    def laws(self) -> Laws:
+        """Rules may name the questions that are given."""
+        return load_laws(DEFAULT if self.rules is None else self.rules, labels_of(self.asked or {}))

@@ -1,5 +1,7 @@
 """The stages of a scan, in Python. Each function is the command of the same name, with its options as keywords.
 
+An option that is omitted, or None, is as the lake last had it. `reset` names those to set back to their defaults.
+
 Stages are imported where they are used, so that `check` starts without Spark, Ray or Arrow.
 """
 
@@ -27,25 +29,27 @@ def scan(
     date_order: str | None = None,
     columns: Mapping[str, str] | None = None,
     layout: str | None = None,
-    assume_policy: bool = False,
-    rules: LawNames = "ccpa",
+    assume_policy: bool | None = None,
+    rules: LawNames | None = None,
     questions: Place | None = None,
     aliases: Place | None = None,
     coverage: Place | None = None,
-    period: str = "quarter",
-    standing_days: int = 730,
+    period: str | None = None,
+    standing_days: int | None = None,
     panel: Sequence[str] | None = None,
-    by: str | Sequence[str] = (),
+    by: str | Sequence[str] | None = None,
     sites: str | Sequence[str] = (),
+    reset: str | Sequence[str] = (),
     profile: Place = "local",
     verbose: bool = False,
 ) -> "Lake":
     """Clean, annotate, audit and report in one go. Run again, it does only what is new."""
+    from smallprint.api.kept import RunSettings
     from smallprint.jobs.scan import scan
     from smallprint.lake.sources import find_sources
 
     options = Options.among(locals())
-    engines, checked = options.engines(), options.for_scan(out)
+    engines, checked = options.engines(), RunSettings(options, out, "clean", "annotate", "audit").for_scan()
     scan(find_sources(listed(inputs)), out, checked, engines)
     return open_lake(out)
 
@@ -58,20 +62,25 @@ def clean(
     date_order: str | None = None,
     columns: Mapping[str, str] | None = None,
     layout: str | None = None,
-    assume_policy: bool = False,
+    assume_policy: bool | None = None,
+    reset: str | Sequence[str] = (),
     profile: Place = "local",
     verbose: bool = False,
 ) -> "Lake":
     """Add the inputs to the lake's `documents` and `segments`."""
+    from smallprint.api.kept import RunSettings
     from smallprint.jobs.clean.job import clean
+    from smallprint.jobs.keeping import keep_settings, restored_if_refused
     from smallprint.lake.sources import find_sources
     from smallprint.lake.writer import writing
 
     options = Options.among(locals())
-    reading = options.reading()
+    run = RunSettings(options, out, "clean")
     sources = find_sources(listed(inputs))
     with writing(out, create=True) as lake, options.engines() as engines:
-        clean(sources, lake, reading, engines)
+        before = keep_settings(lake, run.settings, run.questions)
+        with restored_if_refused(lake, before):
+            clean(sources, lake, run.reading, run.given_reading, engines)
     return open_lake(out)
 
 
@@ -83,6 +92,7 @@ def annotate(
     flow_method: str | None = None,
     srl_archive: Place | None = None,
     questions: Place | None = None,
+    reset: str | Sequence[str] = (),
     profile: Place = "local",
     verbose: bool = False,
 ) -> "Lake":
@@ -90,49 +100,60 @@ def annotate(
 
     `questions` take the place of the lake's. Given alone, for a lake that has been read, they leave its model as it is.
     """
-    from smallprint.jobs.annotate.job import annotate
-    from smallprint.jobs.annotate.remote import annotate_remotely
-    from smallprint.jobs.questions.job import answer_questions, needs_only_answers, set_questions
+    from smallprint.api.kept import RunSettings
+    from smallprint.jobs.keeping import keep_settings
+    from smallprint.jobs.questions.job import answer_questions, needs_only_answers
+    from smallprint.jobs.scan import annotate_all
     from smallprint.lake.writer import writing
 
     options = Options.among(locals())
-    engines, work = options.engines(), options.work()
-    is_only_asked = questions and not any((tasks, model, flow_method, srl_archive))
+    engines, run = options.engines(), RunSettings(options, lake, "annotate")
+    is_only_asked = questions and not any((tasks, model, flow_method, srl_archive, reset))
+    works = [] if is_only_asked and needs_only_answers(open_lake(lake)) else run.works
     with ExitStack() as lock, engines:
         writer = lock.enter_context(writing(lake))
-        set_questions(writer, options.asked)
-        if not (is_only_asked and needs_only_answers(writer)):
-            if engines.profile.ray.jobs:
-                lock.close()
-                annotate_remotely(lake, work, engines.profile)
-                writer = lock.enter_context(writing(lake))
-            else:
-                annotate(writer, work, engines)
-        answer_questions(writer, engines)
+        keep_settings(writer, run.settings, run.questions)
+        answer_questions(annotate_all(writer, lock, works, engines), engines)
     return open_lake(lake)
+
+
+def annotate_as_job(lake: Place, options: Options) -> None:
+    """Do a Ray job's part of `annotate`. Its model is a passing copy, so the lake's settings are left as they are."""
+    from smallprint.jobs.annotate.job import annotate
+    from smallprint.jobs.questions.job import answer_questions
+    from smallprint.lake.writer import writing
+
+    with writing(lake) as writer, options.engines() as engines:
+        annotate(writer, options.work(), engines)
+        answer_questions(writer, engines)
 
 
 def audit(
     lake: Place,
     *,
-    rules: LawNames = "ccpa",
+    rules: LawNames | None = None,
     aliases: Place | None = None,
     coverage: Place | None = None,
-    period: str = "quarter",
-    standing_days: int = 730,
+    period: str | None = None,
+    standing_days: int | None = None,
     panel: Sequence[str] | None = None,
-    by: str | Sequence[str] = (),
+    by: str | Sequence[str] | None = None,
+    reset: str | Sequence[str] = (),
     profile: Place = "local",
     verbose: bool = False,
 ) -> "Lake":
     """Judge every document by the rules in force on its capture date, and follow each site over time."""
+    from smallprint.api.kept import RunSettings
     from smallprint.jobs.audit.job import audit
+    from smallprint.jobs.keeping import keep_settings, restored_if_refused
     from smallprint.lake.writer import writing
 
     options = Options.among(locals())
-    engines, laws, history = options.engines(), options.laws(lake), options.history()
+    engines, run = options.engines(), RunSettings(options, lake, "audit")
     with writing(lake) as writer, engines:
-        audit(writer, laws, history, engines)
+        before = keep_settings(writer, run.settings, run.questions)
+        with restored_if_refused(writer, before):
+            audit(writer, run.laws, run.settings.history, engines)
     return open_lake(lake)
 
 

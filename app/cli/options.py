@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
@@ -19,6 +20,16 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
         return command
 
     return apply
+
+
+def typed(context: click.Context | None = None) -> dict[str, Any]:
+    """Return the arguments that the user typed, without the defaults that Click filled in for the others."""
+    context = context or click.get_current_context()
+    return {
+        name: value
+        for name, value in context.params.items()
+        if context.get_parameter_source(name) != ParameterSource.DEFAULT
+    }
 
 
 def _pairs(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -52,6 +63,12 @@ rules = click.option(
 questions = click.option("--questions", metavar="FILE", help="Questions of your own, with example sentences, in TOML.")
 profile = click.option("--profile", default="local", metavar="NAME|FILE", help="Where to run, and with what, in TOML.")
 verbose = click.option("--verbose", "-v", is_flag=True, help="Show Spark's and Ray's logs.")
+reset = click.option(
+    "--reset",
+    multiple=True,
+    metavar="NAME,...",
+    help="Set options back to their defaults, such as rules,aliases or all. An omitted one is as the lake last had it.",
+)
 engine = together(profile, verbose)
 model_name = click.option(
     "--model", metavar="NAME|DIR|URL", help="`default`, the cheaper `fast`, or a model of your own."

@@ -11,6 +11,8 @@ from typing import Any
 import click
 
 from smallprint import api
+from smallprint.api.arguments import Options
+from smallprint.api.stages import annotate_as_job
 from smallprint.cli import audit as cli_audit
 from smallprint.cli import crawl as cli_crawl
 from smallprint.cli import evaluate as cli_evaluate
@@ -45,11 +47,13 @@ def cli() -> None:
 @options.reading
 @options.history
 @options.pages
+@options.reset
 @options.engine
 def scan(**arguments: Any) -> None:
     """Clean, annotate, audit and report in one go.
 
-    INPUT is a file, folder, glob or s3:// prefix. Run again, a scan does only what is new.
+    INPUT is a file, folder, glob or s3:// prefix. Run again, a scan does only what is new, and keeps
+    the options that it had.
 
     \b
     Examples:
@@ -59,13 +63,14 @@ def scan(**arguments: Any) -> None:
     """
     from smallprint.jobs.report.job import PAGE
 
-    _show_results(arguments["out"], api.scan(**arguments).storage.url(PAGE))
+    _show_results(arguments["out"], api.scan(**options.typed()).storage.url(PAGE))
 
 
 @cli.command()
 @options.inputs
 @options.out
 @options.reading
+@options.reset
 @options.engine
 def clean(**arguments: Any) -> None:
     """Turn inputs into documents and segments, on Spark.
@@ -76,7 +81,7 @@ def clean(**arguments: Any) -> None:
     """
     from smallprint.cli import terminal
 
-    api.clean(**arguments)
+    api.clean(**options.typed())
     terminal.show_documents(api.status(arguments["out"]))
 
 
@@ -84,8 +89,10 @@ def clean(**arguments: Any) -> None:
 @click.argument("lake")
 @options.model
 @options.questions
+@options.reset
 @options.engine
-def annotate(**arguments: Any) -> None:
+@click.option("--as-job", is_flag=True, hidden=True)
+def annotate(as_job: bool, **arguments: Any) -> None:
     """Find mandates, practices and flows in the lake's new texts, on Ray.
 
     \b
@@ -93,12 +100,16 @@ def annotate(**arguments: Any) -> None:
       smallprint annotate lake --model fast
       smallprint annotate lake --questions questions.toml
     """
-    api.annotate(**arguments)
+    if as_job:
+        annotate_as_job(arguments["lake"], Options.among(arguments))
+    else:
+        api.annotate(**options.typed())
 
 
 @cli.command()
 @click.argument("lake")
 @options.history
+@options.reset
 @options.engine
 def audit(**arguments: Any) -> None:
     """Judge every document by the dated rules, and follow each site over time, on Spark.
@@ -109,7 +120,7 @@ def audit(**arguments: Any) -> None:
     """
     from smallprint.cli import terminal
 
-    lake = api.audit(**arguments)
+    lake = api.audit(**options.typed())
     terminal.show_verdicts(api.status(arguments["lake"]), lake.manifest.laws)
 
 

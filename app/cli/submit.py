@@ -6,6 +6,7 @@ import click
 from click.core import ParameterSource
 
 from smallprint.api import arguments
+from smallprint.cli import options
 from smallprint.conf.profile import load_profile
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def submit(context: click.Context, profile: str, dry_run: bool, words: tuple[str
     given = group.commands[words[0]].make_context(words[0], list(words[1:]), parent=context.find_root())
     if given.get_parameter_source("profile") != ParameterSource.DEFAULT:
         raise click.UsageError("Give --profile to submit, before the --.")
-    _check(given.params, finds_inputs=not dry_run)
+    _check(given, finds_inputs=not dry_run)
     stages = _stages(group, given)
     if dry_run:
         for at, script in enumerate(scripts(stages, settings)):
@@ -50,31 +51,25 @@ def submit(context: click.Context, profile: str, dry_run: bool, words: tuple[str
     terminal.table(("Job", "Stage", "Log"), [(job.id, job.stage, job.log) for job in jobs])
 
 
-def _check(given: dict[str, Any], *, finds_inputs: bool) -> None:
+def _check(given: click.Context, *, finds_inputs: bool) -> None:
     """A mistake should show now, and not after a day in the queue."""
+    from smallprint.api.kept import RunSettings
     from smallprint.lake.sources import find_sources
 
-    options = arguments.Options.among(given)
-    if "tasks" in given:
-        options.work()
-    if "rules" in given:
-        options.laws(given.get("lake") or given.get("out"))
-        options.history()
-    if "inputs" in given:
-        options.reading()
-        if finds_inputs:
-            find_sources(given["inputs"])
+    values, name = options.typed(given), given.info_name or ""
+    stages = list(_STAGES) if name == "scan" else [name]
+    run = RunSettings(arguments.Options.among(values), values.get("lake") or values["out"], *stages)
+    if "annotate" in stages:
+        run.works  # noqa: B018  (finds each model, and checks that it does its tasks)
+    if "inputs" in values and finds_inputs:
+        find_sources(values["inputs"])
 
 
 def _stages(group: click.Group, given: click.Context) -> list["Stage"]:
     from smallprint.jobs.runtime.model_source import find_model
     from smallprint.jobs.runtime.submit import Stage
 
-    values = {"lake": given.params.get("out")} | {
-        name: value
-        for name, value in given.params.items()
-        if given.get_parameter_source(name) != ParameterSource.DEFAULT
-    }
+    values = {"lake": given.params.get("out")} | options.typed(given)
     if "://" in (values.get("model") or ""):  # Compute nodes may have no internet.
         values["model"] = str(find_model(values["model"]).path)
     asked = given.info_name or ""

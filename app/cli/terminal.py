@@ -84,6 +84,7 @@ def show_status(status: "Status") -> None:
     line(f"Lake: {status.lake} (format {status.format})")
     models = ", ".join(f"{model} for {task}" for task, model in status.models.items())
     line(f"Models: {models or 'none'}. Rules: {status.rules or 'none'}.")
+    table(("Setting", "Used when a run omits it"), status.settings.items())
     if status.vectors:
         line(f"Vectors: {', '.join(status.vectors)}")
     if status.jobs:

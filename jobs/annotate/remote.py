@@ -25,7 +25,7 @@ def annotate_remotely(location: str | Path, work: Work, profile: Profile) -> Non
         there = msgspec.structs.replace(profile, ray=Ray(address="auto", actors=profile.ray.actors))
         (folder / "profile.json").write_bytes(msgspec.json.encode(there))
         arguments = ["annotate", lake.storage.location, "--model", "model", "--profile", "profile.json"]
-        arguments += ["--tasks", ",".join(work.tasks), "--flow-method", work.flow_method]
+        arguments += ["--as-job", "--tasks", ",".join(work.tasks), "--flow-method", work.flow_method]
         run_job(
             profile, folder, arguments + (["--srl-archive", str(work.srl_archive)] if work.srl_archive else []), say
         )

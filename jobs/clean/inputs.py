@@ -66,6 +66,19 @@ def wholly_staged(lake: Lake) -> set[str]:
     return {location for location, (_, seen) in stripes.items() if len(seen) == int(min(seen).partition("/")[2])}
 
 
+def staged_after_change(lake: Lake) -> set[str]:
+    """Return the locations that wait to be merged, and held another file when they were last merged."""
+    rows = lake.read(INPUTS, ["location", "stamp", "staged"])
+    merged: dict[str, str | None] = {}
+    changed = set()
+    for location, stamp, staged in zip(*rows.to_pydict().values(), strict=True):
+        if not staged:
+            merged[location] = stamp
+        elif merged.get(location) not in (None, stamp):
+            changed.add(location)
+    return changed
+
+
 def rewrite_inputs(edits: Edits, *, unread: Collection[str] = (), forgotten: Collection[str] = ()) -> None:
     """The next scan opens both kinds of location again. Of the forgotten ones no trace is kept."""
     files, storage = edits.files(INPUTS.name), edits.lake.storage

@@ -1,15 +1,16 @@
 """Clean, on Spark: inputs become `documents` and `segments`."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import msgspec
 
 from smallprint.cluster.machine import cores
 from smallprint.conf.settings import Reading
 from smallprint.jobs.clean.documents import settings_id, storable
-from smallprint.jobs.clean.layout import warn_of_mixed_sites_in, with_layout
+from smallprint.jobs.clean.layout import Group, refuse_unmatched, warn_of_mixed_sites_in, with_layouts
 from smallprint.jobs.clean.publish import publish
+from smallprint.jobs.clean.readings import by_reading
 from smallprint.jobs.clean.shards import Part, ShardCleaner, plan
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.frames import each_as_it_ends
@@ -21,21 +22,35 @@ from smallprint.lake.writer import LakeWriter
 from smallprint.udfs.clean.identity import CLEANER, PARSERS
 
 
-def clean(sources: Sequence[Source], lake: LakeWriter, reading: Reading, engines: Engines) -> int:
-    """Returns how many documents were cleaned by this run."""
-    cleaned = clean_sources(with_layout(sources, reading), lake, reading, engines)
+def clean(
+    sources: Sequence[Source], lake: LakeWriter, reading: Reading, given: Collection[str], engines: Engines
+) -> int:
+    """Return how many documents this run cleaned. `reading` is for new files; `given` names the fields that it set."""
+    if "layout" in given:
+        refuse_unmatched(sources, reading.layout)
+    cleaned = clean_groups(with_layouts(by_reading(sources, lake, reading, given)), lake, engines)
     if cleaned:
         warn_of_mixed_sites_in(lake)
     return cleaned
 
 
-def clean_sources(sources: Sequence[Source], lake: LakeWriter, reading: Reading, engines: Engines) -> int:
-    """For sources that have their site and date already."""
+def clean_groups(groups: Sequence[Group], lake: LakeWriter, engines: Engines) -> int:
+    """Clean each group of sources with its own options. They must have their site and date already."""
+    cleaned = sum(_stage(sources, lake, reading, engines) for reading, sources in groups)
+    if lake.files(CLEANED_DOCUMENTS):
+        publish(engines, lake)
+    say(f"clean: {cleaned:,} documents read")
+    return cleaned
+
+
+def _stage(sources: Sequence[Source], lake: LakeWriter, reading: Reading, engines: Engines) -> int:
+    """Commit the shards that the lake lacks, and return how many documents they parsed."""
     settings = settings_id(reading)
     profile = engines.profile
     shards = plan(sources, lake, reading, cores=cores(profile), most_files=profile.shard_documents)
-    if lake.files(CLEANED_DOCUMENTS) and (lake.manifest.cleaning != settings or _reads_anew(lake, shards)):
-        # A killed run had other options or files. Its shards go in first, so that this run's rows replace them.
+    if lake.files(CLEANED_DOCUMENTS) and _reads_anew(lake, shards):
+        # A killed run read some of these with other options or contents.
+        # Its shards go in first, so that this run's rows replace them.
         publish(engines, lake)
         shards = plan(sources, lake, reading, cores=cores(profile), most_files=profile.shard_documents)
     if shards and (slots := engines.spark().sparkContext.defaultParallelism) > cores(profile):
@@ -62,13 +77,10 @@ def clean_sources(sources: Sequence[Source], lake: LakeWriter, reading: Reading,
                 lake.commit(add=files, activity=(activity := activity.after(len(shard))))
                 cleaned += parsed
                 advance(len(shard))
-    if lake.files(CLEANED_DOCUMENTS):
-        publish(engines, lake)
-    say(f"clean: {cleaned:,} documents read")
     return cleaned
 
 
 def _reads_anew(lake: LakeWriter, shards: list[list[Part]]) -> bool:
-    """Whether a file that the unmerged shards hold has changed since."""
+    """Whether a file that the unmerged shards hold has changed since, or its options have."""
     staged = set(lake.read(CLEANED_DOCUMENTS, ["location"])["location"].to_pylist())
     return any(part.has_changed and storable(part.source.location) in staged for shard in shards for part in shard)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -22,15 +23,47 @@ if TYPE_CHECKING:
 _ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst")
 _PARTS_OF_A_SITE = re.compile(r"(?:/(?:privacy[-_ ]?(?:policy|notice)?|policy|legal|en))+$", re.I)
 _SHOWN = 3
+Group = tuple[Reading, list[Source]]
+"""Sources that are read with the same options."""
 
 
 def with_layout(sources: Sequence[Source], reading: Reading) -> list[Source]:
     """The same sources, in order, each with its site and date."""
-    files = [source for source in sources if not source.version]
-    named = _by_pattern(files, reading.layout, reading.date_order) if reading.layout else _worked_out(files, reading)
+    refuse_unmatched(sources, reading.layout)
+    return with_layouts([(reading, list(sources))])[0][1]
+
+
+def with_layouts(groups: Sequence[Group]) -> list[Group]:
+    """Give each source the site and date that its path names, under the options of its group."""
+    files = [source for _, sources in groups for source in sources if not source.version]
+    # A layout is worked out from all the paths, whichever options they have.
+    worked_out = cache(lambda order: _worked_out(files, order))
+    by_options: dict[tuple[str | None, str | None], list[Source]] = defaultdict(list)
+    for reading, sources in groups:
+        by_options[reading.layout, reading.date_order] += [source for source in sources if not source.version]
+    named: dict[str, Named] = {}
+    for (pattern, order), own in by_options.items():
+        found = _by_pattern(own, pattern, order) if pattern else worked_out(order)
+        named |= {source.location: _or_as_before(found[source.location], source) for source in own}
     for line in _understood(named):
         say(storable(line))
-    return [_with(source, named[source.location]) if source.location in named else source for source in sources]
+    return [
+        (reading, [_with(source, named[source.location]) if source.location in named else source for source in sources])
+        for reading, sources in groups
+    ]
+
+
+def _or_as_before(named: Named, source: Source) -> Named:
+    """A path that is named without the rest of its folder says less, so it keeps the site and date that it had."""
+    says_less = (source.site and not named.site) or (source.day and not named.day)
+    return Named(source.site, source.day, "as before") if says_less else named
+
+
+def may_match(source: Source, pattern: str | None) -> bool:
+    """Return whether the layout fits the file's path, or may fit the paths inside it."""
+    if not pattern or source.location.lower().endswith(_ARCHIVES):
+        return True
+    return bool(by_pattern([source.location], pattern, None)[0].pattern)
 
 
 def _with(source: Source, named: Named) -> Source:
@@ -38,16 +71,19 @@ def _with(source: Source, named: Named) -> Source:
     return source._replace(site=named.site, day=named.day, stamp=f"{source.stamp} {named.site!a} {named.day}")
 
 
+def refuse_unmatched(sources: Sequence[Source], pattern: str | None) -> None:
+    """Refuse a layout that the user gave, if it fits none of the files."""
+    files = [source for source in sources if not source.version]
+    if files and not any(may_match(source, pattern) for source in files):
+        raise InputError(f"No file matches the layout {pattern!r}. One of the paths is {storable(files[0].given)}.")
+
+
 def _by_pattern(files: list[Source], pattern: str, order: str | None) -> dict[str, Named]:
     locations = [source.location for source in files]
-    named = by_pattern(locations, pattern, order)
-    may_match_inside = any(location.lower().endswith(_ARCHIVES) for location in locations)
-    if files and not may_match_inside and not any(each.pattern for each in named):
-        raise InputError(f"No file matches the layout {pattern!r}. One of the paths is {storable(files[0].given)}.")
-    return dict(zip(locations, named, strict=True))
+    return dict(zip(locations, by_pattern(locations, pattern, order), strict=True))
 
 
-def _worked_out(files: list[Source], reading: Reading) -> dict[str, Named]:
+def _worked_out(files: list[Source], order: str | None) -> dict[str, Named]:
     """Folders that lie side by side are taken together, as `captures/*` names the same files as `captures`."""
     loose = [source.location.split("/")[:-1] for source in files if not source.root]
     shared = "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, zip(*loose, strict=False)))
@@ -58,7 +94,7 @@ def _worked_out(files: list[Source], reading: Reading) -> dict[str, Named]:
     named: dict[str, Named] = {}
     for above, locations in groups.items():
         paths = [location.removeprefix(above).lstrip("/") for location in locations]
-        named |= dict(zip(locations, understand(paths, reading.date_order, above=above), strict=True))
+        named |= dict(zip(locations, understand(paths, order, above=above), strict=True))
     return named
 
 

@@ -27,7 +27,7 @@ def publish(engines: Engines, lake: LakeWriter) -> None:
     for table in (DOCUMENTS, TEXTS):
         lake.compact(table)
     if replaced.corrected:
-        say(f"clean: {len(replaced.corrected):,} documents removed, as their tables no longer hold them")
+        say(f"clean: {len(replaced.corrected):,} documents were replaced by their corrections")
     if replaced.moved:
         say(f"clean: {len(replaced.moved):,} documents had moved, and are listed under their new paths")
 

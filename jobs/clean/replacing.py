@@ -2,7 +2,7 @@
 
 import string
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from smallprint.jobs.clean.documents import FAILED
-from smallprint.jobs.clean.inputs import is_gone, mark_of, wholly_staged
+from smallprint.jobs.clean.inputs import is_gone, mark_of, staged_after_change, wholly_staged
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import CLEANED_DOCUMENTS, DOCUMENTS, INPUTS
 from smallprint.lake.selecting import having, lacking, rows_having, strings
@@ -77,14 +77,17 @@ def find_replaced(lake: Lake) -> Replaced:
     # A table may be renamed and corrected at once.
     locations = strings([*new_by_location, *filter(is_gone, replaced.moved_from)])
     candidates = rows_having(lake.storage, lake.files(DOCUMENTS), "location", locations, _COLUMNS)
-    staged_ids, whole = strings(staged["doc_id"]), wholly_staged(lake)
-    left = (each for rows in candidates for each in _documents(lacking(rows, "doc_id", staged_ids)))
-    stayed = (each for each in left if each.doc_id not in replaced.moved)
-    for location, documents in _grouped(stayed, "location").items():
+    staged_ids, whole, rewritten = set(staged["doc_id"].to_pylist()), wholly_staged(lake), staged_after_change(lake)
+    earlier = [each for rows in candidates for each in _documents(rows)]
+    known_ids = {each.doc_id for each in earlier} | set(replaced.moved.values())
+    left = (each for each in earlier if each.doc_id not in staged_ids and each.doc_id not in replaced.moved)
+    for location, documents in _grouped(left, "location").items():
         new = new_by_location.get(location) or new_by_location[new_location[location]]
-        replaced.reread.update(_reread(documents, new))
+        arrived = [each for each in new if each.doc_id not in known_ids]
+        replaced.reread.update(_reread(documents, new, arrived, is_same_file=new[0].location not in rewritten))
         unmatched = [each for each in documents if each.doc_id not in replaced.reread]
-        _find_corrected(unmatched, new, new[0].location in whole, replaced)
+        replaced.corrected.update(_corrected_pages(unmatched, new))
+        _find_corrected_rows(unmatched, new, known_ids, new[0].location in whole, replaced)
     return replaced
 
 
@@ -104,45 +107,102 @@ def _may_be_same_capture(old: _Document, new: _Document) -> bool:
     return old.dated_by != "option" or old.captured_at == new.captured_at
 
 
-def _reread(old: Sequence[_Document], new: Sequence[_Document]) -> Iterator[str]:
-    by_member = defaultdict(list)
-    for each in new:
-        by_member[each.member].append(each)
-    for before in old:
-        has_failed = before.status in FAILED
-        rivals = new if has_failed and not before.member else by_member[before.member]
-        if any(_may_be_same_capture(before, after) and (has_failed or _is_better(before, after)) for after in rivals):
+def _reread(
+    old: Sequence[_Document], new: Sequence[_Document], arrived: Sequence[_Document], *, is_same_file: bool
+) -> Iterator[str]:
+    """Yield the documents that had failed, or that are now read better. `arrived` are those of `new` with new ids."""
+    new_at, arrived_at = _grouped(new, "member"), _grouped(arrived, "member")
+    for before in sorted(old, key=lambda each: each.captured_at or date.max, reverse=True):
+        if before.status in FAILED:
+            rivals = new_at.get(before.member, ()) if before.member else new
+            if any(_may_be_same_capture(before, after) for after in rivals):
+                yield before.doc_id
+        # Each takes the place of one capture, the latest. Earlier ones came from what the file held before.
+        elif any(_is_better(before, after, is_same_file) for after in arrived_at.get(before.member, ())):
+            del arrived_at[before.member]
             yield before.doc_id
 
 
-def _is_better(old: _Document, new: _Document) -> bool:
-    """Read with other options, or given a date at last. In a table whose rows moved, neither holds."""
+def _is_better(old: _Document, new: _Document, is_same_file: bool) -> bool:
+    """Return whether `new` is the same record, read with other options or given a date at last."""
     is_same_page = not old.member or (old.id, old.site, old.url) == (new.id, new.site, new.url)
     is_dated_at_last = old.captured_at is None and is_same_page
-    return old.sha256 == new.sha256 and (old.settings != new.settings or is_dated_at_last)
+    # In a table that was saved again, the same text in the same row may be a later capture, or another site's.
+    has_other_options = old.settings != new.settings and (is_same_file or not old.member)
+    return old.sha256 == new.sha256 and _may_be_same_capture(old, new) and (has_other_options or is_dated_at_last)
 
 
-def _find_corrected(old: Sequence[_Document], new: Sequence[_Document], is_whole: bool, replaced: Replaced) -> None:
-    """A row that has left its table was wrong, unless later captures have taken its place."""
+def _agree(first: str | None, second: str | None) -> bool:
+    return first is None or second is None or first == second
+
+
+def _corrected_pages(old: Sequence[_Document], new: Sequence[_Document]) -> Iterator[str]:
+    """Yield the dated documents, other than rows, whose place now holds another text of their site and day."""
+    pages = _grouped((each for each in new if not each.is_row and each.status not in FAILED), "member")
+    for before in old:
+        if before.captured_at and any(
+            before.captured_at == after.captured_at
+            and _agree(before.subject, after.subject)
+            and (not before.member or _agree(before.url, after.url))
+            for after in pages.get(before.member, ())
+        ):
+            yield before.doc_id
+
+
+def _find_corrected_rows(
+    old: Sequence[_Document], new: Sequence[_Document], known_ids: Collection[str], is_whole: bool, replaced: Replaced
+) -> None:
+    """A row that has left its table stays in the lake, unless the table now holds its correction."""
     tables = _grouped((row for row in new if row.is_row), "container")
     unread = tuple(each.member for each in new if each.status in FAILED and not each.is_row)
     for container, left in _grouped((row for row in old if row.container in tables), "container").items():
-        rows = tables[container]
         if not is_whole or container.startswith(unread):
             replaced.half_read.update(each.location for each in left)
-            continue
-        earliest: dict[str | None, date] = {}
+        else:
+            table = _SavedTable(tables[container], known_ids)
+            replaced.corrected.update(row.doc_id for row in left if table.corrects(row))
+
+
+class _SavedTable:
+    """The rows of a table that was saved under the name of one that the lake has read."""
+
+    def __init__(self, rows: Sequence[_Document], known_ids: Collection[str]) -> None:
+        self._was_edited = any(row.doc_id in known_ids for row in rows)
+        """Whether it still has a row of the earlier table. If not, only the name may be the same."""
+        self._subjects = {row.subject for row in rows}
+        self._by_capture: dict[object, list[_Document]] = defaultdict(list)
+        self._arrived: dict[object, list[_Document]] = defaultdict(list)
         for row in rows:
-            earliest[row.subject] = min(row.captured_at or date.min, earliest.get(row.subject, date.max))
-        table_begins = min(earliest.values())
-        option = next((row.captured_at for row in rows if row.dated_by == "option"), None)
-        for row in left:
-            if row.dated_by == "option" or row.captured_at is None:
-                is_wrong = row.captured_at == option
-            else:
-                is_wrong = row.captured_at >= earliest.get(row.subject, table_begins)
-            if is_wrong:
-                replaced.corrected.add(row.doc_id)
+            if row.status not in FAILED:
+                self._by_capture[row.subject or row.member, row.captured_at].append(row)
+                if row.doc_id not in known_ids:
+                    for key in (("day", row.captured_at), ("subject", row.subject), (row.url, row.captured_at)):
+                        self._arrived[row.sha256, *key].append(row)
+
+    def corrects(self, old: _Document) -> bool:
+        """Return whether a row here differs from the old one in just one of text, site and date."""
+        if old.status in FAILED:  # It holds no text to lose.
+            return self._was_edited or old.subject is None or old.subject in self._subjects
+        return self._corrects_text(old) or self._corrects_site(old) or self._corrects_date(old)
+
+    def _corrects_text(self, old: _Document) -> bool:
+        rows = self._by_capture.get((old.subject or old.member, old.captured_at), ())
+        # A site may have several pages on one day, so another URL is another page unless the text is the same.
+        is_same_page = any(_agree(old.url, row.url) or old.sha256 == row.sha256 for row in rows)
+        return is_same_page and bool(old.subject or self._was_edited)
+
+    def _corrects_site(self, old: _Document) -> bool:
+        """Sites share texts, so the same text on the same day is not enough in a table that is otherwise new."""
+        if old.url and (old.sha256, old.url, old.captured_at) in self._arrived:
+            return True
+        return self._was_edited and (old.sha256, "day", old.captured_at) in self._arrived
+
+    def _corrects_date(self, old: _Document) -> bool:
+        """A later date may be a later capture of an unchanged page, so it corrects only the lack of one."""
+        rows = self._arrived.get((old.sha256, "subject", old.subject), ())
+        if old.captured_at is None:
+            return bool(rows)
+        return self._was_edited and any(row.captured_at and row.captured_at < old.captured_at for row in rows)
 
 
 def _content_keys(rows: pa.Table, *, dated: bool = True) -> pa.ChunkedArray:

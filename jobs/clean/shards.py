@@ -15,7 +15,7 @@ from smallprint.conf.settings import MEGABYTE, Reading, fingerprint
 from smallprint.jobs.clean.documents import FAILED, Capture, captures, records_of, settings_id, storable, stripe_of
 from smallprint.jobs.clean.inputs import mark_of, stamp_of
 from smallprint.jobs.clean.sandbox import Sandbox
-from smallprint.lake.files import DataFile, TableWriter, read_row_groups, write_table
+from smallprint.lake.files import DataFile, TableWriter, write_table
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import CLEANED_DOCUMENTS, CLEANED_SEGMENTS, CLEANED_TEXTS, DOCUMENTS, INPUTS
 from smallprint.lake.selecting import rows_having, strings
@@ -48,7 +48,8 @@ class Part(NamedTuple):
 def plan(sources: Sequence[Source], lake: Lake, reading: Reading, *, cores: int, most_files: int) -> list[list[Part]]:
     """The shards that the lake does not hold yet."""
     latest: dict[str, tuple[str, set[str]]] = {}
-    for rows in read_row_groups(lake.storage, lake.files(INPUTS), ["location", "version", "part"]):
+    locations = strings(storable(source.location) for source in sources)
+    for rows in rows_having(lake.storage, lake.files(INPUTS), "location", locations, ["location", "version", "part"]):
         for location, version, part in zip(*rows.to_pydict().values(), strict=True):
             if location not in latest or latest[location][0] != version:
                 latest[location] = version, set()

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from smallprint.conf.rules import Laws
 from smallprint.jobs.runtime.submit import Job, submitted_jobs
 from smallprint.lake.damage import refuse_damage
+from smallprint.lake.earlier_settings import settings_of
 from smallprint.lake.files import read_row_groups
 from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import Activity
@@ -59,7 +60,7 @@ class Status:
     undated: int
     policy_texts: int
     annotated_texts: int
-    """For every task that the lake has a model of."""
+    """For every task and question of the lake."""
     unmerged_documents: int
     """Cleaned by a run that has not finished."""
     findings_are_current: bool
@@ -74,6 +75,8 @@ class Status:
     """Those of the latest `submit`."""
     laws: dict[str, dict[str, dict[str, int]]]
     """Documents by law, mandate and verdict."""
+    settings: dict[str, str]
+    """What a run uses for each option that it omits."""
 
 
 def status(lake: Lake) -> Status:
@@ -83,7 +86,8 @@ def status(lake: Lake) -> Status:
     policies = pc.unique(documents.filter(pc.field("status") == "ok")["text_id"])
     read = lake.read(ANNOTATED, ["text_id", "task", "outcome"]).filter(pc.field("outcome") == "ok")
     done = policies
-    for task in manifest.models or ["mandates"]:
+    settings = settings_of(manifest)
+    for task in [*(settings.tasks or settings.models or ["mandates"]), *manifest.question_models]:
         done = done.filter(pc.is_in(done, read.filter(pc.field("task") == task)["text_id"]))
     annotated = len(done)
     unmerged = sum(file.rows for file in lake.files(CLEANED_DOCUMENTS))
@@ -117,6 +121,7 @@ def status(lake: Lake) -> Status:
         vectors=list(manifest.vectors),
         progress=Progress.of(manifest.activity) if manifest.activity else None,
         jobs=submitted_jobs(lake.storage),
+        settings=settings.shown() | {"questions": ",".join(manifest.questions) or "none"},
     )
 
 

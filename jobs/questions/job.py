@@ -17,6 +17,7 @@ from smallprint.jobs.questions.task import Done, Place, Task, answer_shard
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.progress import progress, say
 from smallprint.lake.files import read_row_groups
+from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import QUESTION_TASK, Activity
 from smallprint.lake.schemas import ANNOTATED, DISCLOSURES, PASSAGE_VECTORS
 from smallprint.lake.selecting import having
@@ -61,7 +62,7 @@ def answer_questions(lake: LakeWriter, engines: Engines) -> None:
     say(f"annotate: {len(pending):,} texts asked about {', '.join(questions)}; {encoded:,} passages were new")
 
 
-def needs_only_answers(lake: LakeWriter) -> bool:
+def needs_only_answers(lake: Lake) -> bool:
     """Whether the lake has models, and they have read all of it."""
     tasks = tuple(lake.manifest.models.keys() - lake.manifest.question_models.keys())
     return "mandates" in tasks and not len(pending_texts(lake, tasks))

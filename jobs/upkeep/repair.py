@@ -19,6 +19,7 @@ from smallprint.jobs.upkeep.refresh import has_report, refresh
 from smallprint.jobs.upkeep.replay import replay
 from smallprint.jobs.upkeep.salvage import LOST, salvage
 from smallprint.lake.damage import Damage, damaged_vectors, find_damage
+from smallprint.lake.earlier_settings import settings_of
 from smallprint.lake.lake import Lake
 from smallprint.lake.lock import locked
 from smallprint.lake.manifest import JOURNAL, SPARE, read_manifest
@@ -42,7 +43,7 @@ class Repair:
 def repair(location: str | Path, model: str | Path | None, engines: Engines) -> Repair:
     """Rebuild a lake's damaged files, and report what was found.
 
-    `model` is needed only if the lake's labels are damaged, and come from none of the bundled models.
+    `model` is needed only if the lake's labels are damaged, and their model is no longer where it was.
     """
     damaged = _restore_manifest(Storage(location))
     with writing(location, even_if_damaged=True) as lake, engines:
@@ -118,7 +119,7 @@ def _label_again(lake: LakeWriter, model: str | Path | None, engines: Engines) -
     Only the very models that the lake names are used, so that a repair changes no result.
     """
     answer_questions(lake, engines)
-    tasks_of, left = defaultdict(list), []
+    tasks_of, left, settings = defaultdict(list), [], settings_of(lake.manifest)
     for task, model_id in lake.manifest.models.items():
         if len(pending_texts(lake, (task,))):
             tasks_of[model_id].append(task)
@@ -126,7 +127,8 @@ def _label_again(lake: LakeWriter, model: str | Path | None, engines: Engines) -
         about = msgspec.json.decode(lake.manifest.provenance[model_id])
         work = None
         with suppress(SmallprintError):
-            work = Work.of(find_model(model or about["name"]), tasks, about.get("flow_method"))
+            name = model or settings.models.get(tasks[0], about["name"])
+            work = Work.of(find_model(name), tasks, about.get("flow_method"), settings.srl_archive)
         if work and set(work.ids.values()) == {model_id}:
             annotate(lake, work, engines)
         else:

@@ -10,9 +10,8 @@ import msgspec
 import pyarrow.compute as pc
 
 from smallprint.conf.errors import SmallprintError
-from smallprint.conf.settings import Reading
 from smallprint.jobs.clean.inputs import repository_of, stamp_of
-from smallprint.jobs.clean.job import clean_sources
+from smallprint.jobs.clean.job import clean_groups
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import DOCUMENTS, INPUTS
@@ -32,8 +31,8 @@ def replay(lake: LakeWriter, engines: Engines) -> bool:
         if source:
             runs[row["settings"], row["date"]][source.location] = source
     for (settings, day), sources in runs.items():
-        reading = msgspec.convert(msgspec.json.decode(lake.manifest.provenance[settings])["reading"], Reading)
-        clean_sources(list(sources.values()), lake, msgspec.structs.replace(reading, captured_at=day), engines)
+        reading = msgspec.structs.replace(lake.manifest.reading(settings), captured_at=day)
+        clean_groups([(reading, list(sources.values()))], lake, engines)
     return bool(runs)
 
 

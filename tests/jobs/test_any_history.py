@@ -60,7 +60,7 @@ class World:
         self.correct_the_table()
 
     def correct_the_table(self):
-        rows = [(site, "2023-05-01", self.chance.choice(TEXTS)) for site in self.chance.sample([*SITES, "elm"], 3)]
+        rows = [(site, "2023-05-01", self.chance.choice(TEXTS)) for site in self.chance.sample([*SITES, "elm"], 4)]
         with (self.inputs / "table.csv").open("w", newline="") as file:
             csv.writer(file).writerows([("site", "date", "text"), *rows])
 

@@ -67,6 +67,8 @@ def test_a_better_reading_replaces_a_row_and_a_new_capture_adds_one(tmp_path):
     assert cleaned() == [("not_policy", "None"), ("unreadable", "None")]
     options = {"columns": {"text": "body"}, "assume_policy": True}
     assert cleaned(date="2024-01-01", **options) == [("ok", "2024")] * 2
+    for file in (tmp_path / "in").iterdir():
+        os.utime(file, (1, 1))  # As a crawler leaves a page that it saved again.
     assert cleaned(date="2025-01-01", **options) == [("ok", "2024")] * 2 + [("ok", "2025")] * 2
 
 
