@@ -166,13 +166,16 @@ def report(lake: Place, *, sites: str | Sequence[str] = ()) -> str:
         return report(writer, listed(sites))
 
 
-def review(lake: Place, sheet: Place) -> int:
-    """Read decisions back from an exported sheet of leads, and return how many were new."""
+def review(lake: Place, sheet: Place, *, overrule: bool = False) -> int:
+    """Read decisions back from an exported sheet of leads, and return how many were new.
+
+    A decision that conflicts with the lake's raises once the others are saved. With `overrule`, it replaces the lake's.
+    """
     from smallprint.jobs.audit.review import review
     from smallprint.lake.writer import writing
 
     with writing(lake) as writer:
-        return review(writer, sheet)
+        return review(writer, sheet, overrule=overrule)
 
 
 def open_lake(lake: Place) -> "Lake":

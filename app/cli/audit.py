@@ -77,7 +77,10 @@ def diff(
 @click.command()
 @click.argument("lake")
 @click.argument("sheet")
-def review(lake: str, sheet: str) -> None:
+@click.option(
+    "--overrule", is_flag=True, help="Where the sheet and the lake decide a lead differently, take the sheet's."
+)
+def review(lake: str, sheet: str, overrule: bool) -> None:
     """Read back the `decision` and `note` columns of an exported sheet of leads.
 
     \b
@@ -85,7 +88,8 @@ def review(lake: str, sheet: str) -> None:
       smallprint export lake leads --to leads.xlsx
       smallprint review lake leads.xlsx
     """
-    click.echo(f"{api.review(lake, sheet):,} new decisions. `smallprint report` puts them in the report.")
+    count = api.review(lake, sheet, overrule=overrule)
+    click.echo(f"{count:,} new decisions. `smallprint report` puts them in the report.")
 
 
 COMMANDS = [diff, review]

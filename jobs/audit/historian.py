@@ -16,8 +16,9 @@ from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.schemas import CHANGES, LEADS, LEFT_OUT, STANDINGS, TIMELINES
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
+from smallprint.udfs.history.decisions import Reviews
 from smallprint.udfs.history.mandates import BEST_FIRST, Mandates
-from smallprint.udfs.history.ranking import Reviews, weighed
+from smallprint.udfs.history.ranking import weighed
 from smallprint.udfs.history.site import SiteHistory
 from smallprint.udfs.history.standings import Standing
 from smallprint.udfs.history.trends import groups_of, moments_of

@@ -15,6 +15,7 @@ from smallprint.jobs.inspect import todo
 from smallprint.lake.outputs import Output
 from smallprint.lake.sources import Source
 from smallprint.udfs.judge.verdicts import DISCLOSED
+from smallprint.udfs.text.redaction import public_source, public_text
 
 _TEMPLATES = Path(__file__).parents[1] / "report" / "templates"
 
@@ -45,9 +46,13 @@ def write_check_page(
     Output.at(path).write(page.encode(errors="replace"))
 
 
+def _public_name(document: todo.Result) -> str:
+    return ", ".join(map(public_source, filter(None, (document["source"], document["member"]))))
+
+
 def _shown(result: todo.Result, laws: Laws, labels: Labels, questions: Questions) -> dict[str, Any]:
     parts = result.get("parts", [])
-    starts = {part["first_segment"]: part["source"] for part in parts}
+    starts = {part["first_segment"]: public_source(part["source"]) for part in parts}
     segments = [
         segment | {"position": position, "tags": {}, "starts": starts.get(position)}
         for position, segment in enumerate(result["segments"])
@@ -69,7 +74,8 @@ def _shown(result: todo.Result, laws: Laws, labels: Labels, questions: Questions
             segments[position]["tags"][labels[each["label"]].title] = "met"
     return result | {
         "answers": list(todo.answered(result, questions)),
-        "name": " and ".join(", ".join(filter(None, (each["source"], each["member"]))) for each in parts or [result]),
+        "name": " and ".join(map(_public_name, parts or [result])),
+        **{name: result[name] and public_text(result[name]) for name in ("reason", "partial")},
         "todo": todo.todo_list(result, laws, labels),
         "blocks": [list(block) for _, block in groupby(segments, lambda segment: segment["block"])],
     }

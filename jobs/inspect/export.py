@@ -22,6 +22,7 @@ from smallprint.lake.lake import Lake
 from smallprint.lake.outputs import Output
 from smallprint.lake.schemas import LEADS, PUBLIC, REVIEWS
 from smallprint.lake.storage import open_input, reaching
+from smallprint.udfs.history.decisions import STAMP, stamp_of, stamped
 
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
@@ -30,10 +31,19 @@ _REVIEWED = ["site", "mandate", "decision", "note"]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def export(lake: Lake, table: str, to: str, *, model: str | None = None) -> int:
-    """Write a table to the file `to`, in the format that its name ends with, and return the number of rows."""
+def export(
+    lake: Lake, table: str, to: str, *, model: str | None = None, change: Callable[[pa.Table], pa.Table] | None = None
+) -> int:
+    """Write a table to the file `to`, in the format that its name ends with, and return the number of rows.
+
+    `change` is applied to each batch of rows. A sheet of leads gets the stamps that `review` merges it by.
+    """
     output, write = _target(to)
     batches = lake.batches(table, model=model)
+    if table == LEADS.name and write in (_write_csv, _write_xlsx):
+        batches = map(stamped, batches)
+    if change:
+        batches = map(change, batches)
     schema = next(batches).schema
     if write in (_write_csv, _write_xlsx) and output.has_receipt and not output.is_replaceable():
         refuse_unsaved_decisions(lake, to)
@@ -69,7 +79,7 @@ def has_only_columns_of(table: str, csv_file: str) -> bool:
     """Return whether a CSV starts as an export of the table does, with no column added."""
     with reaching(csv_file), open_input(csv_file) as file:
         header = file.read(_HEADER_BYTES).decode("utf-8-sig", "replace").partition("\n")[0]
-    return set(header.strip().split(",")) <= set(PUBLIC[table].schema.names)
+    return set(header.strip().split(",")) <= {*PUBLIC[table].schema.names, STAMP}
 
 
 def release_reviewed(lake: Lake, sheet: str) -> None:
@@ -89,7 +99,7 @@ def _has_additions(sheet: Output) -> bool:
         return True
     rows = read_sheet(sheet.url, ("site", "mandate", "decision"))
     return not any(row["decision"] or row.get("note") for _, row in rows) or any(
-        cell and name not in LEADS.schema.names for _, row in rows for name, cell in row.items()
+        cell and name not in (*LEADS.schema.names, STAMP) for _, row in rows for name, cell in row.items()
     )
 
 
@@ -103,6 +113,8 @@ def refuse_unsaved_decisions(lake: Lake, to: str) -> None:
     # The report's copy has decisions that were changed in the lake since. Those name their document.
     if Output.at(to).url == lake.storage.url("report/leads.csv"):
         sheet = [(place, row) for place, row in sheet if not row.get("decided_on")]
+
+    sheet = [(place, row) for place, row in sheet if row.get(STAMP) != stamp_of(row["decision"], row.get("note"))]
 
     def typed(row: Mapping[str, str | None]) -> tuple[str, ...]:
         return tuple((row.get(name) or "").casefold() for name in _REVIEWED)

@@ -14,6 +14,7 @@ from smallprint.jobs.questions.texts import read_texts
 from smallprint.lake.lake import Lake
 from smallprint.lake.outputs import Output
 from smallprint.lake.schemas.table import CAPTURED_AT, schema
+from smallprint.udfs.text.redaction import public_source, public_url
 from smallprint.udfs.text.segment import Segment
 
 DESIGN = ("label", "law", "period", "seed")
@@ -54,6 +55,7 @@ def _question(lake: Lake, population: Population) -> str:
 
 
 def _page(document: dict[str, Any], segments: Iterable[Segment]) -> str:
-    title = f"==== {document['url'] or document['source']} ({document['captured_at'] or 'undated'})\n\n"
+    origin = public_url(document["url"]) if document["url"] else public_source(document["source"])
+    title = f"==== {origin} ({document['captured_at'] or 'undated'})\n\n"
     blocks = groupby(segments, lambda segment: segment.block)
     return title + "".join(" ".join(segment.text for segment in block) + "\n\n" for _, block in blocks)

@@ -6,8 +6,12 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from smallprint.jobs.report.redaction import redacted
+
 
 def packed(rows: pa.Table) -> bytes:
+    """Return a table in that form. All of a page's data passes here, so this is where it is redacted."""
+    rows = redacted(rows)
     columns = {name: _column(rows[name].combine_chunks()) for name in rows.column_names}
     content = msgspec.json.encode({"length": len(rows), "columns": columns})
     return base64.b64encode(pa.compress(content, "zstd", asbytes=True))

@@ -12,10 +12,11 @@ from smallprint.jobs.report import lists, overview
 from smallprint.jobs.report.files import CASES, PAGE, TABLES, case_files, require_replaceable
 from smallprint.jobs.report.page import link_page, page
 from smallprint.jobs.report.parts import PartFiles, Parts
+from smallprint.jobs.report.redaction import redacted
 from smallprint.jobs.report.sharing import has_sharing, said_in
 from smallprint.jobs.report.sites import Sites, file_name, write_documents
 from smallprint.jobs.report.standings import latest_texts, standings_by_law
-from smallprint.jobs.report.trend_charts import Calendar
+from smallprint.jobs.report.trend_charts import Calendar, intervals
 from smallprint.jobs.runtime.progress import say
 from smallprint.lake.lake import Lake
 from smallprint.lake.outputs import Output
@@ -36,12 +37,13 @@ def report(lake: Lake, chosen: Sequence[str] = ()) -> str:
     require_replaceable(lake)
     sites, calendar = Sites.of(lake), Calendar.of(lake)
     with PartFiles(lake.storage) as parts:
+        parts.add_list("intervals", intervals(lake))
         about = _write_parts(lake, parts, sites, calendar) | {"lake": overview.about_lake(lake, calendar)}
     Output(lake.storage, PAGE).write(page(about, parts.inline, _first_sites(lake, sites)), media_type=_HTML)
     parts.delete_unused()
     _write_cases(lake, sites, calendar, chosen)
     for table, name in TABLES.items():
-        export(lake, table, lake.storage.url(name))
+        export(lake, table, lake.storage.url(name), change=lambda rows: redacted(sites.with_public_names(rows)))
     return lake.storage.url(PAGE)
 
 
@@ -57,7 +59,10 @@ def _write_parts(lake: Lake, parts: Parts, sites: Sites, calendar: Calendar) -> 
     }
     latest: dict[str | None, pa.Table] = {}
     for rules, standings in standings_by_law(lake, sites, lake.manifest.laws):
-        parts.add_list(f"standings/{rules.law}", calendar.with_spans(standings, sites))
+        spans = calendar.with_spans(standings, sites)
+        if not sites.is_whole:  # Groups are the user's own columns and folders, which a case file does not show.
+            spans = spans.drop_columns("groups").append_column("groups", pa.nulls(len(spans), pa.string()))
+        parts.add_list(f"standings/{rules.law}", spans)
         for name, rows in of_laws.items():
             parts.add_list(f"{name}/{rules.law}", rows.filter(pc.field("law") == rules.law))
         # The laws of one area go by the same edition of a policy.
@@ -72,7 +77,8 @@ def _write_parts(lake: Lake, parts: Parts, sites: Sites, calendar: Calendar) -> 
 
 def _first_sites(lake: Lake, sites: Sites) -> list[str]:
     leads = lake.read(LEADS, ["rank", "site"]).filter(pc.field("rank") <= _NAMED_WITHOUT_SCRIPT)
-    names = leads.sort_by("rank")["site"].to_pylist() + sites.names[:_NAMED_WITHOUT_SCRIPT].to_pylist()
+    names = sites.with_public_names(leads).sort_by("rank")["site"].to_pylist()
+    names += sites.public_names[:_NAMED_WITHOUT_SCRIPT].to_pylist()
     return list(dict.fromkeys(names))[:_NAMED_WITHOUT_SCRIPT]
 
 
@@ -81,16 +87,18 @@ def _write_cases(lake: Lake, sites: Sites, calendar: Calendar, chosen: Sequence[
     earlier = set(case_files(lake))
     wanted = {site_key(known_as(name, lake.manifest.history.aliases) or ""): name for name in chosen}
     unknown = dict(wanted)
-    for site in sites.names.to_pylist() if wanted or earlier else ():
-        case = Output(lake.storage, f"{CASES}/{file_name(site)}")
-        if site_key(site) in wanted:
+    for site, public_name in zip(sites.names.to_pylist(), sites.public_names.to_pylist(), strict=True):
+        if not (unknown or earlier):
+            break
+        case = Output(lake.storage, f"{CASES}/{file_name(public_name)}")
+        if keys := wanted.keys() & {site_key(site), site_key(public_name)}:
             parts = Parts()
             about = _write_parts(lake, parts, sites.only(site), calendar) | {"lake": None}
-            case.write(page(about, parts.inline, [site]), media_type=_HTML)
+            case.write(page(about, parts.inline, [public_name]), media_type=_HTML)
             say(f"report: the case file of {site} is {case.url}")
-            unknown.pop(site_key(site), None)
+            unknown = {key: name for key, name in unknown.items() if key not in keys}
         elif case.name in earlier and case.is_replaceable():
-            case.write(link_page(site), media_type=_HTML)
+            case.write(link_page(public_name), media_type=_HTML)
         earlier.discard(case.name)
     for name in earlier:
         Output(lake.storage, name).delete()

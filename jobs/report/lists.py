@@ -1,5 +1,7 @@
 """Leads and changes. The page holds what it filters them by, and loads their passages for the rows that it shows."""
 
+from collections import defaultdict
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,23 +11,52 @@ from smallprint.jobs.report.sites import Sites
 from smallprint.lake.files import gathered
 from smallprint.lake.lake import Lake
 from smallprint.lake.selecting import strings
-from smallprint.udfs.history.ranking import is_dismissal
+from smallprint.udfs.history.decisions import is_dismissal, stamped
+from smallprint.udfs.history.ranking import site_priority
 
-_OF_LEADS = ["law", "mandate", "kind", "summary", "citation", "captured_at", "priority", "rank", "decision", "note"]
-_LEAD_DETAILS = ["passage", "source", "url", "sha256", "doc_id", "decided_on"]
+_OF_LEADS = [
+    *("law", "mandate", "kind", "summary", "citation", "captured_at", "doc_id"),
+    *("priority", "rank", "decision", "note"),
+]
+_LEAD_DETAILS = ["passage", "source", "url", "sha256", "decided_on"]
 _OF_CHANGES = ["law", "mandate", "change", "summary", "before", "after", "doubt", "alternates", "audience"]
 _CHANGE_DETAILS = ["before_text", "after_text", "before_doc_id", "after_doc_id"]
 _ROWS_A_PIECE = 2000
 
 
 def leads(lake: Lake, parts: Parts, sites: Sites) -> pa.Table:
-    """A site's follow each other, the most pressing first."""
+    """Return the leads by site, the most pressing first. `rank` is that of the business under the lead's law alone.
+
+    A case file is for people outside, so it gets no notes.
+    """
     rows = _of_sites(lake, "leads", [*_OF_LEADS, *_LEAD_DETAILS], sites)
+    if not sites.is_whole:
+        rows = rows.drop_columns("note").append_column("note", pa.nulls(len(rows), pa.string()))
+    rows = stamped(rows)
     rows = rows.sort_by([*_ascending("law", "rank", "site"), ("priority", "descending"), ("mandate", "ascending")])
     dismissals = strings(filter(is_dismissal, rows["decision"].unique().to_pylist()))
     rows = rows.append_column("is_dismissed", pc.is_in(rows["decision"], dismissals))
-    listed = _without_details(rows, "leads", _LEAD_DETAILS, parts)
+    ranks = _ranks_by_law(rows)
+    listed = _without_details(rows.drop_columns("rank").append_column("rank", ranks), "leads", _LEAD_DETAILS, parts)
     return listed.sort_by([("site", "ascending"), ("priority", "descending")])
+
+
+def _ranks_by_law(rows: pa.Table) -> pa.Array:
+    """Return for each lead the rank of its business under the lead's law, or null if all there are dismissed.
+
+    The rows are in the order of the lake's ranks, which breaks ties.
+    """
+    leads = rows.select(["law", "site", "priority", "is_dismissed"]).to_pylist()
+    open_leads: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for lead in leads:
+        if not lead["is_dismissed"]:
+            open_leads[lead["law"]][lead["site"]].append(lead["priority"])
+    ranks: dict[tuple[str, int], int] = {}
+    for law, by_site in open_leads.items():
+        priorities = {site: site_priority(each) for site, each in by_site.items()}
+        in_order = sorted(priorities, key=priorities.__getitem__, reverse=True)
+        ranks |= {(law, site): rank for rank, site in enumerate(in_order, 1)}
+    return pa.array([ranks.get((lead["law"], lead["site"])) for lead in leads], pa.int32())
 
 
 def changes(lake: Lake, parts: Parts, sites: Sites) -> pa.Table:

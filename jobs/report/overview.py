@@ -13,10 +13,11 @@ from smallprint.jobs.report.trend_charts import Calendar
 from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import Manifest
 from smallprint.lake.schemas import DOCUMENTS, TRENDS
+from smallprint.udfs.history.decisions import NOTE_SEPARATOR, REOPENED
 from smallprint.udfs.history.mandates import area_of
-from smallprint.udfs.history.ranking import _FURTHER, REOPENED
 from smallprint.udfs.history.trends import RIGHTS, SMALL, STANDING
 from smallprint.udfs.judge.verdicts import VERDICTS, verdicts_of
+from smallprint.udfs.text.redaction import public_text
 
 Row = dict[str, Any]
 
@@ -31,8 +32,8 @@ def about_method(manifest: Manifest) -> Row:
         "sourced": {mark or "null": meaning for mark, meaning in SOURCED.items()},
         "errors": errors_by_label(manifest),
         "scores": {task: _figures(splits) for task, splits in measured_errors(manifest).items()},
-        "further": _FURTHER,
         "reopened": REOPENED,
+        "noteSeparator": NOTE_SEPARATOR,
     }
 
 
@@ -43,7 +44,7 @@ def about_lake(lake: Lake, calendar: Calendar) -> Row:
     warning = f"A model has yet to read {unread:,} of the {known.policy_texts:,} distinct policy texts."
     return {
         "documents": known.documents,
-        "reasons": known.reasons,
+        "reasons": [(status, reason and public_text(reason), count) for status, reason, count in known.reasons],
         "undated": known.undated,
         "captured": [days["min"], days["max"]],
         "warning": warning if unread else None,

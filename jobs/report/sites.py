@@ -1,5 +1,6 @@
 """The sites of a report, and their documents. The page knows a site by its number, which is its place by name."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,10 +13,12 @@ from smallprint.conf.settings import fingerprint
 from smallprint.jobs.report.columns import lists_by
 from smallprint.jobs.report.parts import Parts
 from smallprint.jobs.report.pieces import OF_DOCUMENTS, pieces_of
+from smallprint.jobs.report.redaction import redacted
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import DOCUMENTS, FACTS
 from smallprint.lake.selecting import having, strings
 from smallprint.udfs.clean.sites import file_stem, known_as, site_key
+from smallprint.udfs.text.redaction import public_name
 
 SITES_A_PART = 200
 _OF_DOCUMENT = (
@@ -30,6 +33,11 @@ _OF_FACTS = (
 
 def file_name(site: str) -> str:
     return f"{file_stem(site)}-{fingerprint(site, length=8)}.html"
+
+
+def _file_names(documents: pa.Table) -> pa.ChunkedArray:
+    """Return each document's `source` and `member` as one name."""
+    return pc.utf8_rtrim(pc.binary_join_element_wise(documents["source"], documents["member"].fill_null(""), " "), " ")
 
 
 @dataclass(frozen=True)
@@ -50,9 +58,7 @@ class Sites:
         for rows in lake.batches("standings", columns=["site"]):
             spellings |= {site_key(name): name for name in rows["site"].unique().to_pylist()}
         named = pa.array([spellings[site_key(name)] for name in known], pa.string())
-        file = pc.utf8_rtrim(
-            pc.binary_join_element_wise(documents["source"], documents["member"].fill_null(""), " "), " "
-        )
+        file = _file_names(documents)
         documents = documents.append_column(
             "name", pc.coalesce(named.take(pc.index_in(documents["site"], given)), file)
         )
@@ -75,13 +81,37 @@ class Sites:
         """Where each site's documents start, and where the last end."""
         return np.searchsorted(self.of_documents, np.arange(len(self.names) + 1))
 
+    @cached_property
+    def public_names(self) -> pa.Array:
+        """What the report calls each site: its name without any folder, password or token. They all differ."""
+        names = self.names.to_pylist()
+        is_file = self.documents["site"].is_null().take(self.starts[:-1]).to_pylist()
+        files = redacted(self.documents.select(["source", "member"]).take(self.starts[:-1]))
+        shown = [
+            file if has_no_site else public_name(name)
+            for name, has_no_site, file in zip(names, is_file, _file_names(files).to_pylist(), strict=True)
+        ]
+        uses = Counter(shown)
+        distinct = (
+            each if uses[each] == 1 or each == name else f"{each} ({fingerprint(name, length=8)})"
+            for name, each in zip(names, shown, strict=True)
+        )
+        return pa.array(distinct, pa.string())
+
+    def with_public_names(self, rows: pa.Table) -> pa.Table:
+        """Return rows of any table with their column `site`, if there is one, as in `public_names`."""
+        if "site" not in rows.column_names:
+            return rows
+        names = self.public_names.take(self.numbers(rows["site"]))
+        return rows.set_column(rows.column_names.index("site"), "site", names)
+
     def numbers(self, names: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.index_in(names, self.names)
 
     def table(self) -> pa.Table:
         firsts, lasts = self.starts[:-1], self.starts[1:] - 1
         columns = {
-            "name": self.names,
+            "name": self.public_names,
             "is_file": self.documents["site"].is_null().take(firsts),
             "documents": lasts - firsts + 1,
         }

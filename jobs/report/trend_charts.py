@@ -12,7 +12,20 @@ import pyarrow.compute as pc
 
 from smallprint.jobs.report.sites import Sites
 from smallprint.lake.lake import Lake
-from smallprint.lake.schemas import DOCUMENTS, TRENDS
+from smallprint.lake.schemas import BREAKDOWNS, DOCUMENTS, TRENDS
+from smallprint.udfs.history.trends import wilson
+
+
+def intervals(lake: Lake) -> pa.Table:
+    """Return `low` and `high` for each pair of `disclosing` and `sites` that occurs in the lake's trends."""
+    names = ["disclosing", "sites"]
+    of_panel = lake.read(TRENDS, ["panel_disclosing", "panel_sites"]).rename_columns(names)
+    counts = pa.concat_tables([lake.read(TRENDS, names), lake.read(BREAKDOWNS, names), of_panel])
+    pairs = counts.filter(pc.field("sites") > 0).group_by(names).aggregate([])
+    pairs = pairs.sort_by([(name, "ascending") for name in names])
+    bounds = list(map(wilson, pairs["disclosing"].to_pylist(), pairs["sites"].to_pylist()))
+    pairs = pairs.append_column("low", pa.array([low for _, low, _ in bounds], pa.float64()))
+    return pairs.append_column("high", pa.array([high for _, _, high in bounds], pa.float64()))
 
 
 @dataclass(frozen=True)

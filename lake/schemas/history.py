@@ -54,7 +54,9 @@ LEADS = Table(
     _OF_CCPA,
 )
 LEFT_OUT = Table("left_out", schema("site", "reason", "doc_id", "law", *BY_RULES), BY_RULES, _OF_CCPA)
-REVIEWS = Table("_reviews", schema("site", "mandate", "decision", "note", "decided_on", "law", "passage"), (), _OF_CCPA)
+REVIEWS = Table(
+    "_reviews", schema("site", "mandate", "decision", "note", "decided_on", "law", "passage", "kind"), (), _OF_CCPA
+)
 """What reviewers typed, and the passage that they saw. It outlives the leads that it was typed beside."""
 JUDGED = Table("_judged", schema("key", "site", "doc_id", ("capture", pa.binary())))
 """What a site's history needs of each judged document."""

@@ -80,7 +80,7 @@ def test_decisions_are_read_back_and_survive_an_audit(folder, tmp_path):
         smallprint.review(lake, tmp_path / "odd.csv")
 
 
-def test_a_dismissal_takes_one_laws_lead_out_of_the_ranking(folder, tmp_path):
+def test_a_dismissal_takes_a_gap_out_of_the_ranking_under_each_law(folder, tmp_path):
     lake = shutil.copytree(folder / "lake", tmp_path / "lake")
     laws = {"rules": "ccpa,ccpa-regs,gdpr", "aliases": folder / "aliases.csv"}
     smallprint.audit(lake, **laws)
@@ -90,8 +90,7 @@ def test_a_dismissal_takes_one_laws_lead_out_of_the_ranking(folder, tmp_path):
     (tmp_path / "sheet.csv").write_text("site,law,mandate,decision\nMarmalade,ccpa,l11,Dismissed\n")
     assert smallprint.review(lake, tmp_path / "sheet.csv") == 1
     reviewed = rows(lake, "leads", "rank", "site", "law", "mandate", "why")
-    assert reviewed[0][:4] == (1, "marmalade.example", "ccpa-regs", "L11")
-    assert reviewed[-1] == (None, "marmalade.example", "ccpa", "L11", None)
+    assert reviewed[-2:] == [(None, "marmalade.example", law, "L11", None) for law in ("ccpa", "ccpa-regs")]
     smallprint.audit(lake, period="year", **laws)
     assert rows(lake, "leads", "rank", "site", "law", "mandate", "why") == reviewed
 

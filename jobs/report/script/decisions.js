@@ -8,7 +8,7 @@ const UNDECIDED = "undecided";
 const decisions = new Map();
 export const review = { edits: 0, isStored: true, isSaved: true };
 
-const keyOfLead = (lead) => JSON.stringify([lead.name, lead.law, lead.mandate]);
+const keyOfLead = (lead, law) => JSON.stringify([lead.name, law, lead.mandate]);
 const plain = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 
 export function readDecisions() {
@@ -33,45 +33,75 @@ function storeDecisions() {
   showUnsaved();
 }
 
-function isInLake(lead, typed) {
-  return (typed.decision ?? null) === lead.decision && plain(typed.note) === plain(lead.note);
+/** The decision and the note of a typed row, but only where they differ from what the report showed. */
+function changedCells(typed) {
+  const changed = ["decision", "note"].filter((name) => plain(typed[name]) !== plain(typed.shown?.[name]));
+  return Object.fromEntries(changed.map((name) => [name, typed[name]]));
 }
 
+function isInLake(lead, typed) {
+  const { decision = lead.decision, note = lead.note } = changedCells(typed);
+  const notes = [lead.note, ...(lead.note ?? "").split(about.noteSeparator)];
+  return decision === lead.decision && notes.map(plain).includes(plain(note));
+}
+
+export const hasDecisionsUnder = ({ law }) => [...decisions.values()].some((typed) => typed.law === law);
+
+/** Forgets the reader's decisions that these leads, which come from the lake, already show. */
 export function dropThoseInLake(leads) {
   const done = decisions.size ? leads.filter((lead) => typedOn(lead) && isInLake(lead, typedOn(lead))) : [];
-  for (const lead of done) decisions.delete(keyOfLead(lead));
+  const keys = done.map((lead) => keyOfLead(lead, typedOn(lead).law));
+  for (const key of keys) decisions.delete(key);
   if (done.length) storeDecisions();
 }
 
-/** What was typed on another capture says nothing of this one, though it is still saved. */
+/**
+ * What the reader typed on a lead, or on the same gap under another law.
+ * What was typed on another capture says nothing of this one, though it is still saved.
+ */
 function typedOn(lead) {
-  const typed = decisions.size > 0 && decisions.get(keyOfLead(lead));
-  return typed && typed.captured_at === lead.captured_at ? typed : null;
+  if (!decisions.size) return null;
+  const own = decisions.get(keyOfLead(lead, lead.law));
+  if (own?.captured_at === lead.captured_at) return own;
+  const isSameGap = (typed) => ["kind", "doc_id", "as_exported"].every((name) => typed?.[name] === lead[name]);
+  return about.laws.map(({ law }) => decisions.get(keyOfLead(lead, law))).find(isSameGap) ?? null;
 }
 
-export const decisionOn = (lead) => typedOn(lead) ?? { decision: lead.decision, note: lead.note };
+/** The lake's `decision` and `note`, with the reader's changes. */
+export function decisionOn(lead) {
+  const typed = typedOn(lead);
+  return { decision: lead.decision, note: lead.note, ...(typed && changedCells(typed)) };
+}
+
+/** The cells that `review` reads. `as_exported` stands for what the reader saw before typing. */
+export function sheetCellsOf(lead) {
+  const { decision, note, as_exported } = typedOn(lead) ?? lead;
+  return { decision, note, as_exported };
+}
 
 /** `dismissed`, `undecided`, or `confirmed`, which stands for any other decision too. */
 export function statusOf(lead) {
-  const decision = typedOn(lead) ? typedOn(lead).decision : lead.decision;
+  const { decision } = decisionOn(lead);
   if (decision === lead.decision ? lead.is_dismissed : decision === "dismissed") return "dismissed";
   return !decision || decision === UNDECIDED || decision === about.reopened ? UNDECIDED : "confirmed";
 }
 
-/** `review` passes over an empty row, so taking back what the lake holds needs a word. */
+/** Keeps a new `decision` or `note` for a lead. */
 export function decide(lead, change) {
-  const { decision, note } = { ...decisionOn(lead), ...change };
-  const isEmptied = !decision && (lead.decision || (lead.note && !note));
-  const { name: site, law, mandate, doc_id, passage, captured_at } = lead;
-  const typed = { site, law, mandate, decision: isEmptied ? UNDECIDED : decision, note, doc_id, passage, captured_at };
-  if (isInLake(lead, typed)) decisions.delete(keyOfLead(lead));
-  else decisions.set(keyOfLead(lead), typed);
+  const { name: site, law, mandate, kind, doc_id, passage, captured_at, decision, note, as_exported } = lead;
+  const shown = { decision, note };
+  const untouched = { site, law, mandate, kind, doc_id, passage, captured_at, as_exported, shown, ...shown };
+  const typed = { ...(typedOn(lead) ?? untouched), ...change };
+  // `review` passes over an empty decision and an empty row, so taking back what the lake holds needs a word.
+  if (!typed.decision && (typed.shown?.decision || (typed.shown?.note && !typed.note))) typed.decision = UNDECIDED;
+  if (isInLake(lead, typed)) decisions.delete(keyOfLead(lead, typed.law));
+  else decisions.set(keyOfLead(lead, typed.law), typed);
   review.isSaved = false;
   storeDecisions();
 }
 
 function saveDecisions() {
-  const columns = ["site", "law", "mandate", "decision", "note", "doc_id", "passage"];
+  const columns = ["site", "law", "mandate", "decision", "note", "doc_id", "passage", "as_exported"];
   saveRows("decisions.csv", columns, [...decisions.values()]);
   review.isSaved = true;
 }

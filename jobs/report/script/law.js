@@ -122,26 +122,23 @@ class Law {
     return [...members].map(([group, rows]) => ({ group, sites: rows.length, tallies: this.tally(rows) }));
   }
 
-  /** Businesses with their leads, by `ranking.py`'s sum over this law's leads that nobody has dismissed. */
+  /** The businesses in the order of their ranks, each with its open leads first, and the rank of each site or 0. */
   get ranking() {
     if (this.rankedAt !== review.edits) {
-      const businesses = [...grouped(this.leads, (lead) => lead.site).values()].map(weighedBusiness);
-      businesses.sort((one, other) => other.priority - one.priority || one.leads[0].rank - other.leads[0].rank);
+      const businesses = [...grouped(this.leads, (lead) => lead.site).values()].map(businessWith);
+      const last = this.names.length + 1;
+      businesses.sort((one, other) => (one.rank ?? last) - (other.rank ?? last));
       this.ranks = new Int32Array(this.names.length);
-      for (const [at, business] of businesses.entries()) {
-        business.rank = business.priority < 0 ? null : at + 1;
-        this.ranks[business.site] = business.rank;
-      }
+      for (const { site, rank } of businesses) this.ranks[site] = rank;
       Object.assign(this, { businesses, rankedAt: review.edits });
     }
     return { businesses: this.businesses, ranks: this.ranks };
   }
 }
 
-function weighedBusiness(leads) {
-  const live = leads.filter((lead) => statusOf(lead) !== "dismissed");
-  const sum = live.reduce((total, lead, place) => total + lead.priority * about.further ** place, 0);
-  const priority = live.length ? Math.round(sum * 10_000) : -1;
-  const ordered = live.length < leads.length ? distinct([...live, ...leads]) : leads;
-  return { site: leads[0].site, name: leads[0].name, leads: ordered, priority };
+/** Ranks come from `lists.py`. A business loses its rank as soon as the reader dismisses its last open lead. */
+function businessWith(leads) {
+  const open = leads.filter((lead) => statusOf(lead) !== "dismissed");
+  const [{ site, name, rank }] = leads;
+  return { site, name, rank: open.length ? rank : null, leads: distinct([...open, ...leads]) };
 }

@@ -1,7 +1,7 @@
 // Shows the view that the address names, and keeps the reader's place.
 import { about } from "./about.js";
 import { readAddress, state, toView } from "./address.js";
-import { readDecisions, review } from "./decisions.js";
+import { hasDecisionsUnder, readDecisions, review } from "./decisions.js";
 import { byId, filled, h, link, muted, notice } from "./dom.js";
 import { choice } from "./filters.js";
 import { loadLaw } from "./law.js";
@@ -63,6 +63,8 @@ async function currentView() {
   const isKnown = about.laws.some((rules) => rules.law === state.law);
   const lawNote = state.law && !isKnown && `This report has no law “${state.law}”, so it shows another.`;
   if (!isKnown) delete state.law;
+  // Loading a law drops the decisions under it that have reached the lake.
+  await Promise.all(about.laws.filter(hasDecisionsUnder).map((rules) => loadLaw(rules.law)));
   const law = await loadLaw(state.law ?? about.laws[0].law);
   const lacks = state.mandate && law.place(state.mandate) < 0;
   const mandateNote = lacks && `This law does not ask for “${state.mandate}”, so all that it asks for is shown.`;

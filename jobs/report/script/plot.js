@@ -1,16 +1,21 @@
 // Shares of sites over time, and their charts.
 import { about, counted, number, percent } from "./about.js";
+import { loadList } from "./data.js";
 import { h } from "./dom.js";
 
-const Z = 1.96;
 const drawnCharts = [];
+const intervalsByCounts = new Map();
 
-/** A share with its 95% Wilson interval, as in `trends.py`. */
-export function shareOf(count, total) {
-  if (!total) return { share: null, low: null, high: null };
-  const middle = (count + Z ** 2 / 2) / (total + Z ** 2);
-  const reach = (Z * Math.sqrt((count * (total - count)) / total + Z ** 2 / 4)) / (total + Z ** 2);
-  return { share: count / total, low: Math.max(middle - reach, 0), high: Math.min(middle + reach, 1) };
+/** Loads the 95% intervals of all counts in the lake's trends. `shareOf` needs them. */
+export async function loadIntervals() {
+  if (intervalsByCounts.size) return;
+  for (const row of (await loadList("intervals")).rows()) intervalsByCounts.set(`${row.disclosing}/${row.sites}`, row);
+}
+
+/** The share of sites that disclose, with the `low` and `high` ends of its interval. */
+export function shareOf(disclosing, sites) {
+  const { low = null, high = null } = intervalsByCounts.get(`${disclosing}/${sites}`) ?? {};
+  return { share: sites ? disclosing / sites : null, low, high };
 }
 
 /** The rows of `standings` that count in some period, for the group. */
@@ -43,7 +48,7 @@ export function trendOf(law, place, rows) {
   });
 }
 
-export const interval = (point) => `${percent(point.low, 1)} to ${percent(point.high, 1)}`;
+export const interval = ({ low, high }) => (low === null ? "–" : `${percent(low, 1)} to ${percent(high, 1)}`);
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
 function chartLines(points, panel, isLarge) {

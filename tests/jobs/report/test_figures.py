@@ -1,5 +1,7 @@
 """The page's figures are the lake's, and each leads to the sites behind it."""
 
+from pathlib import Path
+
 import pytest
 
 from smallprint.jobs.report.overview import measured_errors
@@ -23,7 +25,8 @@ def test_the_overview_counts_sites_at_their_latest(lake, reader, law):
     for rule in lake.manifest.laws[law].rules:
         standings = latest(lake, law, mandate=rule.mandate)
         share = sum(row["verdict"] in DISCLOSED for row in standings) / len(standings)
-        lacking[rule.title] = {row["site"] for row in standings if row["verdict"] in ("not_found", "other_region")}
+        lacks = (row["site"] for row in standings if row["verdict"] in ("not_found", "other_region"))
+        lacking[rule.title] = {Path(site).name if site.startswith("/") else site for site in lacks}
         assert int(shares[rule.title][:-1]) == pytest.approx(100 * share, abs=0.5)
         assert int(gaps[rule.title]) == len(lacking[rule.title])
     reader.step(reader.page.locator(".gaps a").first.click)

@@ -2,8 +2,9 @@
 
 import pytest
 
+from smallprint.udfs.history.decisions import REOPENED, by_subject
 from smallprint.udfs.history.government import is_government
-from smallprint.udfs.history.ranking import REOPENED, key_of, numbered, weighed
+from smallprint.udfs.history.ranking import numbered, weighed
 from tests.policies import FAIR
 from tests.udfs.history.histories import WHOLE, WITHOUT, capture, history, laws_of, leads, monthly
 from tests.udfs.history.test_changes import ADMISSION, ADMITS, DENIES
@@ -13,7 +14,7 @@ EUROPEAN = WITHOUT.replace("Privacy Policy", "Europe privacy policy").replace("C
 
 def rows(captures, reviews=()):
     found = [lead.row() | {"site": "shop"} for lead in leads(captures).values()]
-    return weighed(found, {key_of(review): review for review in reviews})
+    return weighed(found, by_subject(reviews))
 
 
 def test_kinds_of_lead():
@@ -72,6 +73,17 @@ def test_a_dismissed_lead_leaves_the_ranking_until_its_passage_changes():
     other_words = WHOLE.replace(FAIR, "We never discriminate against a customer who exercises these rights.")
     again, *_ = rows(monthly(WHOLE, WITHOUT, other_words, WITHOUT.replace("March 4", "July 1")), [review])
     assert (again["mandate"], again["decision"]) == ("L11", REOPENED)
+
+
+def test_a_dismissal_hides_no_other_lead():
+    gap, *_ = rows(monthly(WHOLE, WITHOUT))
+    reviews = by_subject([gap | {"decision": "dismissed", "decided_on": gap["doc_id"]}])
+    # As when a further task finds more in the same document.
+    contradiction = gap | {"kind": "contradiction", "passage": "We sell it."}
+    assert weighed([contradiction], reviews)[0]["decision"] == REOPENED
+    others = [gap | {"law": "ccpa-regs"}, gap | {"law": "gdpr", "doc_id": "its European edition"}]
+    decided = {lead["law"]: lead["decision"] for lead in weighed([gap, *others], reviews)}
+    assert decided == {gap["law"]: "dismissed", "ccpa-regs": "dismissed", "gdpr": None}
 
 
 def test_coverage():

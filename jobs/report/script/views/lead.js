@@ -51,7 +51,7 @@ function decisionControls(lead, item) {
 
   function update(change) {
     if (change) decide(lead, change);
-    const { decision, note } = decisionOn(lead);
+    const { decision } = decisionOn(lead);
     item.dataset.status = statusOf(lead);
     for (const each of buttons) each.ariaPressed = String(each.value === item.dataset.status);
     const isLakes = decision && decision === lead.decision;
@@ -61,7 +61,7 @@ function decisionControls(lead, item) {
       isEarlier && "decided on an earlier capture",
     ];
     filled(remark, joined(words, "; "));
-    filled(printed, joined([decision && `Decision: ${decision}`, note && `Note: ${note}`], ". "));
+    filled(printed, decision && `Decision: ${decision}`);
   }
 
   update();

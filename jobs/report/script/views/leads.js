@@ -2,7 +2,7 @@
 import { counted, grouped, number } from "../about.js";
 import { amended, state, toSite, toView } from "../address.js";
 import { loadList, withDetails } from "../data.js";
-import { decisionOn } from "../decisions.js";
+import { sheetCellsOf } from "../decisions.js";
 import { h, joined, link, muted } from "../dom.js";
 import { saveRows } from "../download.js";
 import { choice, groupFilter, mandateFilter, namedOptions, periodFilter, searchFilter } from "../filters.js";
@@ -70,8 +70,11 @@ async function omittedSites(law) {
 }
 
 async function saveLeads(businesses) {
-  const ranked = businesses.flatMap(({ rank, leads }) => leads.map((lead) => ({ ...lead, ...decisionOn(lead), rank })));
+  const ranked = businesses.flatMap(({ rank, leads }) =>
+    leads.map((lead) => ({ ...lead, ...sheetCellsOf(lead), rank })),
+  );
   const rows = (await withDetails(ranked)).map((lead) => ({ ...lead, site: lead.name }));
   const columns = ["rank", "site", "law", "mandate", "kind", "summary", "decision", "note", "captured_at", "citation"];
-  saveRows("leads-shown.csv", [...columns, "passage", "priority", "source", "url", "sha256", "doc_id"], rows);
+  const details = ["passage", "priority", "source", "url", "sha256", "doc_id", "as_exported"];
+  saveRows("leads-shown.csv", [...columns, ...details], rows);
 }

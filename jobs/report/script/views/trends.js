@@ -5,18 +5,19 @@ import { countLink, dataTable, h, link, muted, rowHead, section } from "../dom.j
 import { saveRows } from "../download.js";
 import { groupFilter, mandateFilter, periodFilter } from "../filters.js";
 import { PANEL } from "../law.js";
-import { countedRows, interval, shareOf, trendChart, trendOf } from "../plot.js";
+import { countedRows, interval, loadIntervals, shareOf, trendChart, trendOf } from "../plot.js";
 import { nothing, slantedHead, tag, toolbar } from "../widgets.js";
 
 const GROUPS_SHOWN = 100;
 
-export function trendsView(law) {
+export async function trendsView(law) {
   if (!about.lake.periods.length) {
     return {
       title: "Trends",
       results: nothing("No judged document has both a site and a date, so there is no trend."),
     };
   }
+  await loadIntervals();
   const rows = countedRows(law, state.group);
   const rules = law.rules.filter((rule) => !state.mandate || rule.mandate === state.mandate);
   const trends = rules.map((rule) => ({ rule, points: trendOf(law, law.place(rule.mandate), rows) }));
