@@ -172,10 +172,13 @@ def review(lake: Place, sheet: Place, *, overrule: bool = False) -> int:
     A decision that conflicts with the lake's raises once the others are saved. With `overrule`, it replaces the lake's.
     """
     from smallprint.jobs.audit.review import review
+    from smallprint.jobs.inspect.export import release_reviewed
     from smallprint.lake.writer import writing
 
     with writing(lake) as writer:
-        return review(writer, sheet, overrule=overrule)
+        changed = review(writer, sheet, overrule=overrule)
+    release_reviewed(str(sheet))
+    return changed
 
 
 def open_lake(lake: Place) -> "Lake":

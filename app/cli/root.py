@@ -24,6 +24,7 @@ from smallprint.cli import upkeep as cli_upkeep
 from smallprint.cli.check import check
 from smallprint.cli.rules import rules
 from smallprint.conf.errors import SmallprintError
+from smallprint.conf.printable import printable, printable_lines
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -177,7 +178,7 @@ def export(**arguments: Any) -> None:
     Example:
       smallprint export lake findings --to findings.csv
     """
-    click.echo(f"{api.export(**arguments):,} rows written to {arguments['to']}")
+    click.echo(f"{api.export(**arguments):,} rows written to {printable(arguments['to'])}")
 
 
 for command in (*cli_audit.COMMANDS, *cli_models.COMMANDS, cli_evaluate.evaluate, cli_crawl.crawl, cli_submit.submit):
@@ -193,7 +194,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A policy may hold what the terminal's encoding cannot.
-    warnings.formatwarning = lambda message, *where, **more: f"Warning: {message}\n"
+    warnings.formatwarning = lambda message, *where, **more: f"Warning: {printable_lines(str(message))}\n"
     try:
         cli(prog_name="smallprint")
     except SmallprintError as error:

@@ -47,7 +47,6 @@ def export(
     schema = next(batches).schema
     if write in (_write_csv, _write_xlsx) and output.has_receipt and not output.is_replaceable():
         refuse_unsaved_decisions(lake, to)
-        release_reviewed(lake, to)
     count = 0
 
     def counted() -> Iterator[pa.Table]:
@@ -82,12 +81,11 @@ def has_only_columns_of(table: str, csv_file: str) -> bool:
     return set(header.strip().split(",")) <= {*PUBLIC[table].schema.names, STAMP}
 
 
-def release_reviewed(lake: Lake, sheet: str) -> None:
-    """Let the next export replace an exported sheet of leads, if the lake now holds all that was added to it."""
+def release_reviewed(sheet: str) -> None:
+    """Let the next export replace an exported sheet that `review` has just saved, unless it holds more than that."""
     with suppress(SmallprintError):  # The sheet stays protected. Its folder may be read-only, for one.
         output = Output.at(sheet)
         if output.has_receipt and not output.is_replaceable() and not _has_additions(output):
-            refuse_unsaved_decisions(lake, output.url)
             output.adopt()
 
 
@@ -98,20 +96,20 @@ def _has_additions(sheet: Output) -> bool:
     if sum(name.startswith("xl/worksheets/sheet") or "comments" in name.lower() for name in members) > 1:
         return True
     rows = read_sheet(sheet.url, ("site", "mandate", "decision"))
-    return not any(row["decision"] or row.get("note") for _, row in rows) or any(
-        cell and name not in (*LEADS.schema.names, STAMP) for _, row in rows for name, cell in row.items()
-    )
+    return any(cell and name not in (*LEADS.schema.names, STAMP) for _, row in rows for name, cell in row.items())
 
 
-def refuse_unsaved_decisions(lake: Lake, to: str) -> None:
-    """Raise, and say how to save them, if `to` is a sheet of leads with decisions or notes that the lake lacks."""
+def refuse_unsaved_decisions(lake: Lake, to: str, *, undecided_only: bool = False) -> None:
+    """Raise, and say how to save them, if `to` is a sheet of leads with decisions or notes that the lake lacks.
+
+    `undecided_only` passes over the rows that were exported with a decision, which the lake may have changed since.
+    """
     try:
         sheet = read_sheet(to, ("site", "mandate", "decision"))
     except InputError:  # It is no sheet of leads.
         return
 
-    # The report's copy has decisions that were changed in the lake since. Those name their document.
-    if Output.at(to).url == lake.storage.url("report/leads.csv"):
+    if undecided_only:
         sheet = [(place, row) for place, row in sheet if not row.get("decided_on")]
 
     sheet = [(place, row) for place, row in sheet if row.get(STAMP) != stamp_of(row["decision"], row.get("note"))]

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from smallprint.jobs.inspect.export import has_only_columns_of, refuse_unsaved_decisions, release_reviewed
+from smallprint.jobs.inspect.export import has_only_columns_of, refuse_unsaved_decisions
 from smallprint.jobs.report.parts import PartFiles
 from smallprint.jobs.runtime.progress import say
 from smallprint.lake.lake import Lake
@@ -33,7 +33,6 @@ def require_replaceable(lake: Lake) -> None:
         output = Output(lake.storage, name)
         if not output.is_replaceable():
             refuse_unsaved_decisions(lake, output.url)
-            release_reviewed(lake, output.url)
             output.require_replaceable()
 
 
@@ -49,14 +48,14 @@ def delete_report(lake: Lake) -> None:
 
 def _adopt_report_without_receipts(lake: Lake) -> None:
     """Recognise by their form the files of a report that was written before there were receipts."""
-    storage = lake.storage
+    storage, leads_digest = lake.storage, lake.storage.read(_OLD_LEADS_DIGEST)
     for table, name in TABLES.items():
         output = Output(storage, name)
         if not output.has_receipt and storage.size(name) and has_only_columns_of(table, output.url):
-            if table == "leads" and storage.read(_OLD_LEADS_DIGEST) != _sha256(storage.read(name)):
-                refuse_unsaved_decisions(lake, output.url)
+            if table == "leads" and leads_digest != _sha256(storage.read(name)):
+                refuse_unsaved_decisions(lake, output.url, undecided_only=not leads_digest)
             output.adopt()
-    if re.fullmatch(rb"[0-9a-f]{64}", storage.read(_OLD_LEADS_DIGEST) or b""):
+    if re.fullmatch(rb"[0-9a-f]{64}", leads_digest or b""):
         storage.delete([_OLD_LEADS_DIGEST])
     for name in (*case_files(lake), PAGE):
         output = Output(storage, name)

@@ -42,13 +42,12 @@ def append(path, text):
     return Path(path).read_bytes()
 
 
-def note_the_first_lead(sheet):
+def note_the_first_lead(sheet, note="rang their counsel"):
     with Path(sheet).open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    rows[0]["note"] = "rang their counsel"
+    rows[0]["note"] = note
     with Path(sheet).open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
-    return rows[0]["site"]
 
 
 COMMANDS = {
@@ -137,6 +136,16 @@ def test_forget_waits_until_decisions_are_saved(lake):
     assert smallprint.open_lake(lake).table("documents") == documents
     assert smallprint.review(lake, sheet) == 1
     assert smallprint.forget(lake, site=SITE).documents
+
+
+def test_a_report_spares_a_change_to_a_note_that_it_showed(lake):
+    note_the_first_lead(sheet := lake / "report/leads.csv")
+    smallprint.review(lake, sheet)
+    smallprint.report(lake)
+    note_the_first_lead(sheet, "they rang back")
+    with pytest.raises(SmallprintError, match=r"leads\.csv"):
+        smallprint.report(lake)
+    assert "they rang back" in sheet.read_text()
 
 
 def test_forget_removes_notes_on_a_site_that_has_left_the_lake(lake):
