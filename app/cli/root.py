@@ -62,7 +62,7 @@ def scan(**arguments: Any) -> None:
       smallprint scan s3://crawls/2025-06 --out s3://results/lake --date 2025-06-01
       smallprint scan policies.csv --column text=body --out lake --model fast
     """
-    from smallprint.jobs.report.job import PAGE
+    from smallprint.jobs.report.files import PAGE
 
     _show_results(arguments["out"], api.scan(**options.typed()).storage.url(PAGE))
 

@@ -3,7 +3,8 @@
 import msgspec
 
 from smallprint.jobs.audit.job import audit
-from smallprint.jobs.report.job import PAGE, report
+from smallprint.jobs.report.files import PAGE
+from smallprint.jobs.report.job import report
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.lake.lake import Lake
 from smallprint.lake.writer import LakeWriter

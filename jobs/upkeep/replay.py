@@ -23,7 +23,7 @@ Row = dict[str, Any]
 
 
 def replay(lake: LakeWriter, engines: Engines) -> bool:
-    """Whether any input was still there to be read."""
+    """Clean the unread inputs that are still unchanged, and return whether there were any."""
     runs: dict[tuple[str, date | None], dict[str, Source]] = defaultdict(dict)
     found_at = cache(_found_at)
     for row in _unread(lake):
@@ -55,6 +55,7 @@ def _unread(lake: Lake) -> Iterator[Row]:
 
 
 def _found_at(place: str) -> dict[str, Source]:
+    """Map the location of each input at a path to its source. Empty if the path is gone."""
     try:
         return {source.location: source for source in find_sources([place])}
     except SmallprintError:
@@ -62,7 +63,10 @@ def _found_at(place: str) -> dict[str, Source]:
 
 
 def _unchanged(row: Row, found_at: Callable[[str], dict[str, Source]]) -> Source | None:
-    """A file that has changed would give today's text under an earlier date."""
+    """Return the source of a row of `_inputs`, or None if it is gone or has changed since it was read.
+
+    A file that has changed would give today's text under an earlier date.
+    """
     location = row["location"]
     repository = repository_of(location)
     source = found_at(str(repository)).get(location) if repository else next(iter(found_at(location).values()), None)

@@ -35,6 +35,7 @@ LOST = "its text was lost from the lake; scan its input again"
 
 
 def salvage(edits: Edits, damaged: Collection[DataFile]) -> None:
+    """Commit the lake without its damaged files, and with all that depended on them restored or marked for redoing."""
     lake, tables = edits.lake, {file.table for file in damaged}
     has_copy = lake.findings_are_current and AUDITED_DOCUMENTS.name not in tables and lake.files(AUDITED_DOCUMENTS)
     edits.replace(damaged)
@@ -68,12 +69,14 @@ def salvage(edits: Edits, damaged: Collection[DataFile]) -> None:
 
 
 def _reviews_shown(lake: Lake) -> Iterator[tuple[Table, dict[str, object]]]:
+    """Yield the reviewers' decisions as the table `leads` shows them, to replace a damaged `_reviews`."""
     for lead in lake.read(LEADS, REVIEWS.schema.names).to_pylist():
         if (lead["decision"] or lead["note"]) and lead["decision"] != REOPENED:
             yield REVIEWS, lead
 
 
 def _copy_documents_back(edits: Edits) -> None:
+    """Add the rows that `documents` has lost, from the last audit's copy."""
     lake = edits.lake
     present = lake.read(DOCUMENTS, ["doc_id"])["doc_id"]
     copies = lake.read(AUDITED_DOCUMENTS, DOCUMENTS.schema.names)
@@ -81,6 +84,7 @@ def _copy_documents_back(edits: Edits) -> None:
 
 
 def _texts_not_indexed(lake: Lake) -> Iterator[tuple[Table, dict[str, object]]]:
+    """Yield a new row of `_texts` for each text that `segments` holds and that index has lost."""
     indexed = lake.read(TEXTS, ["text_id"])["text_id"]
     for file in lake.files(SEGMENTS):
         for row_group, rows in enumerate(read_row_groups(lake.storage, [file], ["text_id"])):
@@ -94,7 +98,7 @@ def _texts_not_indexed(lake: Lake) -> Iterator[tuple[Table, dict[str, object]]]:
 
 
 def _mark_lost_texts(edits: Edits) -> list[str]:
-    """Their documents become unreadable ones, which any later reading replaces. Returns their locations."""
+    """Mark the documents whose text is lost as unreadable, and return their inputs' locations, to be read again."""
     lake = edits.lake
     documents = lake.read(DOCUMENTS, ["doc_id", "text_id", "location"]).filter(pc.field("text_id").is_valid())
     lost = lacking(documents, "text_id", lake.read(TEXTS, ["text_id"])["text_id"])
@@ -109,7 +113,10 @@ def _mark_lost_texts(edits: Edits) -> list[str]:
 
 
 def _unlabel(edits: Edits, damaged: DataFile) -> None:
-    """A text's rows in a table lie in one file. So those with none left are read again, in all tables of the task."""
+    """Remove all of a task's output for the texts that a damaged file may have held, so that they are read again.
+
+    A text's rows in one table lie in one file. So the texts in doubt are those with no row left in that table.
+    """
 
     def of_same_task(*tables: str) -> list[DataFile]:
         folder = damaged.name.split("/")[1:-1]
