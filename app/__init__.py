@@ -8,8 +8,10 @@ from smallprint.api.texts import check, roles
 from smallprint.api.upkeep import forget, repair
 from smallprint.api.vectors import embed, neighbours
 from smallprint.conf.errors import SmallprintError
+from smallprint.jobs.inspect.result import CheckResult
 
 __all__ = [
+    "CheckResult",
     "SmallprintError",
     "annotate",
     "audit",

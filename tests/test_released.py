@@ -98,7 +98,7 @@ def test_the_lake_is_audited_as_it_is_and_then_grows(engines, old_lake, tmp_path
     old_documents = {row["doc_id"] for row in as_written("documents")}
     assert decisions(smallprint.open_lake(old_lake)) == [("confirmed", "Read twice")]
 
-    lake = smallprint.audit(old_lake)
+    lake = smallprint.audit(old_lake, rules="c3pa")
     findings = lake.table("findings").to_pylist()
     assert (len(findings), {row["model"] for row in findings}) == (12 * len(old_documents), {old_model})
 
@@ -117,8 +117,8 @@ def test_the_lake_is_audited_as_it_is_and_then_grows(engines, old_lake, tmp_path
     assert_other_tools_read_all(lake)
 
 
-def verdicts(**options):
-    (result,) = smallprint.check(POLICY, tasks="mandates", **options)
+def verdicts(rules="c3pa", **options):
+    (result,) = smallprint.check(POLICY, tasks="mandates", rules=rules, **options)
     return {finding["mandate"]: finding for finding in result["findings"]}
 
 

@@ -21,16 +21,19 @@ if TYPE_CHECKING:
     from smallprint.models.work import Work
 
 Place = str | Path
+"""A local path or an s3:// address."""
 Inputs = Place | Iterable[Place]
 Day = str | datetime.date | None
 T = TypeVar("T")
 
 
 def listed(given: Any) -> list[Any]:
+    """Return an argument that may be one value, several or None as a list."""
     return [given] if isinstance(given, str | int | os.PathLike) else list(given or ())
 
 
 def checked(kind: type[T], **values: Any) -> T:
+    """Build settings of type `kind` from the values, raising InputError for one that is not valid."""
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
@@ -38,6 +41,7 @@ def checked(kind: type[T], **values: Any) -> T:
 
 
 def day_of(date: Day) -> datetime.date | None:
+    """Return the day of a date, a datetime or a YYYY-MM-DD string, and None for none."""
     try:
         return datetime.date.fromisoformat(date if isinstance(date, str) else f"{date:%Y-%m-%d}") if date else None
     except ValueError:
@@ -79,11 +83,13 @@ class Options:
         return cls(**{field.name: arguments[field.name] for field in fields(cls) if field.name in arguments})
 
     def engines(self) -> "Engines":
+        """Return the Spark and Ray engines of the profile, which start only when they are used."""
         from smallprint.jobs.runtime.engines import Engines
 
         return Engines(load_profile(self.profile), verbose=self.verbose)
 
     def reading(self) -> Reading:
+        """Return the checked settings of `clean`."""
         if self.date_order not in (None, "mdy", "dmy"):
             raise InputError(f"The date order is mdy or dmy, not {self.date_order!r}.")
         if unknown := [role for role in self.columns or () if role not in COLUMN_ROLES]:
@@ -103,6 +109,7 @@ class Options:
         )
 
     def work(self) -> "Work":
+        """Return the checked settings of `annotate`: the model, and the tasks that it is to do."""
         from smallprint.jobs.runtime.model_source import find_model
         from smallprint.models.work import Work
 
@@ -115,6 +122,7 @@ class Options:
 
     @cached_property
     def asked(self) -> Questions | None:
+        """The user's questions. None if none were given, and empty if they are to be removed."""
         return None if self.questions is None else load_questions(self.questions)
 
     def laws(self) -> Laws:

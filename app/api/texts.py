@@ -7,6 +7,7 @@ from smallprint.api.arguments import Day, Inputs, Options, Place, listed
 from smallprint.conf.profile import load_profile
 from smallprint.conf.questions import labels_of
 from smallprint.conf.rules import LawNames
+from smallprint.jobs.inspect.result import CheckResult
 
 
 def check(
@@ -26,8 +27,8 @@ def check(
     profile: Place = "local",
     together: bool = False,
     html: Place | None = None,
-) -> list[dict[str, Any]]:
-    """What `check --json` prints: a result for each document, in input order.
+) -> list[CheckResult]:
+    """Judge each document, and return what `check --json` prints for it, in input order.
 
     `together` judges them as one policy, and `html` is a file to write the results to as a page.
     """
@@ -46,7 +47,7 @@ class Checking:
         self.questions = options.asked or {}
         self.labels = self._work.model.labels | labels_of(self.questions)
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
+    def __iter__(self) -> Iterator[CheckResult]:
         from smallprint.cluster.machine import cores
         from smallprint.jobs.inspect.check import check
 

@@ -1,4 +1,4 @@
-"""The commands that an auditor uses on the results."""
+"""The commands `diff` and `review`."""
 
 import json
 import sys

@@ -21,6 +21,7 @@ _split = click.option("--split", default="test", type=click.Choice(["dev", "test
 
 
 def _data(what: str) -> Any:
+    """Return a required --data option whose help is `what`."""
     return click.option("--data", required=True, type=options.PATH, help=what)
 
 
@@ -77,6 +78,7 @@ def benchmark(
 
 
 def _show_benchmark(name: str, split: str, figures: dict[str, Any], as_json: bool) -> None:
+    """Print the figures of one data set, overall and by label."""
     from smallprint.cli import terminal
 
     if as_json:
@@ -90,6 +92,7 @@ def _show_benchmark(name: str, split: str, figures: dict[str, Any], as_json: boo
 
 
 def _show(task: str, model: str | None, items: list[Any], as_json: bool) -> None:
+    """Score the model on the labelled `items` of a task, and print the scores."""
     from smallprint.jobs.evaluate.scores import scorer
     from smallprint.jobs.runtime.model_source import find_model
 
@@ -97,6 +100,7 @@ def _show(task: str, model: str | None, items: list[Any], as_json: bool) -> None
 
 
 def _print(scores: dict[str, Any], as_json: bool) -> None:
+    """Print scores as JSON or as a table."""
     from smallprint.cli import terminal
 
     if as_json:

@@ -14,6 +14,8 @@ FAILED = 3
 
 
 def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Combine several click options into one decorator, which keeps their order in --help."""
+
     def apply(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -33,12 +35,15 @@ def typed(context: click.Context | None = None) -> dict[str, Any]:
 
 
 def _pairs(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    """Parse the repeated values of `--column ROLE=NAME` into a dict."""
     if odd := [value for value in values if "=" not in value]:
         raise click.BadParameter(f"{odd[0]!r} is not ROLE=NAME, such as text=body")
     return {role.strip().lower(): name for role, _, name in (value.partition("=") for value in values)}
 
 
 def fail_on(choices: Sequence[str], metavar: str = "VERDICT,...") -> Callable[[Command], Command]:
+    """Return a --fail-on option that takes any of the choices, repeated or with commas between."""
+
     def chosen(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
         names = tuple(name.strip().lower().replace("-", "_") for value in values for name in value.split(","))
         if odd := [name for name in names if name not in choices]:

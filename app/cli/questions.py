@@ -13,6 +13,7 @@ _sheet = click.option("--to", required=True, metavar="FILE", help="A new .xlsx o
 
 
 def _count(default: int, what: str) -> Any:
+    """Return a --count option with this default, whose help is `what`."""
     return click.option("--count", "-n", default=default, show_default=True, type=click.IntRange(1), help=what)
 
 

@@ -1,7 +1,6 @@
 """A result of `check`, as a to-do list in a terminal."""
 
 from collections import Counter
-from typing import Any
 
 from smallprint.cli.show_sharing import show_contradictions, show_sharing
 from smallprint.cli.terminal import CAVEAT, line, shortened, table
@@ -9,15 +8,15 @@ from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions
 from smallprint.conf.rules import SOURCED, Laws
 from smallprint.jobs.inspect import todo
+from smallprint.jobs.inspect.result import CheckedSegment, CheckResult, inputs_of
 
 _FLOWS_SHOWN = 8
 _WIDTH = 110
 
 
-def show_check(result: todo.Result, laws: Laws, labels: Labels, questions: Questions) -> None:
+def show_check(result: CheckResult, laws: Laws, labels: Labels, questions: Questions) -> None:
     """Print one document's to-do list, answers, contradictions and flows."""
-    documents = result.get("parts", [result])
-    line(" and ".join(", ".join(filter(None, (each["source"], each["member"]))) for each in documents))
+    line(" and ".join(", ".join(filter(None, (each["source"], each["member"]))) for each in inputs_of(result)))
     if result["status"] != "ok":
         line(f"Not assessed ({result['status']}): {result['reason']}")
     else:
@@ -47,7 +46,7 @@ def show_limits(laws: Laws) -> None:
     line(CAVEAT)
 
 
-def _show_answers(result: todo.Result, questions: Questions) -> None:
+def _show_answers(result: CheckResult, questions: Questions) -> None:
     """Print each of the user's questions with its verdict and passage."""
     if questions:
         line("")
@@ -117,7 +116,7 @@ def _show_unassessed(items: list[todo.Item]) -> None:
         line(f"    Why: {reason}")
 
 
-def _show_practices_and_flows(segments: list[dict[str, Any]]) -> None:
+def _show_practices_and_flows(segments: list[CheckedSegment]) -> None:
     """Print how many segments describe each practice, and the first flows that go to a third party."""
     if any(segment["practices"] or segment["flows"] for segment in segments):
         line("")

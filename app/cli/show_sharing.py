@@ -4,9 +4,10 @@ from collections import defaultdict
 from typing import Any
 
 from smallprint.cli.terminal import line, shortened, table
+from smallprint.jobs.inspect.result import CheckResult
 
 
-def show_contradictions(result: dict[str, Any]) -> None:
+def show_contradictions(result: CheckResult) -> None:
     """Print each denial that the same policy contradicts, beside the admission."""
     found, segments = result["contradictions"], result["segments"]
     if found:
@@ -18,7 +19,7 @@ def show_contradictions(result: dict[str, Any]) -> None:
         line(f'    Admits: "{shortened(segments[each["admission"]]["text"])}"')
 
 
-def show_sharing(result: dict[str, Any]) -> None:
+def show_sharing(result: CheckResult) -> None:
     """Print a table of who gets which data, with a row for each kind of receiver and stance."""
     grouped: dict[tuple[str, str, bool], list[dict[str, Any]]] = defaultdict(list)
     for row in result["sharing"]:

@@ -52,7 +52,7 @@ def submit(context: click.Context, profile: str, dry_run: bool, words: tuple[str
 
 
 def _check(given: click.Context, *, finds_inputs: bool) -> None:
-    """A mistake should show now, and not after a day in the queue."""
+    """Raise now for a mistake in a command's options, and not after a day in the queue."""
     from smallprint.api.kept import RunSettings
     from smallprint.lake.sources import find_sources
 
@@ -66,6 +66,7 @@ def _check(given: click.Context, *, finds_inputs: bool) -> None:
 
 
 def _stages(group: click.Group, given: click.Context) -> list["Stage"]:
+    """Return the Slurm jobs that run the parsed command, each with its command lines."""
     from smallprint.jobs.runtime.model_source import find_model
     from smallprint.jobs.runtime.submit import Stage
 
@@ -81,7 +82,7 @@ def _stages(group: click.Group, given: click.Context) -> list["Stage"]:
 
 
 def _words(command: click.Command, values: dict[str, Any]) -> list[str]:
-    """Those of the values that the command takes, as its command line."""
+    """Turn parsed values back into a command line, leaving out those that the command does not take."""
     named: list[str] = []
     positional: list[str] = []
     for parameter in (parameter for parameter in command.params if parameter.name in values):

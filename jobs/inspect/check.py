@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from smallprint.conf.label import Labels
 from smallprint.conf.lexicon import load_terms
@@ -13,6 +13,7 @@ from smallprint.conf.settings import Reading
 from smallprint.jobs.clean.documents import captures, records_of, settings_id
 from smallprint.jobs.clean.layout import warn_of_mixed_sites, with_layout
 from smallprint.jobs.clean.sandbox import Sandbox
+from smallprint.jobs.inspect.result import CheckedPart, CheckResult
 from smallprint.lake.sources import Source
 from smallprint.models.work import Work
 from smallprint.udfs.annotate.reader import Annotation, Reader
@@ -23,7 +24,6 @@ from smallprint.udfs.judge.verdicts import Described, Finding, Judge
 from smallprint.udfs.questions.asker import answers
 from smallprint.udfs.text.segment import Segment
 
-Result = dict[str, Any]
 _DOCUMENT_KEYS = (
     *("doc_id", "source", "member", "site", "url", "captured_at", "status", "reason", "audience"),
     *("format", "text_id", "do_not_sell_link", "words"),
@@ -55,7 +55,7 @@ def check(
     threads: int,
     together: bool = False,
     questions: Questions | None = None,
-) -> Iterator[Result]:
+) -> Iterator[CheckResult]:
     """A result for each document, in input order, of plain JSON values. With `together`, one for them all."""
     labels = work.model.labels | labels_of(questions or {})
     refuse_misspelt_labels(laws, labels)
@@ -89,7 +89,7 @@ def described(
     warn_of_mixed_sites(addresses)
 
 
-def _as_one(documents: list[ReadDocument], work: Work, laws: Laws, labels: Labels) -> Iterator[Result]:
+def _as_one(documents: list[ReadDocument], work: Work, laws: Laws, labels: Labels) -> Iterator[CheckResult]:
     """It goes by the first document that was judged. One that was not leaves the whole only partly read."""
     judged = [each for each in documents if each.description] or documents[:1]
     if not judged:
@@ -112,7 +112,7 @@ def _as_one(documents: list[ReadDocument], work: Work, laws: Laws, labels: Label
     for document in documents:
         is_judged = any(document is each for each in judged)
         start = len(segments) if is_judged else None
-        parts.append({key: document.row[key] for key in _PART_KEYS} | {"first_segment": start})
+        parts.append(cast(CheckedPart, {key: document.row[key] for key in _PART_KEYS} | {"first_segment": start}))
         first_block = segments[-1]["block"] + 1 if segments else 0
         segments += [each | {"block": first_block + each["block"]} for each in document.segments if is_judged]
     yield _result(row, segments, text, facts, work, laws, labels) | {"parts": parts}
@@ -146,7 +146,7 @@ def _result(
     work: Work,
     laws: Laws,
     labels: Labels,
-) -> Result:
+) -> CheckResult:
     day = row["captured_at"] or date.today()
     # An undated file is the policy as it stands, so its age is counted to today.
     age = date_facts(text.updated, day) if text else {}
@@ -155,7 +155,7 @@ def _result(
     findings = rows_of(findings_by_law(judge, laws, status=row["status"], on=day), text, row["captured_at"])
     in_force = [rule.on(day) for rules in laws for rule in rules.rules]
     unjudged = [Finding(label, "not_assessed", reason=why_not_judged(row["status"])) for label in labels]
-    return {
+    result = {
         "id": row["id"] or row["doc_id"],
         **_with_plain_dates({key: row[key] for key in _DOCUMENT_KEYS}),
         "partial": row["partial"],
@@ -178,6 +178,7 @@ def _result(
             for finding, rule in zip(findings, in_force, strict=True)
         ],
     }
+    return cast(CheckResult, result)
 
 
 def _labelled(segments: Sequence[Segment], annotation: Annotation, labels: Labels) -> list[dict[str, Any]]:

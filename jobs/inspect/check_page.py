@@ -12,6 +12,7 @@ from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions
 from smallprint.conf.rules import SOURCED, Laws
 from smallprint.jobs.inspect import todo
+from smallprint.jobs.inspect.result import CheckedInput, CheckResult, inputs_of
 from smallprint.lake.outputs import Output
 from smallprint.lake.sources import Source
 from smallprint.udfs.judge.verdicts import DISCLOSED
@@ -21,7 +22,7 @@ _TEMPLATES = Path(__file__).parents[1] / "report" / "templates"
 
 
 def check_page_path(path: str | Path, sources: Sequence[Source]) -> None:
-    """Before any work, so that a mistake costs neither time nor a policy."""
+    """Refuse a place that the page cannot or must not be written to, before any work is done."""
     page = Path(path)
     if page.is_dir() or not page.parent.is_dir():
         raise InputError(f"Cannot write the page to {path}. Name a file in a folder that exists on this machine.")
@@ -32,7 +33,7 @@ def check_page_path(path: str | Path, sources: Sequence[Source]) -> None:
 
 
 def write_check_page(
-    path: str | Path, results: Sequence[todo.Result], laws: Laws, labels: Labels, questions: Questions
+    path: str | Path, results: Sequence[CheckResult], laws: Laws, labels: Labels, questions: Questions
 ) -> None:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
@@ -46,15 +47,15 @@ def write_check_page(
     Output.at(path).write(page.encode(errors="replace"))
 
 
-def _public_name(document: todo.Result) -> str:
+def _public_name(document: CheckedInput) -> str:
     return ", ".join(map(public_source, filter(None, (document["source"], document["member"]))))
 
 
-def _shown(result: todo.Result, laws: Laws, labels: Labels, questions: Questions) -> dict[str, Any]:
+def _shown(result: CheckResult, laws: Laws, labels: Labels, questions: Questions) -> dict[str, Any]:
     parts = result.get("parts", [])
     starts = {part["first_segment"]: public_source(part["source"]) for part in parts}
-    segments = [
-        segment | {"position": position, "tags": {}, "starts": starts.get(position)}
+    segments: list[dict[str, Any]] = [
+        {**segment, "position": position, "tags": {}, "starts": starts.get(position)}
         for position, segment in enumerate(result["segments"])
     ]
     titles = laws.titles
@@ -72,10 +73,12 @@ def _shown(result: todo.Result, laws: Laws, labels: Labels, questions: Questions
     for each in result["disclosures"]:
         for position in each["evidence"] if each["label"] in questions else ():
             segments[position]["tags"][labels[each["label"]].title] = "met"
-    return result | {
+    return {
+        **result,
         "answers": list(todo.answered(result, questions)),
-        "name": " and ".join(map(_public_name, parts or [result])),
-        **{name: result[name] and public_text(result[name]) for name in ("reason", "partial")},
+        "name": " and ".join(map(_public_name, inputs_of(result))),
+        "reason": result["reason"] and public_text(result["reason"]),
+        "partial": result["partial"] and public_text(result["partial"]),
         "todo": todo.todo_list(result, laws, labels),
         "blocks": [list(block) for _, block in groupby(segments, lambda segment: segment["block"])],
     }

@@ -3,16 +3,15 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions
 from smallprint.conf.region import load_regions
 from smallprint.conf.rules import SOURCED, Laws, Rule
+from smallprint.jobs.inspect.result import CheckedFinding, CheckedSegment, CheckResult
 from smallprint.udfs.judge.findings import UNDATED
 from smallprint.udfs.judge.verdicts import ONLY_IF
 
-Result = dict[str, Any]
 STALE = "stale"
 """No verdict: the date is there, but is over 12 months old where a law asks for a yearly update."""
 TO_FIX, ELSEWHERE, NOT_ASSESSED, IF_IT_APPLIES, LATER, DISCLOSED = HEADINGS = (
@@ -38,7 +37,7 @@ class Demand:
 
     law: str
     rule: Rule
-    finding: dict[str, Any]
+    finding: CheckedFinding
     state: str
     """The verdict, or `stale`."""
 
@@ -104,12 +103,12 @@ class Item:
         return f"{advice} Or, if true, say that {max(exceptions, key=len)}." if may_deny and exceptions else advice
 
 
-def places(finding: dict[str, Any]) -> str:
+def places(finding: CheckedFinding) -> str:
     """Those whose people have a right."""
-    return ", ".join(load_regions()[region].name for region in finding["regions"])
+    return ", ".join(load_regions()[region].name for region in finding["regions"] or ())
 
 
-def todo_list(result: Result, laws: Laws, labels: Labels) -> dict[str, list[Item]]:
+def todo_list(result: CheckResult, laws: Laws, labels: Labels) -> dict[str, list[Item]]:
     """By heading, in order. `labels` are the model's."""
     by_label: dict[str, list[Demand]] = {}
     for demand in _demands(result, laws, labels):
@@ -122,23 +121,24 @@ def todo_list(result: Result, laws: Laws, labels: Labels) -> dict[str, list[Item
     return {heading: items for heading, items in listed.items() if items}
 
 
-def answered(result: Result, questions: Questions) -> Iterator[tuple[str, str, Passage | None]]:
+def answered(result: CheckResult, questions: Questions) -> Iterator[tuple[str, str, Passage | None]]:
     """Each question, its verdict, and the passage that says yes or else comes nearest."""
     for each in result["disclosures"]:
         if each["label"] in questions:
             position, caption = (each["evidence"][0], "It says") if each["evidence"] else (each["nearest"], "Nearest")
-            is_shown = position is not None and each["score"]
-            passage = Passage(caption, position, result["segments"][position]["text"]) if is_shown else None
+            passage = None
+            if position is not None and each["score"]:
+                passage = Passage(caption, position, result["segments"][position]["text"])
             yield questions[each["label"]].question, each["verdict"], passage
 
 
-def fails(result: Result, laws: Laws, labels: Labels, states: Collection[str]) -> bool:
+def fails(result: CheckResult, laws: Laws, labels: Labels, states: Collection[str]) -> bool:
     """Whether `--fail-on` is met. What was not judged must not pass for sound."""
     found = {state for each in _demands(result, laws, labels) for state in (each.state, each.finding["verdict"])}
     return bool(states) and not found.isdisjoint({*states, "not_assessed"})
 
 
-def _demands(result: Result, laws: Laws, labels: Labels) -> Iterator[Demand]:
+def _demands(result: CheckResult, laws: Laws, labels: Labels) -> Iterator[Demand]:
     day = date.fromisoformat(result["captured_at"]) if result["captured_at"] else date.today()
     is_old = result["facts"].get("freshness") == STALE
     in_force = [rule.on(day) for rules in laws for rule in rules.rules]
@@ -152,7 +152,7 @@ def _shows_condition(demand: Demand) -> bool:
     return demand.state == "not_found" and bool(demand.finding["evidence"])
 
 
-def _passages(demands: list[Demand], segments: list[dict[str, Any]]) -> Iterator[Passage]:
+def _passages(demands: list[Demand], segments: list[CheckedSegment]) -> Iterator[Passage]:
     worst = demands[0]
     cited = next(filter(_shows_condition, demands), worst)
     evidence, nearest = cited.finding["evidence"][:1], worst.finding["nearest"]

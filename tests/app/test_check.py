@@ -5,6 +5,7 @@ import re
 from datetime import date
 from pathlib import Path
 
+import msgspec
 import pytest
 from click.testing import CliRunner
 
@@ -118,6 +119,13 @@ def test_a_policy_and_its_state_notice_as_one():
     deletion = both["findings"][4]
     assert (both["segments"][deletion["evidence"][0]]["text"], deletion["granted_to"]) == (DELETE, "californians")
     assert both["segments"][both["parts"][1]["first_segment"]]["text"] == "California Privacy Notice"
+
+
+def test_the_type_of_a_result_names_every_key_and_what_it_holds():
+    results = smallprint.check(["whole.txt", "broken.bin"], model="fast")
+    results += smallprint.check(["policy.txt", "broken.bin"], together=True, **QUICK)
+    # Converting refuses a missing key or a wrong type, and drops a key that the type lacks.
+    assert msgspec.convert(results, list[smallprint.CheckResult]) == results
 
 
 def test_an_unreadable_notice_leaves_nothing_absent():
