@@ -182,14 +182,14 @@ def review(lake: Place, sheet: Place, *, overrule: bool = False) -> int:
 
 
 def open_lake(lake: Place) -> "Lake":
-    """For reading: `open_lake(LAKE).table("findings")` is a `pyarrow.Table`."""
+    """Open a lake for reading: `open_lake(LAKE).table("findings")` is a `pyarrow.Table`."""
     from smallprint.lake.lake import Lake
 
     return Lake.open(lake)
 
 
 def status(lake: Place) -> "Status":
-    """What the lake holds, and what is left to do."""
+    """Return what the lake holds, and what is left to do."""
     from smallprint.jobs.inspect.status import status
 
     return status(open_lake(lake))

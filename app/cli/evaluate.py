@@ -9,6 +9,7 @@ import click
 from smallprint.api import texts
 from smallprint.cli import evaluate_parts, options
 from smallprint.cli.models import require, trainers_of, where_to_train
+from smallprint.cli.sections import SectionedGroup
 from smallprint.conf.errors import InputError
 from smallprint.conf.recipe import load_recipe
 
@@ -25,7 +26,18 @@ def _data(what: str) -> Any:
     return click.option("--data", required=True, type=options.PATH, help=what)
 
 
-@click.group(commands=[evaluate_parts.gates, evaluate_parts.questions, evaluate_parts.history])
+_SECTIONS = {
+    "Measure a model": ("benchmark", "mandates", "practices", "flows", "roles"),
+    "Measure the steps around the model": ("gates", "questions", "history"),
+    "Repeat a paper's studies": ("c3pa", "embeddings"),
+}
+
+
+@click.group(
+    cls=SectionedGroup,
+    sections=_SECTIONS,
+    commands=[evaluate_parts.gates, evaluate_parts.questions, evaluate_parts.history],
+)
 def evaluate() -> None:
     """Measure a model, or repeat a paper's studies."""
 

@@ -23,11 +23,25 @@ from smallprint.cli import submit as cli_submit
 from smallprint.cli import upkeep as cli_upkeep
 from smallprint.cli.check import check
 from smallprint.cli.rules import rules
+from smallprint.cli.sections import SectionedGroup
 from smallprint.conf.errors import SmallprintError
 from smallprint.conf.printable import printable, printable_lines
 
+_SECTIONS = {
+    "Check a policy": ("check", "diff", "rules"),
+    "Audit many policies": ("crawl", "scan", "report", "export", "review"),
+    "Run a scan's stages one at a time": ("clean", "annotate", "audit", "submit"),
+    "Answer a research question": ("search", "unsure", "mark", "sample", "estimate"),
+    "Look after a lake, the folder of results": ("status", "doctor", "forget"),
+    "Build and measure models": ("datasets", "train", "evaluate", "embed", "neighbours", "roles"),
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+
+@click.group(
+    cls=SectionedGroup,
+    sections=_SECTIONS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(package_name="smallprint")
 def cli() -> None:
     """Reads privacy policies and says, with the evidence, what each one discloses, and what a law asks for besides.
@@ -129,7 +143,7 @@ def audit(**arguments: Any) -> None:
 @click.argument("lake")
 @options.pages
 def report(lake: str, sites: tuple[str, ...]) -> None:
-    """Write LAKE/report/index.html.
+    """Write the report, LAKE/report/index.html.
 
     \b
     Example:
@@ -139,6 +153,7 @@ def report(lake: str, sites: tuple[str, ...]) -> None:
 
 
 def _show_results(lake: str, page: str) -> None:
+    """Print the summary that ends a scan or a report, and where the report's `page` is."""
     from smallprint.cli import terminal
 
     status = api.status(lake)
@@ -190,6 +205,7 @@ cli.add_command(rules)
 
 
 def main() -> None:
+    """Run the command line, printing an error that a user can act on as one message with no traceback."""
     # Asked to stop, a run ends its engines and frees the lake, as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,10 +1,13 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from smallprint.cli import cli
 from tests.conftest import free_port
 from tests.policies import DELETE, EXAMPLES, TEXT, run
 
@@ -102,3 +105,14 @@ def test_every_command_has_an_example():
 
     commands = {*cli.commands.values(), *evaluate.commands.values()} - {evaluate}
     assert [command.name for command in commands if "  smallprint " not in command.help] == []
+
+
+@pytest.mark.parametrize("words", [[], ["evaluate"]])
+def test_help_lists_every_command_once_under_its_job_and_in_whole_sentences(words):
+    shown = CliRunner().invoke(cli, [*words, "--help"], terminal_width=60).stdout
+    listing = shown.partition("Show this message and exit.")[2]
+    group = cli.commands[words[0]] if words else cli
+    assert sorted(re.findall(r"^  (\w+) ", listing, re.MULTILINE)) == sorted(group.commands)
+    assert len(re.findall(r"^\w.*:$", listing, re.MULTILINE)) > 2
+    assert "..." not in listing
+    assert "Other commands" not in listing
