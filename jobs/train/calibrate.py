@@ -18,8 +18,8 @@ from smallprint.models.logistic import label_probabilities
 from smallprint.udfs.annotate.disclosures.decision import plain
 from smallprint.udfs.annotate.encoder import Encoded, Encoder
 from smallprint.udfs.annotate.practices.classifier import paragraph_features
-from smallprint.udfs.learn.fit_decision import f1_thresholds, pooled_logistic
 from smallprint.udfs.learn.fit_ngrams import fit_ngrams
+from smallprint.udfs.learn.regression import f1_thresholds, fit_pooled_logistic
 from smallprint.udfs.text.ngrams import Floats, NgramScorer
 from smallprint.udfs.text.segment import Segment
 
@@ -57,7 +57,7 @@ def _practices(sets: Sets, recipe: Recipe, encoder: Encoder | None, folder: Path
     )
     targets, ones = np.stack([paragraph.labels for paragraph in labels.dev]), np.ones(len(features), np.float32)
     # Dev is small, so each practice stays close to the weights that all share.
-    weights = pooled_logistic(features, targets, ones, penalty=20)
+    weights = fit_pooled_logistic(features, targets, ones, penalty=20)
     thresholds = f1_thresholds(label_probabilities(features, weights), targets, ones)
     return {"practices": {"weights": plain(weights), "thresholds": plain(thresholds)}}
 

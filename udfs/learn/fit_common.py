@@ -11,7 +11,8 @@ from smallprint.udfs.annotate.disclosures.regions import Mention, mentions
 from smallprint.udfs.clean.policy_gate import BUCKETS, Gate, line_scales, page_shape, page_words, word_buckets
 from smallprint.udfs.judge.updated import candidates
 from smallprint.udfs.learn.examples import Judgement, LabelledText
-from smallprint.udfs.learn.fit_ngrams import NgramMatrix, logistic
+from smallprint.udfs.learn.fit_ngrams import NgramMatrix
+from smallprint.udfs.learn.regression import fit_logistic
 from smallprint.udfs.text.ngrams import Floats, NgramScorer
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.word_hasher import HashedLines, WordHasher
@@ -117,7 +118,7 @@ def fit_gate(texts: Iterable[LabelledText]) -> Gate:
     def fit_lines(used: Sequence[int]) -> tuple[Floats, float]:
         answers = np.concatenate([np.full(rows[at].shape[0], is_policy[at], np.float32) for at in used])[:, None]
         matrix = sparse.vstack([rows[at] for at in used], format="csr")
-        weights, bias = logistic(matrix, answers, np.ones_like(answers), _LINE_PENALTY)
+        weights, bias = fit_logistic(matrix, answers, np.ones_like(answers), _LINE_PENALTY)
         return weights[:, 0], float(bias[0])
 
     numbers = range(len(pages))
@@ -130,7 +131,7 @@ def fit_gate(texts: Iterable[LabelledText]) -> Gate:
     words = sparse.vstack([sparse.csr_array((v, c, [0, len(c)]), shape=(1, 2 * BUCKETS)) for c, v in bags])
     answers = np.array(is_policy, np.float32)[:, None]
     matrix = sparse.hstack([words, shapes - means], format="csr", dtype=np.float32)
-    weights, bias = logistic(matrix, answers, 1 + (_POLICY_WEIGHT - 1) * answers, _PAGE_PENALTY)
+    weights, bias = fit_logistic(matrix, answers, 1 + (_POLICY_WEIGHT - 1) * answers, _PAGE_PENALTY)
     page_weights, shape_weights = np.split(weights[:, 0], [2 * BUCKETS])
     return Gate(*fit_lines(numbers), page_weights, shape_weights, float(bias[0] - shape_weights @ means))
 

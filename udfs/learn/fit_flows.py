@@ -8,7 +8,7 @@ from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoder
 from smallprint.udfs.annotate.flows.labelled import MARKS, PARAMETERS, FlowExample
 from smallprint.udfs.annotate.flows.marks import mark_logits
-from smallprint.udfs.learn.fit_decision import f1_thresholds
+from smallprint.udfs.learn.regression import f1_thresholds
 from smallprint.udfs.text.ngrams import Floats
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.sentence import Sentence

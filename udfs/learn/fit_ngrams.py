@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from smallprint.conf.recipe import Ngrams
-from smallprint.models.logistic import sigmoid
+from smallprint.udfs.learn.regression import fit_logistic
 from smallprint.udfs.text.ngrams import BUCKETS, Floats, NgramScorer, NgramVocabulary, segment_buckets
 from smallprint.udfs.text.segment import Segment
 
-_ITERATIONS = 60
 _CONTEXT_SHARE = 0.5
 
 
@@ -55,7 +54,7 @@ class NgramMatrix:
         """Weights and biases. `weights` is by segment, or by segment and column."""
         weights = np.broadcast_to(weights.reshape(len(targets), -1), targets.shape)
         rows = np.flatnonzero(weights.any(axis=1))
-        return logistic(self.features[rows], targets[rows], weights[rows], penalty)
+        return fit_logistic(self.features[rows], targets[rows], weights[rows], penalty)
 
     def scorer(self, weights: Floats, bias: Floats) -> NgramScorer:
         # Scoring has no factor for the context, so its weights take it.
@@ -68,25 +67,3 @@ def fit_ngrams(policies: Sequence[Marked], recipe: Ngrams) -> NgramScorer:
     targets = np.concatenate([policy.targets for policy in policies])
     weights = np.concatenate([policy.weights for policy in policies])
     return matrix.scorer(*matrix.fit(targets, weights, recipe.penalty))
-
-
-def logistic(features: sparse.csr_array, targets: Floats, weights: Floats, penalty: float) -> tuple[Floats, Floats]:
-    rates = np.clip((weights * targets).sum(axis=0) / (weights.sum(axis=0) + 1e-9), 1e-4, 1 - 1e-4)
-    base = np.log(rates / (1 - rates))
-    # Scaled so that frequent and rare words, and frequent and rare labels, all converge in few steps.
-    curvature = np.vstack([features.power(2).T @ weights, weights.sum(axis=0)]) * rates * (1 - rates)
-    scale = (1 / np.sqrt(curvature + penalty)).astype(np.float32)
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        table = flat.reshape(scale.shape).astype(np.float32) * scale
-        logits = features @ table[:-1] + table[-1] + base
-        errors = (sigmoid(logits) - targets) * weights
-        gradient = np.vstack([features.T @ errors + penalty * table[:-1], errors.sum(axis=0)]) * scale
-        each = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits))) - targets * logits
-        total = (each * weights).sum(dtype=np.float64) + penalty / 2 * np.square(table[:-1]).sum(dtype=float)
-        return total, gradient.ravel().astype(np.float64)
-
-    options = {"maxiter": _ITERATIONS, "maxcor": 5}
-    found = optimize.minimize(loss, np.zeros(scale.size), jac=True, method="L-BFGS-B", options=options)
-    table = found.x.reshape(scale.shape).astype(np.float32) * scale
-    return table[:-1], (table[-1] + base).astype(np.float32)

@@ -41,20 +41,22 @@ def denied(passage: Passage) -> Passage | None:
 
 
 def fit_scorer(names: Sequence[str], cues: Floats, answers: Odds, weights: Odds) -> dict[str, Any]:
+    """Fit the two multiplied regressions of `questions.scorer.Scorer`, and return the arrays that it loads.
+
+    `cues` has shape (passages, names). scikit-learn has no such model, so SciPy minimises its loss.
+    """
     mean, spread = cues.mean(axis=0), cues.std(axis=0)
     rows = np.column_stack([(cues - mean) / spread, np.ones(len(cues))])
     is_used = np.array([*((name not in _OF_DENIAL, name in _OF_DENIAL + _OF_BOTH) for name in names), (True, True)])
     penalties = np.array([*[_PENALTIES] * len(names), _BIAS_PENALTIES])
 
-    def loss(flat: Odds) -> tuple[float, Odds]:
+    def loss(flat: Odds) -> float:
         fitted = flat.reshape(-1, 2)
-        factors = sigmoid(rows @ fitted)
-        both = np.clip(factors.prod(axis=1), 1e-9, 1 - 1e-9)
-        misfit = -weights @ np.log(np.where(answers, both, 1 - both))
-        slopes = rows.T @ ((weights * (both - answers) / (1 - both))[:, None] * (1 - factors))
-        return misfit + (penalties * fitted**2).sum() / 2, ((slopes + penalties * fitted) * is_used).ravel()
+        says_yes = sigmoid(rows @ fitted).prod(axis=1)
+        return -weights @ np.log(np.where(answers, says_yes, 1 - says_yes)) + (penalties * fitted**2).sum() / 2
 
     start = np.zeros(is_used.shape)
     start[-1, 1] = 3
-    fitted = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B").x.reshape(-1, 2)
+    bounds = [(None, None) if used else (0, 0) for used in is_used.ravel()]
+    fitted = minimize(loss, start.ravel(), bounds=bounds).x.reshape(-1, 2)
     return {"mean": mean, "spread": spread, "weights": fitted[:-1], "biases": fitted[-1]}

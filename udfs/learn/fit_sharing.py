@@ -17,8 +17,8 @@ from smallprint.udfs.annotate.sharing.aspects import (
 from smallprint.udfs.annotate.sharing.cues import CueFinder
 from smallprint.udfs.annotate.sharing.layout import column_of
 from smallprint.udfs.annotate.sharing.scorer import AspectScorer, Cued, blend_features, features
-from smallprint.udfs.learn.fit_decision import pooled_logistic
 from smallprint.udfs.learn.fit_ngrams import NgramMatrix
+from smallprint.udfs.learn.regression import fit_pooled_logistic
 from smallprint.udfs.text.ngrams import Floats
 
 _NGRAM_PENALTY, _CUE_PENALTY, _BLEND_PENALTY = 0.03, 2, 30
@@ -71,5 +71,5 @@ def _by_group(inputs: Floats, targets: Floats, penalty: float) -> Floats:
     ones = np.ones(len(targets), np.float32)
     groups = [[ASPECTS.index(aspect) for aspect in group] for group in (ACTS, KINDS, CATEGORIES, PURPOSES)]
     return np.concatenate(
-        [pooled_logistic(inputs[:, group], targets[:, group], ones, penalty=penalty) for group in groups]
+        [fit_pooled_logistic(inputs[:, group], targets[:, group], ones, penalty=penalty) for group in groups]
     )
