@@ -8,7 +8,6 @@ from smallprint.conf.settings import Settings, load_settings
 class Cue(Settings, frozen=True, kw_only=True):
     phrases: tuple[str, ...] = ()
     pattern: str | None = None
-    weight: float = 0.0
     decides: bool = False
     """Whether it is the policy's own word on whom it is for, which needs no weighing."""
 
@@ -17,7 +16,6 @@ class AudienceCues(Settings, frozen=True, kw_only=True):
     us_laws: tuple[str, ...]
     european_laws: tuple[str, ...]
     other_laws: tuple[str, ...]
-    bias: float
     cues: dict[str, Cue]
 
 

@@ -46,7 +46,8 @@ def train(
 ) -> None:
     """Train a model. TASK is mandates, practices, flows or roles, several with commas, or all.
 
-    The task `common` rebuilds the small models that all others share.
+    The tasks common, audience, question-encoder, question-words and question-scorer rebuild the bundled weights that
+    all models share.
 
     Run again after a stop, the same command resumes from its last checkpoint.
 
@@ -56,15 +57,15 @@ def train(
       smallprint train mandates --recipe fast --data label-studio.json --out my-fast
       smallprint train flows --data statements.conll --out my-flows
     """
-    if task == "common":
-        require("scipy")
-        from smallprint.jobs.train.common import train_common
+    require("sklearn")
+    from smallprint.jobs.train.common import COMMON_TASKS, train_common
 
-        train_common(data, out)
-        click.echo(f"The gate, date and region models are in {out}")
-        return
     settings = load_recipe(recipe)
-    require("scipy", *(("torch", "transformers", "onnxscript") if settings.encoder else ()))
+    if task == "question-encoder" or (settings.encoder and task not in COMMON_TASKS):
+        require("torch", "transformers", "onnxscript")
+    if task in COMMON_TASKS:
+        click.echo(f"Wrote {', '.join(train_common(data, out, task))} in {out}")
+        return
     from smallprint.cli import terminal
     from smallprint.jobs.train.job import train_model, trainable_tasks
 

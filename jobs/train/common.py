@@ -1,6 +1,7 @@
-"""Trains the linear models in `models/common_weights`."""
+"""Trains the bundled weights that serve every model: `models/common_weights` and `models/question_weights`."""
 
 import tempfile
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,26 +9,52 @@ import numpy as np
 
 from smallprint.conf.label import bundled_labels
 from smallprint.jobs.datasets.examples import import_examples
+from smallprint.jobs.train.audience import train_audience
+from smallprint.jobs.train.questions import export_encoder, train_scorer, train_words
 from smallprint.lake.outputs import Output
-from smallprint.models.common import DATES, FOLDER, GATE, REGIONS
+from smallprint.models.common import AUDIENCE, DATES, FOLDER, GATE, REGIONS
+from smallprint.models.folder import TOKENIZER, WEIGHTS
 from smallprint.udfs.learn.fit_common import fit_dates, fit_gate, fit_regions
+from smallprint.udfs.questions import encoder
+from smallprint.udfs.questions.cues import BACKGROUND
+from smallprint.udfs.questions.scorer import SCORER
+from smallprint.udfs.questions.vocabulary import WORDS
 
 
-def train_common(data: Path, out: Path) -> None:
-    outputs = {name: Output.at(out / name) for name in (GATE, DATES, REGIONS)}
-    for output in outputs.values():
-        if out.resolve() == FOLDER.resolve():  # The bundled weights are ours, though they ship with no receipts.
-            output.adopt()
-        output.require_replaceable()
+def _train_gate_dates_and_regions(data: Path) -> list[dict[str, Any]]:
     labels = bundled_labels()
     with tempfile.TemporaryDirectory() as scratch:
         examples = import_examples(data, labels, Path(scratch, "examples.parquet"), ["train"])
-        gate = fit_gate(examples.texts("train"))
-        fitted: dict[str, dict[str, Any]] = {
-            GATE: {name: np.asarray(value, np.float16) for name, value in vars(gate).items()},
-            DATES: fit_dates(examples.policies("train"), labels).arrays(),
-            REGIONS: fit_regions(examples.policies("train")).arrays(),
-        }
-    for name, arrays in fitted.items():
-        with outputs[name].create() as file:
-            np.savez_compressed(file, allow_pickle=False, **arrays)
+        return [
+            {name: np.asarray(value, np.float16) for name, value in vars(fit_gate(examples.texts("train"))).items()},
+            fit_dates(examples.policies("train"), labels).arrays(),
+            fit_regions(examples.policies("train")).arrays(),
+        ]
+
+
+COMMON_TASKS: dict[str, tuple[list[str], Callable[[Path], Sequence[dict[str, Any] | bytes]]]] = {
+    "common": ([GATE, DATES, REGIONS], _train_gate_dates_and_regions),
+    "audience": ([AUDIENCE], train_audience),
+    "question-encoder": ([WEIGHTS, TOKENIZER], export_encoder),
+    "question-words": ([WORDS, BACKGROUND], train_words),
+    "question-scorer": ([SCORER], train_scorer),
+}
+"""For each task, its files, and the function that makes their arrays or bytes from the data folder."""
+
+
+def train_common(data: Path, out: Path, task: str = "common") -> list[str]:
+    """Write the files of one of `COMMON_TASKS` into `out`, and return their names."""
+    names, train = COMMON_TASKS[task]
+    outputs = [Output.at(out / name) for name in names]
+    for output in outputs:
+        # The bundled weights are ours, though they ship with no receipts.
+        if out.resolve() in (FOLDER.resolve(), encoder.FOLDER.resolve()):
+            output.adopt()
+        output.require_replaceable()
+    for output, content in zip(outputs, train(data), strict=True):
+        with output.create() as file:
+            if isinstance(content, bytes):
+                file.write(content)
+            else:
+                np.savez_compressed(file, allow_pickle=False, **content)
+    return names

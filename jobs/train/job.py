@@ -16,13 +16,14 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.label import Labels, bundled_labels
 from smallprint.conf.recipe import TASKS, TRAINABLE, Recipe
 from smallprint.jobs.datasets.examples import Examples, import_examples
+from smallprint.jobs.datasets.tasks import read_sets, training_part
 from smallprint.jobs.evaluate.scores import score_disclosures, score_task
 from smallprint.jobs.runtime.progress import say
 from smallprint.jobs.train.calibrate import FITTERS
 from smallprint.jobs.train.card import card
 from smallprint.jobs.train.destination import new_model_folder
 from smallprint.jobs.train.disclosures import DisclosureTraining
-from smallprint.jobs.train.tasks import items_by_head, joint_lessons, read_sets, training_part
+from smallprint.jobs.train.tasks import items_by_head, joint_lessons
 from smallprint.jobs.train.trainers import Trainers
 from smallprint.models.folder import MANIFEST, TOKENIZER, ModelFolder
 from smallprint.udfs.annotate.encoder import Encoder

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 
 from smallprint.conf.recipe import EncoderRecipe
-from smallprint.jobs.datasets.tasks import Sets
-from smallprint.jobs.datasets.tasks import read_sets as read_sets
-from smallprint.jobs.datasets.tasks import training_part as training_part
+from smallprint.jobs.datasets.tasks import Sets, training_part
 from smallprint.udfs.annotate.sharing.aspects import SharingExample
 from smallprint.udfs.annotate.windows import Packer
 from smallprint.udfs.learn.targets.batches import Example, TrainingPlan, hide_tokens, interleaved, shuffled_batches

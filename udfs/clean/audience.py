@@ -7,14 +7,15 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from smallprint.conf.audience import Cue, load_audience_cues
+from smallprint.models.common import AUDIENCE, common_arrays
 from smallprint.udfs.text.patterns import Phrases, may_match
+from smallprint.udfs.text.sentence import Span
 
 _LOCALE = re.compile(
     r"\.(?:uk|au|nz|ie|ca|de|fr|nl|eu|in|za|sg)(?:/|$)|/(?:en[-_](?:gb|au|ca|ie|in|nz|eu|sg)|uk|eea|eu)(?:/|$)"
 )
 _OPENING, _USUAL_LENGTH = 2500, 5000
 """In characters."""
-Span = tuple[int, int]
 
 
 class Audience(NamedTuple):
@@ -39,15 +40,16 @@ def audience_of(text: str, url: str | None = None) -> Audience:
         foreign = _first_places(text, known.other_laws)
         if len(foreign) > 1:
             return _shown("non_us", text, foreign)
-    weighed = {name: known.cues[name].weight * value for name, value in cue_values(text).items()}
-    if known.bias + sum(weighed.values()) <= 0:
+    weights = common_arrays(AUDIENCE)
+    weighed = {name: float(weights[name]) * value for name, value in cue_values(text).items()}
+    if weights["bias"] + sum(weighed.values()) <= 0:
         return Audience("unknown")
     strongest = max(weighed, key=weighed.__getitem__)
     return _shown("non_us", text, _places(text, known.cues[strongest]))
 
 
 def cue_values(text: str) -> dict[str, float]:
-    """What the weights are fitted on."""
+    """Return the features of the audience regression: for each weighed cue, log(1 + its count in the text)."""
     scale = max(_USUAL_LENGTH / (len(text) + 1), 1)
     return {
         name: math.log1p(

@@ -13,6 +13,7 @@ _SOURCES = (
     "jobs/clean/documents.py",
     "models/common.py",
     "models/common_weights/gate.npz",
+    "models/common_weights/audience.npz",
     "conf/audience.py",
     "conf/lexicons/audience.toml",
 )

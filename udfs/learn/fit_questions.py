@@ -31,7 +31,7 @@ def fit_background(vectors: Packed) -> dict[str, Any]:
     return {"centre": sentences.mean(axis=0), "whitening": whitening.astype(np.float16)}
 
 
-def denied(passage: Passage) -> Passage | None:
+def as_denial(passage: Passage) -> Passage | None:
     """A plain admission, turned into its denial. Real policies have too few of those on any one topic."""
     text = passage.whole
     if not (found := _ADMISSION.match(text)) or len(text) > 260:

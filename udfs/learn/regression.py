@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 
 from smallprint.udfs.text.ngrams import Floats
 
-_MOST_ITERATIONS = 100
-_GRADIENT_TOLERANCE = 0.01
+_MOST_ITERATIONS = 60
+_GRADIENT_TOLERANCE = 0.03
 _PRIOR_WEIGHTS = (1e-6, 1e-2)
 """Of a positive and a negative example with no features, so that a label with no example can be fitted, as rare."""
 _SHARED_PENALTY = 0.01

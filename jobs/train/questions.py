@@ -1,0 +1,157 @@
+"""Fits the weights that all questions share: the sentence encoder, the vocabulary and the scorer."""
+
+import random
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from smallprint.conf.label import Label, bundled_labels
+from smallprint.conf.questions import Question, load_questions, wording
+from smallprint.conf.settings import fingerprint
+from smallprint.jobs.datasets.fetch import require_datasets
+from smallprint.jobs.datasets.ordinary import read_ordinary
+from smallprint.jobs.datasets.our_labels import LABELS
+from smallprint.jobs.datasets.splits import json_lines
+from smallprint.jobs.runtime.progress import say
+from smallprint.models.folder import WEIGHTS
+from smallprint.udfs.learn.examples import LabelledText
+from smallprint.udfs.learn.fit_questions import as_denial, fit_background, fit_scorer
+from smallprint.udfs.learn.fit_words import fit_words
+from smallprint.udfs.questions.asker import Classifier
+from smallprint.udfs.questions.encoder import sentence_encoder
+from smallprint.udfs.questions.keywords import Keywords
+from smallprint.udfs.questions.passages import Passage
+from smallprint.udfs.questions.scorer import Scorer
+from smallprint.udfs.questions.shortlist import Text
+from smallprint.udfs.text.segment import sentences
+
+_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_NARROW_LABELS = (
+    "L5 L6 L11 retention opt_out_signal do_not_track agent verification change_notice portability appeal legal_basis "
+    "withdraw_consent object restrict complaint transfers"
+).split()
+_FOLDS = 6
+
+
+class _Row(NamedTuple):
+    """One training example of the scorer: the cues of a passage for a question, and the right answer."""
+
+    question: str
+    cues: dict[str, float]
+    answer: bool
+    kind: str
+    """`labelled`, `denied` for a denial made from one of those, or `built_in`."""
+
+
+def export_encoder(_: Path) -> list[bytes]:
+    """Return the files of the pretrained sentence encoder, in int8, and of its tokenizer."""
+    from transformers import AutoTokenizer
+
+    from smallprint.models.encoders.export import export
+    from smallprint.models.encoders.network import Network
+
+    tokenizer = AutoTokenizer.from_pretrained(_ENCODER).backend_tokenizer
+    with tempfile.TemporaryDirectory() as folder:
+        export(Network(_ENCODER, {}), Path(folder), 96)
+        return [Path(folder, WEIGHTS).read_bytes(), tokenizer.to_str().encode()]
+
+
+def train_words(data: Path) -> list[dict[str, Any]]:
+    """Fit the vocabulary and the background of sentence vectors, with the bundled encoder."""
+    require_datasets(["ordinary", "web", "history"], data)
+    policies = _policies(data)
+    texts = [*_crawled_sentences(data), *([segment.text for segment in policy.segments] for policy in policies)]
+    passages = [each for text in _by_page(policies).values() for each in text.passages if len(each.text) > 40]
+    vectors = sentence_encoder().encode(each.whole for each in random.Random(0).sample(passages, 1200))
+    return [fit_words(texts), fit_background(vectors)]
+
+
+def train_scorer(data: Path) -> list[dict[str, Any]]:
+    """Fit the scorer, with the bundled encoder and vocabulary, and print its F1 on questions that it never saw."""
+    require_datasets(["ordinary"], data)
+    texts = _by_page(policies := _policies(data))
+    built_in = (row for name in _NARROW_LABELS for row in _built_in_rows(bundled_labels()[name], policies, texts))
+    return [_cross_validate_and_fit([*_labelled_rows(texts), *built_in])]
+
+
+def _policies(data: Path) -> list[LabelledText]:
+    return [each for each in read_ordinary(data / "ordinary", bundled_labels(), ["train"]) if each.is_policy]
+
+
+def _by_page(policies: list[LabelledText]) -> dict[str, Text]:
+    return {policy.group: Text(policy.segments) for policy in policies}
+
+
+def _crawled_sentences(data: Path) -> Iterator[list[str]]:
+    """Yield the sentences of every 30th page of `web` and each site's latest in Open Terms Archive, if in English."""
+    sites = sorted((data / "history" / "open-terms-archive").iterdir())
+    latest = [max(site.glob("*.md")) for site in sites if any(site.glob("*.md"))]
+    for page in filter(Path.is_file, sorted((data / "web" / "policies").glob("*/*"))[::30] + latest):
+        lines = (line for line in page.read_text(errors="replace").splitlines() if len(line) > 30)
+        found = [each for line in lines for each in sentences(re.sub(r"https?://\S+", "", line))]
+        if sum(" the " in each for each in found) > len(found) / 6:
+            yield found
+
+
+def _labelled_rows(texts: dict[str, Text]) -> Iterator[_Row]:
+    pages = list(json_lines(LABELS / "questions" / "training-passages.jsonl"))
+    by_hash = {
+        file: {fingerprint(wording(each.text.removesuffix(" [No]")), length=8): each for each in text.passages}
+        for file, text in texts.items()
+    }
+    for name, question in load_questions(LABELS / "questions" / "training.toml").items():
+        classifier = Classifier(question)
+        for page in pages:
+            for key, answer in page["answers"].get(name, {}).items():
+                if passage := by_hash[page["file"]].get(key):
+                    yield (row := _Row(name, _cues_of(classifier, passage), answer, "labelled"))
+                    if answer and row.cues["has_negation"] == 0 and (denial := as_denial(passage)):
+                        cues = _cues_of(classifier, denial)
+                        # Where examples that say yes are denials themselves, this may be no opposite.
+                        yield from [_Row(name, cues, False, "denied")] * (cues["has_negation"] > 0.4)
+
+
+def _built_in_rows(label: Label, policies: list[LabelledText], texts: dict[str, Text]) -> Iterator[_Row]:
+    """Pose a built-in label as a question, with its evidence and its nearest misses for examples, and yield rows."""
+    shuffled = random.Random(label.id).sample(policies, len(policies))
+    judged = [(texts[each.group], found) for each in shuffled if (found := each.judgement(label.id))]
+    having = [(text, found.evidence) for text, found in judged if found.value == "yes" and found.evidence]
+    lacking = [text for text, found in judged if found.value == "no"]
+    yes = _short_texts([text.passages[evidence[0]] for text, evidence in having[18:]])[:8]
+    if len(yes) < 4:
+        return
+    keywords = Keywords(label.definition, yes, ["No."])
+    nearest = (text.passages[at] for text in lacking[18:] for at in text.shortlist(keywords)[0][:1])
+    no = _short_texts(list(nearest))[:6] or ["We respect your privacy."]
+    classifier = Classifier(Question(question=label.definition, yes=tuple(yes), no=tuple(no)))
+    for text, evidence in [*having[:18], *((text, None) for text in lacking[:18])]:
+        for at in text.shortlist(classifier.cues.keywords)[0][:3]:
+            if evidence is None or at in evidence:
+                yield _Row(label.id, _cues_of(classifier, text.passages[at]), bool(evidence), "built_in")
+
+
+def _short_texts(passages: list[Passage]) -> list[str]:
+    return list(dict.fromkeys(each.text for each in passages if 7 < len(each.text.split()) < 30))
+
+
+def _cues_of(classifier: Classifier, passage: Passage) -> dict[str, float]:
+    return classifier.cues.of(passage, classifier.vector(passage, {}))
+
+
+def _cross_validate_and_fit(rows: list[_Row]) -> dict[str, Any]:
+    questions, cues, answers, kinds = map(np.array, zip(*rows, strict=True))
+    names, cues = list(cues[0]), np.array([list(each.values()) for each in cues], np.float32)
+    weights, says_yes = np.where(kinds == "built_in", 0.5, 1), np.zeros(len(rows), bool)
+    folds = np.unique(questions, return_inverse=True)[1] % _FOLDS
+    for rest in (folds != fold for fold in range(_FOLDS)):
+        says_yes[~rest] = Scorer(fit_scorer(names, cues[rest], answers[rest], weights[rest])).odds(cues[~rest]) > 0
+    for kind in ("labelled", "built_in"):
+        of_each = [(kinds == kind) & (questions == name) for name in np.unique(questions[kinds == kind])]
+        f1 = [2 * (says_yes & answers)[of].sum() / (says_yes[of].sum() + answers[of].sum()) for of in of_each]
+        say(f"train: {kind}: {len(f1)} questions, {(kinds == kind).sum():,} passages, mean F1 {np.mean(f1):.3f}")
+    say(f"train: denied: {says_yes[kinds == 'denied'].sum()} of {(kinds == 'denied').sum()} taken for yes")
+    return fit_scorer(names, cues, answers, weights)
