@@ -1,4 +1,4 @@
-"""What a task of the first pass does: findings and facts for each document."""
+"""The work of an audit's first pass: findings and facts for each document."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +28,10 @@ from smallprint.udfs.text.segment import as_segments
 
 @dataclass(frozen=True)
 class Auditor:
-    """Its rows are documents with their text's place and labels, in the order of `file`, `row_group` and `text_id`."""
+    """Judges documents under the laws. It is sent to Spark's workers, so it holds only settings.
+
+    `origin` has the columns `model` and `rules`, which every row gets.
+    """
 
     storage: Storage
     labels: Labels
@@ -39,6 +42,10 @@ class Auditor:
     today: date
 
     def __call__(self, rows: Iterator[Row]) -> Iterator[tuple[Table, Row | pa.Table]]:
+        """Yield the rows of `findings`, `facts` and `_judged` for these documents, each with its table.
+
+        Each document comes with its text's labels and place, in the order of `file`, `row_group` and `text_id`.
+        """
         block = FindingBlock()
         for (file, row_group), group in groupby(rows, itemgetter("file", "row_group")):
             texts = TextGroup(self.storage, file, row_group) if file else None
@@ -58,6 +65,7 @@ class Auditor:
         yield FINDINGS, block.table()
 
     def _rows(self, document: Row, description: Description | None, block: FindingBlock) -> Iterator[tuple[Table, Row]]:
+        """Add a document's findings to `block`, and yield its other rows if it could be judged."""
         site, captured_at = known_as(document["site"], self.aliases), document["captured_at"]
         key: dict[str, Any] = {name: document[name] for name in ("doc_id", "source", "captured_at", "text_id")}
         key |= {"site": site, **self.origin}

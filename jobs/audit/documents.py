@@ -1,4 +1,4 @@
-"""The first pass of an audit: each new or changed document alone."""
+"""The first pass of an audit, which judges each new or changed document by itself."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ _ORDER = [(name, "ascending") for name in ("file", "row_group", "text_id", "doc_
 
 
 def judge_documents(lake: LakeWriter, engines: Engines, auditor: Auditor, unchanged: pa.Array) -> int:
-    """Returns how many this run has judged."""
+    """Judge the documents that are neither `unchanged` nor done by an interrupted run, and return how many."""
     done = pa.concat_arrays([unchanged, strings(lake.read(PENDING[AUDITED_DOCUMENTS.name], ["doc_id"])["doc_id"])])
     groups = read_row_groups(lake.storage, lake.files(DOCUMENTS))
     documents = pa.concat_tables([DOCUMENTS.of([]), *(lacking(rows, "doc_id", done) for rows in groups)])
@@ -53,12 +53,16 @@ def judge_documents(lake: LakeWriter, engines: Engines, auditor: Auditor, unchan
 
 
 def _judge(storage: Storage, auditor: Auditor, shard: Shard) -> Made:
+    """Yield a shard's rows, and a copy of its documents by which the next audit sees what has changed."""
     yield from auditor(_with_labels(storage, shard))
     yield AUDITED_DOCUMENTS, shard.documents.select(AUDITED_DOCUMENTS.schema.names)
 
 
 def _with_labels(storage: Storage, shard: Shard) -> Iterator[Row]:
-    """Under each table's name, the text's rows of it. Those of flows are None if it was not read for them."""
+    """Yield each document with its text's rows of each table of labels, under that table's name.
+
+    Sharing and contradictions are None if no model has read the text for them.
+    """
     pieces = {table.name: _by_text(storage, shard, table) for table in _LABELS}
     for document in shard.documents.to_pylist():
         labels = {
@@ -70,7 +74,7 @@ def _with_labels(storage: Storage, shard: Shard) -> Iterator[Row]:
 
 
 def _by_text(storage: Storage, shard: Shard, table: Table) -> dict[str, list[pa.Table]]:
-    """They stay in Arrow until their document's turn."""
+    """Return the shard's rows of a table by text id, as Arrow slices, which take less memory than dicts."""
     pieces = defaultdict(list)
     for rows in shard.read(storage, table, "text_id"):
         runs, wanted = pc.run_end_encode(rows["text_id"].combine_chunks()), rows.drop_columns(["text_id", *BY_MODEL])

@@ -17,6 +17,8 @@ _FULL = 10_000
 
 
 class FindingBlock:
+    """Collects the findings of documents, and builds their table column by column."""
+
     def __init__(self) -> None:
         self._documents: list[Row] = []
         self._counts: list[int] = []
@@ -28,7 +30,7 @@ class FindingBlock:
         return len(self._findings) >= _FULL
 
     def add(self, key: Row, findings: dict[str, list[Finding]], text: Described | None) -> None:
-        """`key` has the columns that name the document."""
+        """Add one document's findings, given by law. `key` has the columns that name the document."""
         flat = list(chain.from_iterable(findings.values()))
         segments = text.segments if text else ()
         self._documents.append(key | shared_columns(text, key["captured_at"]))
@@ -37,6 +39,7 @@ class FindingBlock:
         self._quotes += [segments[finding.evidence[0]].text if finding.evidence else None for finding in flat]
 
     def table(self) -> pa.Table:
+        """Return all that was added, as rows of `findings`."""
         shared = FINDINGS.of(self._documents).take(np.repeat(np.arange(len(self._counts)), self._counts))
         columns = {
             name: pa.array(list(map(attrgetter(name), self._findings)), FINDINGS.schema.field(name).type)

@@ -19,14 +19,14 @@ CARRIED = (*OF_DOCUMENT, "partial")
 def judged_row(
     document: Row, description: Description, facts: Row, findings: dict[str, list[Finding]], site: str | None
 ) -> Row:
-    """`findings` are by law, and `site` is the name that the document's site goes by."""
+    """Return a document's row of `_judged`. `findings` are by law, and `site` is the name after aliases."""
     capture = msgspec.msgpack.encode(Capture.of(document, description, facts, findings))
     key = site_key(site) if site else f"\0{document['doc_id']}"
     return {"key": key, "site": site, "doc_id": document["doc_id"], "capture": capture}
 
 
 def capture_of(row: Row, read_group: Callable[[str, int], TextGroup]) -> Capture:
-    """From a row that `judged_row` gave."""
+    """Return the capture in a row of `_judged`, set to load its segments through `read_group` on first use."""
     capture = msgspec.msgpack.decode(row["capture"], type=Capture)
     text_id = capture.text_id
 

@@ -1,4 +1,4 @@
-"""What a task of the second pass does: the history and the leads of each site."""
+"""The work of an audit's second pass: the history and the leads of each site."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ _GROUPS_KEPT = 8
 
 @dataclass(frozen=True)
 class Historian:
-    """Turns each site's rows of `JUDGED` into the rows of that site. Its leads have no rank yet."""
+    """Turns a site's rows of `_judged` into its standings, changes and leads. The leads have no rank yet."""
 
     storage: Storage
     mandates: Mandates
@@ -37,6 +37,7 @@ class Historian:
     origin: Row
 
     def __call__(self, sites: Iterable[list[Row]]) -> Made:
+        """Yield each site's rows with their tables, and its timeline, from which trends are counted later."""
         by_area = self.mandates.by_area
         read_group = lru_cache(_GROUPS_KEPT)(partial(TextGroup, self.storage))
         for judged in sites:
@@ -56,6 +57,7 @@ class Historian:
             )
 
     def _rows(self, site: SiteHistory, key: Row) -> Made:
+        """Yield one site's rows of the public tables. `key` has the columns that they all share."""
         for area, asked in self.mandates.by_area.items():
             yield STANDINGS, self._standings(site.standings(area), area, key)
             if site.left_out[area]:
@@ -68,10 +70,11 @@ class Historian:
 
     @cached_property
     def _names(self) -> pa.Table:
+        """The `law` and `mandate` of each mandate, in the order of their numbers."""
         return pa.Table.from_pylist([{"law": each.law, "mandate": each.label} for each in self.mandates.all])
 
     def _standings(self, standings: Sequence[Standing], area: str | None, key: Row) -> pa.Table:
-        """As columns, since there is a row for each date, law and mandate."""
+        """Return a site's rows of `standings`, built by column, since there is one for each date, law and mandate."""
         numbers = np.array([mandate.number for mandate in self.mandates.by_area[area]])
         dates = np.arange(len(standings)).repeat(len(numbers))
         doc_ids = [capture.doc_id for standing in standings for capture in standing.captures]

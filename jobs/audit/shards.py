@@ -29,12 +29,14 @@ Made = Iterable[tuple[Table, Row | pa.Table]]
 
 @dataclass(frozen=True)
 class Shard:
+    """The documents that one worker takes at a time, and where the rest of its input lies."""
+
     documents: pa.Table
     groups: list[tuple[str, int]]
     """The files and row groups in which the rest of its input lies."""
 
     def read(self, storage: Storage, table: Table, column: str) -> Iterator[pa.Table]:
-        """The rows of that table which share the column with one of its documents."""
+        """Yield the rows of a table whose value in `column` is that of one of the shard's documents."""
         for name, row_group in self.groups:
             if name.partition("/")[0] == table.name:
                 yield having(read_row_group(storage, name, row_group), column, self.documents[column])
@@ -43,7 +45,10 @@ class Shard:
 def in_shards(
     lake: LakeWriter, engines: Engines, documents: pa.Table, together: str, files: Sequence[DataFile], column: str
 ) -> list[Shard]:
-    """Neighbours with one value in `together` stay so. Each shard learns where `files` have its values of `column`."""
+    """Split documents into shards, never between neighbours that have the same value in the column `together`.
+
+    Each shard is told which row groups of `files` hold its documents' values of `column`.
+    """
     profile = engines.profile
     size = min(profile.shard_documents, max(len(documents) // (4 * cores(profile)), _FEWEST_DOCUMENTS))
     values = documents[together]
@@ -64,6 +69,7 @@ def in_shards(
 
 
 def _locate(storage: Storage, wanted: pa.Table, file: DataFile) -> list[tuple[int, int]]:
+    """Return the pairs of a row group of the file and a shard that needs it. `wanted` maps a key column to `shard`."""
     column = wanted.column_names[0]
     return [
         (row_group, number)
@@ -75,6 +81,10 @@ def _locate(storage: Storage, wanted: pa.Table, file: DataFile) -> list[tuple[in
 def run_shards(
     lake: LakeWriter, engines: Engines, what: str, make: Callable[[Shard], Made], shards: list[Shard]
 ) -> None:
+    """Run `make` on each shard, and commit its rows to the pending tables.
+
+    `what` names the unit in the progress bar.
+    """
     total, now = sum(len(shard.documents) for shard in shards), time.time()
     if not shards:
         return
@@ -90,5 +100,6 @@ def run_shards(
 
 
 def _write(storage: Storage, make: Callable[[Shard], Made], shard: Shard) -> list[DataFile]:
+    """Write a shard's rows to the pending tables, and return the files."""
     with seldom_collecting_garbage():
         return write_tables(storage, ((PENDING[table.name], rows) for table, rows in make(shard)))

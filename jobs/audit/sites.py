@@ -1,4 +1,4 @@
-"""The second pass of an audit: each site whose documents changed, over time."""
+"""The second pass of an audit, which follows over time each site whose documents changed."""
 
 from functools import partial
 from itertools import groupby
@@ -18,7 +18,10 @@ _KEYS = ["doc_id", "key"]
 
 
 def follow_sites(lake: LakeWriter, engines: Engines, historian: Historian, unchanged: pa.Array | None) -> pa.Array:
-    """Returns the documents of the sites whose earlier rows no longer hold. With no `unchanged`, it follows all."""
+    """Write the histories of the sites that changed, or of all sites if `unchanged` is None.
+
+    Return the ids of those sites' earlier documents, whose rows are now out of date.
+    """
     judged, done = lake.read(PENDING[JUDGED.name], _KEYS), lake.read(PENDING[TIMELINES.name], ["key"])
     files, outdated = lake.files(PENDING[JUDGED.name]), strings([])
     if unchanged is not None:
@@ -35,7 +38,7 @@ def follow_sites(lake: LakeWriter, engines: Engines, historian: Historian, uncha
 
 
 def _in_order_of_texts(lake: LakeWriter, documents: pa.Table) -> pa.Table:
-    """A task reads a row group of texts at a time, so it takes its sites in the order in which their texts lie."""
+    """Order documents by site, and sites by where their texts lie, since a worker reads a row group at a time."""
     text_ids = looked_up(documents["doc_id"], lake.read(DOCUMENTS, ["doc_id", "text_id"]), "doc_id", "text_id")
     texts = lake.read(TEXTS, ["text_id", "file", "row_group"])
     for name in ("file", "row_group"):
@@ -46,6 +49,7 @@ def _in_order_of_texts(lake: LakeWriter, documents: pa.Table) -> pa.Table:
 
 
 def _follow(historian: Historian, shard: Shard) -> Made:
+    """Read what the first pass left for a shard's documents, and yield the rows of their sites."""
     documents = shard.documents
     # A document that was judged again has an earlier row too, which comes later here.
     pieces = [

@@ -1,4 +1,4 @@
-"""Which of an earlier audit's rows no longer hold, and their removal."""
+"""Finds the rows of an earlier audit that no longer hold, and removes them."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,14 +13,14 @@ _COMPARED = [name for name in DOCUMENTS.schema.names if name not in ("doc_id", "
 
 
 def flows_model(lake: Lake) -> str | None:
-    """None also for one that does not say who gets which data."""
+    """Return the id of the model for flows, or None if there is none or it does not say who gets which data."""
     return lake.manifest.models.get("flows") if lake.files(SHARING) else None
 
 
 def with_readings(lake: Lake, documents: pa.Table) -> pa.Table:
-    """Adds `is_read` and `has_flows`: whether the current models have read each one's text for those tasks.
+    """Return documents with `is_read` and `has_flows`: whether the current models have read each text for those tasks.
 
-    The first needs an answer to each question too.
+    `is_read` also needs an answer to each question.
     """
     annotated = lake.read(ANNOTATED, ["text_id", "task", "outcome"]).filter(pc.field("outcome") == "ok")
     for column, task in (("is_read", "mandates"), ("has_flows", "flows" if flows_model(lake) else "")):
@@ -32,7 +32,7 @@ def with_readings(lake: Lake, documents: pa.Table) -> pa.Table:
 
 
 def unchanged_documents(lake: Lake) -> pa.Array:
-    """The ids of those that are as the last audit found them."""
+    """Return the ids of the documents that are as the last audit found them."""
     audited = lake.read(AUDITED_DOCUMENTS, ["doc_id", "is_read", "has_flows"])
     documents = with_readings(lake, lake.read(DOCUMENTS, ["doc_id", "text_id"]))
     places = pc.index_in(documents["doc_id"], audited["doc_id"])
@@ -46,14 +46,16 @@ def unchanged_documents(lake: Lake) -> pa.Array:
 
 
 def remove_findings(edits: Edits, doc_ids: pa.Array) -> None:
+    """Remove the documents' rows from the tables of the first pass."""
     edits.remove_rows(edits.files(*(table.name for table in OF_DOCUMENTS)), "doc_id", doc_ids)
 
 
 def remove_histories(edits: Edits, doc_ids: pa.Array) -> None:
-    """Give all documents of each site, since any of them may be the one that a row names."""
+    """Remove sites' rows from the tables of the second pass. Give all their documents, as a row may name any."""
     for table, column in OF_SITES.items():
         edits.remove_rows(edits.files(table.name), column, doc_ids)
 
 
 def discard_pending(edits: Edits) -> None:
+    """Remove the shards that an unfinished audit left."""
     edits.replace(edits.files(*(table.name for table in PENDING.values())))

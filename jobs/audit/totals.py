@@ -30,12 +30,14 @@ _MOMENTS = msgspec.msgpack.Decoder(list[tuple[str | None, list[Moment]]])
 
 
 def rank_leads(edits: Edits) -> None:
+    """Replace the earlier and the pending leads with one table, in which each business has its rank."""
     files = edits.files(LEADS.name, PENDING[LEADS.name].name)
     for _, ranked in edits.engines.each(partial(_ranked, edits.lake.storage), [files], is_quick=are_quick(files)):
         edits.replace(files, ranked)
 
 
 def _ranked(storage: Storage, files: list[DataFile]) -> list[DataFile]:
+    """Write the leads of these files in the order of their ranks, and return the new files."""
     leads = pa.concat_tables([LEADS.of([]), *read_row_groups(storage, files)])
     leads = leads.sort_by([*RANK_ORDER, ("doc_id", "ascending")])
     ranks = [lead["rank"] for lead in numbered(leads.select(["site", "site_priority"]).to_pylist())]
@@ -48,7 +50,10 @@ def _ranked(storage: Storage, files: list[DataFile]) -> list[DataFile]:
 
 @dataclass(frozen=True)
 class SiteCounter:
-    """Every site is counted again, since how long a capture has stood depends on the lake's last day."""
+    """Counts sites for trends.
+
+    All are counted at each audit, since how long a capture stands depends on the last day.
+    """
 
     storage: Storage
     mandates: Mandates
@@ -56,9 +61,11 @@ class SiteCounter:
     last_day: date
 
     def tallies(self) -> dict[str | None, Tally]:
+        """Return an empty tally for each area, such as `us` or `europe`."""
         return {area: Tally(asked, self.history) for area, asked in self.mandates.by_area.items()}
 
     def __call__(self, place: tuple[str, int, int]) -> dict[str | None, dict[Key, Counts]]:
+        """Return the counts by area of one slice of timelines, given as a file, a row group and a first row."""
         name, row_group, start = place
         sites = read_row_group(self.storage, name, row_group, ["moments"]).slice(start, _SITES_A_TASK)
         tallies = self.tallies()
@@ -69,7 +76,7 @@ class SiteCounter:
 
 
 def write_trends(edits: Edits, counter: SiteCounter, origin: Row) -> History:
-    """Returns the settings, with the panel that was chosen."""
+    """Write `trends` and `breakdowns`, and return the history settings with the panel that was chosen."""
     files, tallies = edits.files(TIMELINES.name), counter.tallies()
     is_quick = sum(file.rows for file in files) <= _SITES_A_TASK
     for _, counted in edits.engines.each(counter, list(_pieces(counter.storage, files)), is_quick=is_quick):
@@ -89,6 +96,7 @@ def write_trends(edits: Edits, counter: SiteCounter, origin: Row) -> History:
 
 
 def _pieces(storage: Storage, files: list[DataFile]) -> Iterator[tuple[str, int, int]]:
+    """Yield the file, row group and first row of each slice of timelines that one worker counts."""
     for file in files:
         with open_parquet(storage, file.name) as parquet:
             sizes = [parquet.metadata.row_group(number).num_rows for number in range(parquet.num_row_groups)]
@@ -97,7 +105,7 @@ def _pieces(storage: Storage, files: list[DataFile]) -> Iterator[tuple[str, int,
 
 
 def survey(lake: Lake, history: History, today: date) -> date:
-    """The day of the latest capture. It also makes sure that the columns to group by are there."""
+    """Return the day of the latest capture, or else today. Raise if no document has a column that `--by` names."""
     missing, last_day = set(history.by), None
     for rows in read_row_groups(lake.storage, lake.files(DOCUMENTS), ["status", "captured_at", "columns"]):
         latest = pc.max(rows.filter(pc.field("status") == "ok")["captured_at"]).as_py()

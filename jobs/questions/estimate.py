@@ -1,4 +1,4 @@
-"""Estimate: from a marked sample, the share of sites by period and group, the label's errors, and the methods."""
+"""Estimates from a marked sample the share of sites in each period and group, and the model's errors on the label."""
 
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -28,6 +28,7 @@ SHARES = schema(
 
 
 def estimate(lake: Lake, sheets: Sequence[str | Path]) -> dict[str, Any]:
+    """Return the corrected shares, the model's precision and recall, and a methods paragraph for a paper."""
     (label, law, period, seed), marks = _read_marks(sheets, lake.manifest.questions)
     population = Population(lake, label, law, period)
     is_marked = np.array([each in marks for each in population.ids])
@@ -63,11 +64,12 @@ def estimate(lake: Lake, sheets: Sequence[str | Path]) -> dict[str, Any]:
 
 
 def as_table(shares: list[dict[str, Any]]) -> pa.Table:
+    """Return the `shares` of an estimate as a table."""
     return pa.Table.from_pylist(shares, SHARES)
 
 
 def _read_marks(sheets: Sequence[str | Path], questions: Questions) -> tuple[tuple[str, ...], dict[str, bool]]:
-    """Return the values of the sheets' `DESIGN` columns, and the answer for each policy's id."""
+    """Return the sheets' common values of the `DESIGN` columns, and the answer for each policy's id."""
     design, marks = None, dict[str, bool]()
     for sheet in sheets:
         for place, row, answer in answered_rows(sheet, ("id", *DESIGN)):
@@ -94,6 +96,7 @@ def _read_marks(sheets: Sequence[str | Path], questions: Questions) -> tuple[tup
 
 
 def _of_corpus(lake: Lake, population: Population, period: str) -> str:
+    """Return the methods paragraph's sentences on which policies were counted."""
     history, days = lake.manifest.history, sorted(filter(None, population.days))
     captured = f", captured from {days[0]} to {days[-1]}" if days else ""
     said = [
@@ -111,6 +114,7 @@ def _of_corpus(lake: Lake, population: Population, period: str) -> str:
 
 
 def _of_label(lake: Lake, population: Population) -> str:
+    """Return the methods paragraph's sentences on the model and what it was asked."""
     manifest, rules, label = lake.manifest, population.rules, population.rule.mandate
     judged = "" if rules.law == QUESTIONS else f" Verdicts follow the rules of the {rules.name} ({rules.id})."
     if not (question := manifest.questions.get(label)):
@@ -126,6 +130,7 @@ def _of_label(lake: Lake, population: Population) -> str:
 
 
 def _of_sample(counts: Counts, seed: str, skipped: int) -> str:
+    """Return the methods paragraph's sentences on the sample and the estimator."""
     estimate = Estimate(counts)
     passed_over = f"; {skipped:,} more were drawn and not marked" * bool(skipped)
     return (
@@ -140,6 +145,7 @@ def _of_sample(counts: Counts, seed: str, skipped: int) -> str:
 
 
 def worded(interval: Interval) -> str:
+    """Return an estimate and its interval in words."""
     if interval.value is None:
         return "a value that the sample cannot show"
     return f"{interval.value:.2f} (95% interval {interval.low:.2f} to {interval.high:.2f})"

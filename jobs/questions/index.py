@@ -1,4 +1,4 @@
-"""The index that `search` reads. A search adds the texts that it lacks."""
+"""Keeps the index that `search` reads. Each search first adds the texts that the index lacks."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -21,7 +21,7 @@ from smallprint.udfs.text.segment import as_segments
 
 
 def index_of(lake: Lake, text_ids: pa.Array) -> Iterator[pa.Table]:
-    """The `text_id` and `words` of each of these texts."""
+    """Yield the `text_id` and `words` of these texts, in pieces. Entries that cannot be stored are made on the fly."""
     if len(_unindexed(lake, text_ids)):
         _complete(lake.storage.location)
     seen = []
@@ -32,15 +32,18 @@ def index_of(lake: Lake, text_ids: pa.Array) -> Iterator[pa.Table]:
 
 
 def _without(text_ids: pa.Array, others: list[pa.Array]) -> pa.Array:
+    """Return the ids that are in none of the other arrays."""
     return text_ids.filter(pc.invert(pc.is_in(text_ids, pa.chunked_array(others, pa.string()))))
 
 
 def _unindexed(lake: Lake, text_ids: pa.Array) -> pa.Array:
+    """Return those of the ids that the stored index lacks."""
     groups = read_row_groups(lake.storage, current_files(lake, SEARCH_INDEX, version()), ["text_id"])
     return _without(text_ids, [chunk for rows in groups for chunk in rows["text_id"].chunks])
 
 
 def _complete(location: str) -> None:
+    """Store index entries for all policies that lack one, unless the lake cannot be written to just now."""
     from smallprint.lake.writer import writing
 
     with ExitStack() as stack:
@@ -61,6 +64,7 @@ def _complete(location: str) -> None:
 
 
 def _indexing(lake: Lake, text_ids: pa.Array) -> Iterator[pa.Table]:
+    """Compute and yield the index entries of these texts, a row group at a time."""
     if not len(text_ids):
         return
     with progress("search: indexing texts", len(text_ids)) as advance:

@@ -25,7 +25,7 @@ _TEXTS_AT_ONCE = 500
 
 
 def export_unsure(lake: Lake, name: str, to: str, count: int) -> int:
-    """Each text offers its best passage. Returns how many were written."""
+    """Write a sheet of the passages that a question is least sure of, at most one a text, and return how many."""
     questions = lake.manifest.questions
     if name not in questions:
         cure = f"It has: {', '.join(questions)}." if questions else "`smallprint annotate --questions FILE` asks one."
@@ -44,6 +44,7 @@ def export_unsure(lake: Lake, name: str, to: str, count: int) -> int:
 
 
 def _least_sure_first(lake: Lake, name: str) -> Iterator[dict[str, Any]]:
+    """Yield each text's best passage for a question, starting with the scores nearest to 0.5."""
     documents = policies(lake)
     answers = lake.read(DISCLOSURES, ["text_id", "label", "score", "nearest"])
     answers = having(
@@ -60,7 +61,7 @@ def _least_sure_first(lake: Lake, name: str) -> Iterator[dict[str, Any]]:
 
 
 def add_marks(path: str | Path, sheet: str | Path) -> int:
-    """At the end of the file of questions, which is otherwise left as it is. Returns how many were new."""
+    """Append a sheet's new answers to the file of questions, which is otherwise unchanged, and return how many."""
     text = question_text(path)
     questions = parse_questions(text, path)
     marks: dict[tuple[str, str], tuple[str, bool]] = {}
@@ -81,5 +82,6 @@ def add_marks(path: str | Path, sheet: str | Path) -> int:
 
 
 def _entry(name: str, passage: str, answer: bool) -> str:
+    """Return one marked passage as TOML."""
     quoted = json.dumps(passage, ensure_ascii=False).replace("\x7f", "\\u007f")
     return f"\n[[{name}.marked]]\npassage = {quoted}\nanswer = {json.dumps(answer)}\n"

@@ -21,7 +21,10 @@ ALL, LATEST = "all", "latest"
 
 
 class Population:
-    """Its rows are standings, and it counts them as `trends` does."""
+    """The standings that were assessed for a label in the chosen periods, counted as `trends` counts them.
+
+    `sites`, `days`, `ids` and `found` have an entry for each row, which is one standing.
+    """
 
     def __init__(self, lake: Lake, label: str, law: str | None, period: str) -> None:
         if not lake.findings_are_current:
@@ -50,15 +53,15 @@ class Population:
 
     @cached_property
     def ids(self) -> list[str]:
-        """They start with a letter, so that no spreadsheet takes one for a number."""
+        """A stable id for each row. It starts with a letter, so that no spreadsheet takes it for a number."""
         return ["s" + fingerprint(*each, length=12) for each in zip(self.sites, self.days, strict=True)]
 
     def drawn(self, seed: int) -> list[int]:
-        """All rows in a random order. Rows that a lake gains later fall in between, and move none."""
+        """Return all row numbers in a seeded random order. Rows that a lake gains later keep the others' order."""
         return sorted(range(len(self.ids)), key=lambda row: fingerprint(seed, self.ids[row]))
 
     def documents(self, row: int) -> pa.Table:
-        """The site's of that day, and the earlier pages on which a verdict of that day rests."""
+        """Return the documents to read for a row: that day's, and earlier pages on which its verdicts rest."""
         (standing,) = self._rows.slice(row, 1).to_pylist()
         start, end = self._sites.starts[standing["site"] : standing["site"] + 2]
         of_site = self._sites.documents.slice(start, end - start)
@@ -70,7 +73,7 @@ class Population:
         return of_site.take(places)
 
     def cells(self) -> Iterator[tuple[str, str, str, Flags]]:
-        """Each period, dimension and value that has sites, and its rows."""
+        """Yield each period, dimension and value that has sites, with a flag for each row that belongs to it."""
         distinct, of_rows = np.unique(self._rows["groups"].fill_null("{}").to_numpy(), return_inverse=True)
         pairs = [json.loads(groups).items() for groups in distinct]
         groups = {(ALL, ""): np.ones(len(of_rows), bool)}
@@ -83,6 +86,7 @@ class Population:
             yield from ((period, *pair, stands & members) for pair, members in groups.items() if members[stands].any())
 
     def _stands_in(self, period: str) -> Flags:
+        """Return for each row whether it is the one that counts for its site in the period."""
         if period == LATEST:
             return self._rows[LATEST].to_numpy()
         number = self._calendar.names.index(period)
@@ -90,7 +94,7 @@ class Population:
 
 
 def _asking(lake: Lake, label: str, law: str | None) -> tuple[Rules, Rule]:
-    """A question goes by itself, and any other label by the first law that asks for it."""
+    """Return the law and rule that judge a label: the questions' own, else `law`, else the first that asks for it."""
     laws = sorted(lake.manifest.laws, key=lambda rules: rules.law != QUESTIONS)
     for rules in laws:
         for rule in rules.rules:

@@ -23,7 +23,7 @@ _SHEET = schema("answer", "file", "site", CAPTURED_AT, "question", "id", *DESIGN
 
 
 def export_sample(lake: Lake, label: str, to: str, *, count: int, seed: int, law: str | None, period: str) -> int:
-    """The policies' texts go in a folder beside the sheet. Returns how many were drawn."""
+    """Write a sheet of random policies, with their texts in a folder beside it, and return how many were drawn."""
     check_new_sheet(to)
     population = Population(lake, label, law, period)
     drawn = {row: population.documents(row).to_pylist() for row in population.drawn(seed)[:count]}
@@ -41,7 +41,7 @@ def export_sample(lake: Lake, label: str, to: str, *, count: int, seed: int, law
 
 
 def _question(lake: Lake, population: Population) -> str:
-    """What counts as yes, as the rules count it."""
+    """Return the question put to the reader, worded so that yes means what the rules count as disclosed."""
     rules, rule = population.rules, population.rule
     if rules.law == QUESTIONS:
         return rule.title
@@ -55,6 +55,7 @@ def _question(lake: Lake, population: Population) -> str:
 
 
 def _page(document: dict[str, Any], segments: Iterable[Segment]) -> str:
+    """Return a document as plain text, under a line with its origin and date."""
     origin = public_url(document["url"]) if document["url"] else public_source(document["source"])
     title = f"==== {origin} ({document['captured_at'] or 'undated'})\n\n"
     blocks = groupby(segments, lambda segment: segment.block)

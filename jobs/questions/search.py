@@ -20,7 +20,7 @@ _TEXTS_A_PIECE = 1000
 
 
 def search(lake: Lake, text: str, count: int) -> list[dict[str, Any]]:
-    """The nearest first. Each is quoted from the latest document with one of its wordings."""
+    """Return the `count` passages nearest to a text, the nearest first, with how many documents and sites have each."""
     query = Query(text)
     if not query.is_searchable:
         raise InputError(f"{text!r} has no English word that tells passages apart. Say more of what you look for.")
@@ -49,7 +49,7 @@ def search(lake: Lake, text: str, count: int) -> list[dict[str, Any]]:
 
 
 def _joined(words: pa.Array) -> tuple[Ids, Numbers]:
-    """Without a copy."""
+    """Return a column of index entries as one array of word ids, without copying it, and where each entry starts."""
     _, offsets, content = words.buffers()
     starts = np.frombuffer(offsets, np.int32)[words.offset : words.offset + len(words) + 1].astype(np.int64) // 2
     return np.frombuffer(content, "<u2", starts[-1])[starts[0] :], starts[:-1] - starts[0]

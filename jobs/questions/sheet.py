@@ -22,7 +22,7 @@ def check_new_sheet(to: str) -> None:
 
 
 def answered_rows(sheet: str | Path, columns: Sequence[str]) -> Iterator[tuple[str, dict[str, str], bool]]:
-    """Where each lies, its cells and its answer."""
+    """Yield each answered row's place for use in a message, its cells, and whether the answer is yes."""
     for place, row in read_sheet(sheet, (*columns, "answer")):
         typed = row["answer"].casefold().strip(" .")
         if typed not in _ANSWERS:

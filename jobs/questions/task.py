@@ -22,6 +22,8 @@ Place = tuple[str, int]
 
 
 class Task(NamedTuple):
+    """A shard of texts, with the questions, their model ids by task, and the row groups of its cached vectors."""
+
     shard: Shard
     questions: Questions
     models: dict[str, str]
@@ -29,6 +31,8 @@ class Task(NamedTuple):
 
 
 class Done(NamedTuple):
+    """The files that a worker wrote for a shard, and how much work that was."""
+
     files: list[DataFile]
     texts: int
     encoded: int
@@ -36,6 +40,7 @@ class Done(NamedTuple):
 
 
 def answer_shard(storage: Storage, task: Task) -> Done:
+    """Answer the shard's questions for each of its texts, and write the answers and any new vectors."""
     shard, kept = task.shard, _kept_vectors(storage, task)
     questions = {name: each for name, each in task.questions.items() if QUESTION_TASK + name in shard.tasks}
     group = TextGroup(storage, shard.file, shard.row_group)
@@ -57,7 +62,7 @@ def answer_shard(storage: Storage, task: Task) -> Done:
 
 
 def _kept_vectors(storage: Storage, task: Task) -> dict[str, Vectors]:
-    """By text."""
+    """Return the cached passage vectors of the shard's texts, by text id."""
     kept: dict[str, Vectors] = defaultdict(dict)
     for place in task.vectors:
         rows = having(read_row_group(storage, *place), "text_id", strings(task.shard.text_ids))

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 
 def new_figure(width: float, height: float) -> "Figure":
+    """Return an empty figure of this size in inches."""
     # On import it tells of its font cache, and of a home that it cannot write to.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     from matplotlib.figure import Figure
@@ -17,7 +18,10 @@ def new_figure(width: float, height: float) -> "Figure":
 
 
 def picture(figure: "Figure", kind: str) -> bytes:
-    """The same figure always gives the same bytes. In SVG, text stays text."""
+    """Return a figure as a file of the format `kind`.
+
+    The same figure gives the same bytes, and SVG keeps text as text.
+    """
     import matplotlib
 
     file = io.BytesIO()

@@ -1,4 +1,4 @@
-"""A table as the page's script reads it: JSON by column, in Zstandard, in Base64. `script/data.js` is the other end."""
+"""Packs a table for the page: JSON by column, then Zstandard, then Base64. `script/data.js` unpacks it."""
 
 import base64
 
@@ -10,7 +10,7 @@ from smallprint.jobs.report.redaction import redacted
 
 
 def packed(rows: pa.Table) -> bytes:
-    """Return a table in that form. All of a page's data passes here, so this is where it is redacted."""
+    """Return a table packed for the page. All of a page's data passes here, so this is where it is redacted."""
     rows = redacted(rows)
     columns = {name: _column(rows[name].combine_chunks()) for name in rows.column_names}
     content = msgspec.json.encode({"length": len(rows), "columns": columns})
@@ -18,7 +18,7 @@ def packed(rows: pa.Table) -> bytes:
 
 
 def _column(values: pa.Array) -> object:
-    """Numbers as they are, lists as their lengths and items, and all else as distinct values and codes."""
+    """Return a column for JSON: integers as they are, lists as lengths and items, and all else as values and codes."""
     if pa.types.is_list(values.type):
         lengths = pc.list_value_length(values).fill_null(0)
         return {"lengths": _column(lengths), "items": _column(values.flatten())}
@@ -32,7 +32,7 @@ def _column(values: pa.Array) -> object:
 
 
 def lists_by(rows: pa.Table, keys: list[str], column: str) -> pa.Table:
-    """For each value of the keys, the distinct values of the column, in order."""
+    """Return a row for each combination of the keys, with the sorted list of its distinct values of `column`."""
     names = [*keys, column]
     distinct = rows.group_by(names).aggregate([]).sort_by([(name, "ascending") for name in names])
     grouped = distinct.group_by(keys, use_threads=False).aggregate([(column, "list")])

@@ -29,7 +29,7 @@ _NAMED_WITHOUT_SCRIPT = 20
 
 
 def report(lake: Lake, chosen: Sequence[str] = ()) -> str:
-    """Returns where the page is. Each site of `chosen` also gets a case file."""
+    """Write the report, and return where its page is. Each site of `chosen` also gets a case file."""
     if not lake.findings_are_current or not lake.manifest.rules:
         raise InputError(
             f"The findings are missing or out of date. Run `smallprint audit {lake.storage.location}` first."
@@ -48,7 +48,10 @@ def report(lake: Lake, chosen: Sequence[str] = ()) -> str:
 
 
 def _write_parts(lake: Lake, parts: Parts, sites: Sites, calendar: Calendar) -> dict[str, Any]:
-    """Returns what the script must know to find them. Lists come in the order in which a reader needs them."""
+    """Add all data of these sites to `parts`, and return what the script needs to find and explain it.
+
+    Lists are added in the order in which a reader needs them, since only the first fit into the page itself.
+    """
     parts.add_list("sites", sites.table())
     parts.add_list("statuses", sites.statuses())
     left_out = lake.read(LEFT_OUT, ["site", "law", "reason"])
@@ -76,6 +79,7 @@ def _write_parts(lake: Lake, parts: Parts, sites: Sites, calendar: Calendar) -> 
 
 
 def _first_sites(lake: Lake, sites: Sites) -> list[str]:
+    """Return the names of the top-ranked sites, which a browser without JavaScript shows."""
     leads = lake.read(LEADS, ["rank", "site"]).filter(pc.field("rank") <= _NAMED_WITHOUT_SCRIPT)
     names = sites.with_public_names(leads).sort_by("rank")["site"].to_pylist()
     names += sites.public_names[:_NAMED_WITHOUT_SCRIPT].to_pylist()
@@ -83,7 +87,7 @@ def _first_sites(lake: Lake, sites: Sites) -> list[str]:
 
 
 def _write_cases(lake: Lake, sites: Sites, calendar: Calendar, chosen: Sequence[str]) -> None:
-    """An earlier report's page of a site would be out of date, so unless it was edited it becomes a link."""
+    """Write the chosen sites' case files. An earlier one would be out of date, so unless edited it becomes a link."""
     earlier = set(case_files(lake))
     wanted = {site_key(known_as(name, lake.manifest.history.aliases) or ""): name for name in chosen}
     unknown = dict(wanted)

@@ -1,4 +1,4 @@
-"""Leads and changes. The page holds what it filters them by, and loads their passages for the rows that it shows."""
+"""Builds the lists of leads and changes. The columns to filter by are loaded at once, and passages only when shown."""
 
 from collections import defaultdict
 
@@ -60,7 +60,7 @@ def _ranks_by_law(rows: pa.Table) -> pa.Array:
 
 
 def changes(lake: Lake, parts: Parts, sites: Sites) -> pa.Table:
-    """The latest first."""
+    """Return the changes by law, the latest first."""
     rows = _of_sites(lake, "changes", [*_OF_CHANGES, *_CHANGE_DETAILS], sites)
     order = [("law", "ascending"), ("after", "descending"), *_ascending("site", "mandate", "change", "summary")]
     return _without_details(rows.sort_by(order), "changes", _CHANGE_DETAILS, parts)
@@ -71,6 +71,7 @@ def _ascending(*names: str) -> list[tuple[str, str]]:
 
 
 def _of_sites(lake: Lake, table: str, columns: list[str], sites: Sites) -> pa.Table:
+    """Return these sites' rows of a table, with each site's number in place of its name."""
     batches = lake.batches(table, columns=["site", *columns])
     empty = next(batches)
     numbered = (rows.set_column(0, "site", sites.numbers(rows["site"])) for rows in (empty, *gathered(batches)))
@@ -78,7 +79,7 @@ def _of_sites(lake: Lake, table: str, columns: list[str], sites: Sites) -> pa.Ta
 
 
 def _without_details(rows: pa.Table, table: str, details: list[str], parts: Parts) -> pa.Table:
-    """In their place are the `piece` and `row` that hold them."""
+    """Move the `details` columns into parts, and return the rows with the `piece` and `row` that hold them."""
     pieces = (rows.select(details).slice(start, _ROWS_A_PIECE) for start in range(0, len(rows), _ROWS_A_PIECE))
     names = pa.array([parts.add_by_content(table, piece) for piece in pieces], pa.string())
     piece, row = np.divmod(np.arange(len(rows)), _ROWS_A_PIECE)

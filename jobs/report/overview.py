@@ -23,7 +23,10 @@ Row = dict[str, Any]
 
 
 def about_method(manifest: Manifest) -> Row:
-    """It says nothing of any site, so a case file can hold it."""
+    """Return the laws, the models and their measured errors.
+
+    Nothing in it concerns a site, so a case file holds it too.
+    """
     return {
         "models": manifest.models,
         "rules": manifest.rules,
@@ -38,6 +41,7 @@ def about_method(manifest: Manifest) -> Row:
 
 
 def about_lake(lake: Lake, calendar: Calendar) -> Row:
+    """Return the lake's totals, its periods, and the settings by which sites were counted."""
     known, history = status(lake), lake.manifest.history
     days = pc.min_max(lake.read(DOCUMENTS, ["captured_at"])["captured_at"]).as_py()
     unread = known.policy_texts - known.annotated_texts
@@ -59,11 +63,12 @@ def about_lake(lake: Lake, calendar: Calendar) -> Row:
 
 
 def _law(rules: Rules) -> Row:
+    """Return a law's rules as JSON values, with the verdicts that it can give and its area."""
     return msgspec.to_builtins(rules) | {"verdicts": verdicts_of(rules), "area": area_of(rules) or ""}
 
 
 def measured_errors(manifest: Manifest) -> dict[str, Row]:
-    """For each task, the scores of its model on each held-out set."""
+    """Return for each task the scores of its model on each held-out set."""
     found = {}
     for task, model in manifest.models.items():
         scores = msgspec.json.decode(manifest.provenance[model]).get("scores", {}).get(task, {})
@@ -72,7 +77,7 @@ def measured_errors(manifest: Manifest) -> dict[str, Row]:
 
 
 def errors_by_label(manifest: Manifest) -> dict[str, Row]:
-    """From the held-out set of ordinary policies where it has the label, and else from the first that has."""
+    """Return each label's error counts, from the held-out set of ordinary policies or else the first set that has it."""
     splits = measured_errors(manifest).get("mandates", {})
     errors: dict[str, Row] = {}
     for name in sorted(splits, key=lambda name: not name.startswith("ordinary")):
@@ -82,7 +87,7 @@ def errors_by_label(manifest: Manifest) -> dict[str, Row]:
 
 
 def _figures(splits: Row) -> Row:
-    """Without the tables by label."""
+    """Return the single numbers among each set's scores, without the tables by label."""
     return {
         split: {name: value for name, value in scores.items() if isinstance(value, int | float)}
         for split, scores in splits.items()
@@ -90,7 +95,10 @@ def _figures(splits: Row) -> Row:
 
 
 def _shifts(lake: Lake) -> Iterator[Row]:
-    """For each law and other way to count, where a share moves the most, among the periods that have enough sites."""
+    """Yield, for each law and each other way to count sites, the trend's row whose share differs the most that way.
+
+    Periods with enough sites are preferred.
+    """
     key = ["law", "period", "mandate"]
     ours = lake.read(TRENDS, [*key, "share", "sites", "small"]).rename_columns([*key, "ours", "our_sites", "small"])
     batches = lake.batches("breakdowns", columns=[*key, "dimension", "value", "share", "sites"])

@@ -17,7 +17,7 @@ _MODULE_SYNTAX = re.compile(r'^import [^;]* from "[^"]+";\n|^export ', re.MULTIL
 
 
 def page(about: dict[str, Any], inline: dict[str, str], first_sites: list[str]) -> bytes:
-    """`first_sites` are named for a reader whose browser runs no script."""
+    """Return the HTML of a report or a case file. `first_sites` are named for a reader whose browser runs no script."""
     scripts = _scripts()
     html = _template("page.html").render(
         about=msgspec.to_builtins(about),
@@ -32,14 +32,17 @@ def page(about: dict[str, Any], inline: dict[str, str], first_sites: list[str]) 
 
 
 def link_page(site: str) -> bytes:
-    """It sends a reader on to the site in the report."""
+    """Return the HTML of a page that redirects to a site in the report."""
     address = "../index.html#" + urlencode({"view": "site", "site": site})
     return _template("link.html").render(site=site, address=address).encode()
 
 
 @cache
 def _scripts() -> list[str]:
-    """A browser loads no modules from a disk, so ours are joined into one function. Their names must all differ."""
+    """Return the libraries, and our modules joined into one function, since a browser loads no modules from a disk.
+
+    So the modules' top-level names must all differ.
+    """
     modules = sorted(_HERE.glob("script/**/*.js"), key=lambda path: (path.name == "main.js", path.parent, path))
     ours = "".join(_MODULE_SYNTAX.sub("", _read(path)) for path in modules)
     return [*map(_read, sorted(_HERE.glob("vendor/*.js"))), f'(() => {{\n"use strict";\n{ours}}})();\n']

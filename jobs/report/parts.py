@@ -18,7 +18,7 @@ _WRITERS = 4
 
 
 class Parts:
-    """Keeps every part for the page to hold. A part is a table with a name."""
+    """Collects a page's data, all of it inside the page, as a case file needs. A part is a packed table with a name."""
 
     def __init__(self) -> None:
         self.inline: dict[str, str] = {}
@@ -26,20 +26,25 @@ class Parts:
         """Of the parts that the script asks for by what they are, such as `leads/gdpr`."""
 
     def keep(self, name: str) -> bool:
-        """Whether an earlier report wrote the part. If so, it stays."""
+        """Return whether an earlier report wrote the part, and spare it from deletion."""
         return False
 
     def add(self, name: str, rows: pa.Table) -> None:
+        """Add a table under a name of the caller's choice."""
         self.inline[name] = packed(rows).decode()
 
     def add_by_content(self, kind: str, rows: pa.Table, *, is_list: bool = False) -> str:
-        """Returns its name, which follows from its content, so a page never reads that of another report."""
+        """Add a table, and return its name.
+
+        That holds a hash of its content, so no page reads another report's part.
+        """
         content = packed(rows)
         name = f"{kind}-{hashlib.sha256(content).hexdigest()[:12]}"
         self._place(name, content, is_list=is_list)
         return name
 
     def add_list(self, what: str, rows: pa.Table) -> None:
+        """Add a table that the script asks for by `what` it is, such as `leads/gdpr`."""
         self.names[what] = self.add_by_content(what.partition("/")[0], rows, is_list=True)
 
     def _place(self, name: str, content: bytes, *, is_list: bool) -> None:
@@ -47,7 +52,10 @@ class Parts:
 
 
 class PartFiles(Parts, ExitStack):
-    """Only the first lists are kept for the page. All files are written by the end of the `with` block."""
+    """Writes parts as files under `report/data`, but for the first lists.
+
+    All are written when the `with` block ends.
+    """
 
     def __init__(self, storage: Storage) -> None:
         Parts.__init__(self)
@@ -79,8 +87,10 @@ class PartFiles(Parts, ExitStack):
         self._storage.write(f"{FOLDER}/{name}.js", script, media_type="text/javascript")
 
     def _wait(self, left: int) -> None:
+        """Wait until at most `left` writes are unfinished, and raise any error of the others."""
         while len(self._pending) > left:
             self._pending.popleft().result()
 
     def delete_unused(self) -> None:
+        """Delete the parts of earlier reports that this one does not use."""
         self._storage.delete([f"{FOLDER}/{name}.js" for name in self._earlier - self._used])

@@ -23,6 +23,8 @@ _FORMAT = 1
 
 @dataclass(frozen=True)
 class Cut:
+    """How one table is cut into pieces: the column that rows are looked up by, and the columns that are shown."""
+
     table: str
     key: str
     columns: tuple[str, ...]
@@ -44,7 +46,10 @@ OF_DOCUMENTS = (
 
 
 def _write_pieces(lake: Lake, parts: Parts, cut: Cut, only: pa.ChunkedArray | None) -> Iterator[tuple[str, pa.Array]]:
-    """Yields each piece's name and keys. `only` limits it to some keys."""
+    """Add a table's missing pieces to `parts`, and yield each piece's name and keys.
+
+    `only` limits rows to some keys.
+    """
     for file in lake.files(PUBLIC[cut.table]):
         stem = f"{cut.table}-{fingerprint(_FORMAT, cut, file.name, length=12)}"
         # Padded, so that the pieces of a text sort in its order.
@@ -59,6 +64,7 @@ def _write_pieces(lake: Lake, parts: Parts, cut: Cut, only: pa.ChunkedArray | No
 
 
 def _sized(groups: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
+    """Yield the rows of the groups again in tables of `size` rows, and then any rest."""
     rest = None
     for group in groups:
         rest = group if rest is None else pa.concat_tables([rest, group])
@@ -70,7 +76,7 @@ def _sized(groups: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
 
 
 def pieces_of(lake: Lake, parts: Parts, cut: Cut, keys: pa.ChunkedArray, *, only_these: bool) -> pa.ChunkedArray:
-    """Writes the table's pieces, and returns for each key the names of those that hold its rows."""
+    """Write a table's pieces, and return for each key the names of those that hold its rows."""
     places = [pa.schema({"key": pa.string(), "piece": pa.string()}).empty_table()]
     for name, held in _write_pieces(lake, parts, cut, keys if only_these else None):
         places.append(pa.table({"key": held, "piece": pa.repeat(name, len(held))}))

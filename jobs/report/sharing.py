@@ -1,4 +1,4 @@
-"""What the sites' latest policies say that they do. Sites are counted, and their earlier versions are not."""
+"""Builds the lists of what the sites' latest policies say that they share and do. Earlier versions do not count."""
 
 from collections.abc import Iterator
 
@@ -15,12 +15,15 @@ _CELL = ["category", "receiver_kind", "stance", "purpose"]
 
 
 def has_sharing(lake: Lake) -> bool:
-    """A model that was not trained on sharing gives only flows."""
+    """Return whether the lake has a table `sharing`. A model that was not trained on sharing gives only flows."""
     return bool(lake.files(SHARING))
 
 
 def said_in(lake: Lake, latest: pa.Table) -> Iterator[tuple[str, pa.Table]]:
-    """Each list, by name. `latest` has the `site`, `document` and `text_id` of the documents that count."""
+    """Yield the lists `sharing`, `practices` and `contradictions`, each after its name.
+
+    `latest` has the `site`, `document` and `text_id` of the documents that count.
+    """
     shared = _of_sites(lake, "sharing", _CELL, latest) if has_sharing(lake) else _sent(lake, latest)
     yield "sharing", lists_by(shared, _CELL, "site")
     yield "practices", lists_by(_of_sites(lake, "practices", ["label"], latest), ["label"], "site")
@@ -30,7 +33,7 @@ def said_in(lake: Lake, latest: pa.Table) -> Iterator[tuple[str, pa.Table]]:
 
 
 def _sent(lake: Lake, latest: pa.Table) -> pa.Table:
-    """The flows that send a named kind of data to a named kind of outsider, as rows of `sharing`."""
+    """Return the flows that send a named kind of data to a named kind of outsider, as rows of `sharing`."""
     batches = lake.batches("flows", columns=["text_id", "action", "negated", "categories", "receiver_kinds"])
     empty = next(batches)
     kept = (
@@ -46,6 +49,7 @@ def _sent(lake: Lake, latest: pa.Table) -> pa.Table:
 
 
 def _of_sites(lake: Lake, table: str, columns: list[str], latest: pa.Table) -> pa.Table:
+    """Return the distinct values of these columns for each text of `latest`, joined to its site and document."""
     names = ["text_id", *columns]
     batches = lake.batches(table, columns=names)
     empty = next(batches)

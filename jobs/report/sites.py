@@ -32,6 +32,7 @@ _OF_FACTS = (
 
 
 def file_name(site: str) -> str:
+    """Return the name of a site's case file. Its hash keeps apart sites whose names differ only in punctuation."""
     return f"{file_stem(site)}-{fingerprint(site, length=8)}.html"
 
 
@@ -42,6 +43,8 @@ def _file_names(documents: pa.Table) -> pa.ChunkedArray:
 
 @dataclass(frozen=True)
 class Sites:
+    """The documents that a report or a case file covers, grouped by site."""
+
     documents: pa.Table
     """In order of `name`, which is their site's, and then of date."""
     is_whole: bool = True
@@ -49,7 +52,10 @@ class Sites:
 
     @classmethod
     def of(cls, lake: Lake) -> "Sites":
-        """Also those with nothing judged. A document that names no site goes by its file, as in `standings`."""
+        """Return all of a lake's sites, judged or not.
+
+        A document that names no site goes by its file, as in `standings`.
+        """
         documents = lake.read(DOCUMENTS, list(_OF_DOCUMENT))
         aliases = lake.manifest.history.aliases
         given = strings(documents["site"])
@@ -65,10 +71,12 @@ class Sites:
         return cls(documents.sort_by([(name, "ascending") for name in ("name", "captured_at", "doc_id")]))
 
     def only(self, name: str) -> "Sites":
+        """Return one site alone, for its case file."""
         return Sites(having(self.documents, "name", strings([name])), is_whole=False)
 
     @cached_property
     def names(self) -> pa.Array:
+        """Each site's name in the lake, in order. A site's number is its place here."""
         return self.documents["name"].unique()
 
     @cached_property
@@ -106,9 +114,13 @@ class Sites:
         return rows.set_column(rows.column_names.index("site"), "site", names)
 
     def numbers(self, names: pa.ChunkedArray) -> pa.ChunkedArray:
+        """Return the number of each named site, or null for one that is not among these."""
         return pc.index_in(names, self.names)
 
     def table(self) -> pa.Table:
+        """Return a row for each site: its public name, whether it is a file that names no site, and its count of
+        documents.
+        """
         firsts, lasts = self.starts[:-1], self.starts[1:] - 1
         columns = {
             "name": self.public_names,
@@ -118,12 +130,15 @@ class Sites:
         return pa.table(columns)
 
     def statuses(self) -> pa.Table:
-        """The sites that have a document of each status."""
+        """Return for each status the numbers of the sites that have such a document."""
         return lists_by(pa.table({"status": self.documents["status"], "site": self.of_documents}), ["status"], "site")
 
 
 def write_documents(lake: Lake, parts: Parts, sites: Sites) -> dict[str, object]:
-    """With their facts, and the pieces that hold the rest. Returns how the script finds a site's."""
+    """Add the documents to `parts`, with their facts and the pieces of their texts.
+
+    Return how the script finds them.
+    """
     documents = sites.documents.drop_columns(["site", "name"]).append_column("site", [sites.of_documents])
     facts = lake.read(FACTS, ["doc_id", *_OF_FACTS])
     facts = facts.take(pc.index_in(documents["doc_id"], facts["doc_id"]))
@@ -139,5 +154,6 @@ def write_documents(lake: Lake, parts: Parts, sites: Sites) -> dict[str, object]
 
 
 def _spans(starts: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Yield the first and the end row of the documents in each part, which holds `SITES_A_PART` sites."""
     last = len(starts) - 1
     return ((starts[first], starts[min(first + SITES_A_PART, last)]) for first in range(0, last, SITES_A_PART))

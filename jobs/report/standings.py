@@ -20,9 +20,10 @@ _KEY = ["site", "day"]
 
 
 def standings_by_law(lake: Lake, sites: Sites, laws: Laws) -> Iterator[tuple[Rules, pa.Table]]:
-    """A row for each site and `day`, in that order.
+    """Yield each law with its standings: a row for each site and `day`, in that order.
 
-    `verdicts` has a digit for each rule, which is a place in `VERDICTS`. `documents` are places among the site's.
+    `verdicts` has a digit for each rule, which is an index into `VERDICTS`. `documents` are indices among the site's
+    documents.
     """
     batches = lake.batches("standings", columns=_COLUMNS)
     empty = _numbered(next(batches), sites)
@@ -36,6 +37,7 @@ def standings_by_law(lake: Lake, sites: Sites, laws: Laws) -> Iterator[tuple[Rul
 
 
 def _numbered(rows: pa.Table, sites: Sites) -> pa.Table:
+    """Return rows of `standings` with numbers in place of sites, documents and verdicts."""
     columns = {
         "site": sites.numbers(rows["site"]),
         "day": rows["captured_at"],
@@ -47,7 +49,7 @@ def _numbered(rows: pa.Table, sites: Sites) -> pa.Table:
 
 
 def _by_date(rows: pa.Table, rules: Rules) -> pa.Table:
-    """A row for each deciding document, with the rules that it decides and their verdicts."""
+    """Return a row for each site, day and deciding document, with the rules that it decides and their verdicts."""
     places = pc.index_in(rows["mandate"], pa.array([rule.mandate for rule in rules.rules]))
     rows = rows.append_column("rule", places)
     grouped = rows.group_by([*_KEY, "groups", "document"], use_threads=False)
@@ -55,6 +57,7 @@ def _by_date(rows: pa.Table, rules: Rules) -> pa.Table:
 
 
 def _joined(rows: pa.Table, sites: Sites, rules: Rules) -> pa.Table:
+    """Join the rows of `_by_date` into one for each site and day."""
     rows = rows.sort_by(_ORDER).combine_chunks()
     site = rows["site"].to_numpy()
     day = rows["day"].cast(pa.int32()).fill_null(0).to_numpy()
@@ -70,7 +73,7 @@ def _joined(rows: pa.Table, sites: Sites, rules: Rules) -> pa.Table:
 
 
 def latest_texts(standings: pa.Table, sites: Sites) -> pa.Table:
-    """The `site`, `document` and `text_id` of each document in a site's latest standing."""
+    """Return the `site`, `document` and `text_id` of each document in a site's latest standing."""
     is_latest = np.diff(standings["site"].to_numpy(), append=-1) != 0
     latest = standings.filter(is_latest)
     site = latest["site"].to_numpy().repeat(pc.list_value_length(latest["documents"]).to_numpy())

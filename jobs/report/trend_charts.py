@@ -30,6 +30,8 @@ def intervals(lake: Lake) -> pa.Table:
 
 @dataclass(frozen=True)
 class Calendar:
+    """The lake's periods, with their names and last days, and how many days a capture stands for its site."""
+
     names: list[str]
     ends: list[date]
     last_day: date
@@ -45,7 +47,7 @@ class Calendar:
         return cls(periods["period"].to_pylist(), periods["ends"].to_pylist(), last_day, days)
 
     def with_spans(self, standings: pa.Table, sites: Sites) -> pa.Table:
-        """Adds the periods in which each counts, as in `Tally`: from `first`, up to but without `end`."""
+        """Return standings with the periods in which each counts, as in `Tally`: from `first` up to but without `end`."""
         site = standings["site"].to_numpy()
         day = standings["day"].fill_null(date.max).to_numpy()
         ends = np.array(self.ends, "datetime64[D]")

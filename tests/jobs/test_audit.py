@@ -83,7 +83,7 @@ def test_decisions_are_read_back_and_survive_an_audit(folder, tmp_path):
 def test_a_dismissal_takes_a_gap_out_of_the_ranking_under_each_law(folder, tmp_path):
     lake = shutil.copytree(folder / "lake", tmp_path / "lake")
     laws = {"rules": "ccpa,ccpa-regs,gdpr", "aliases": folder / "aliases.csv"}
-    smallprint.audit(lake, **laws)
+    smallprint.audit(lake, reset="coverage", **laws)
     for table in ("standings", "trends", "breakdowns"):
         assert set(rows(lake, table, "law")) == {("ccpa",), ("ccpa-regs",), ("gdpr",)}
     assert ("other.example", "gdpr", "an edition for another region") in rows(lake, "left_out", "site", "law", "reason")

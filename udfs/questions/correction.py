@@ -1,4 +1,4 @@
-"""What marked passages teach one question: a kernel logistic regression on top of the scorer's odds."""
+"""Adjusts one question's scores to the passages that a user has marked, by kernel logistic regression."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,10 @@ _STEPS = 30
 
 
 class Correction:
+    """A regression whose offset is the bundled scorer's log odds, so that with few marks it changes little."""
+
     def __init__(self, passages: Sequence[Passage], cues: Floats, vectors: Packed, odds: Odds, answers: Odds) -> None:
+        """Fit to the marked passages. `odds` are the bundled scorer's, and `answers` are the marks."""
         self._columns = {word: at for at, word in enumerate(sorted({w for each in passages for w in _bag(each)}))}
         self._marked = self._described(passages, cues, vectors)
         kernel = self._marked @ self._marked.T
@@ -30,9 +33,11 @@ class Correction:
             self._weights += np.linalg.solve(curvature, answers - probabilities - self._weights) / 2
 
     def shifts(self, passages: Sequence[Passage], cues: Floats, vectors: Packed) -> Odds:
+        """Return what to add to each passage's log odds."""
         return self._described(passages, cues, vectors) @ (self._weights @ self._marked)
 
     def _described(self, passages: Sequence[Passage], cues: Floats, vectors: Packed) -> Odds:
+        """Return the regression's inputs, of shape (passages, inputs): a constant, the vector, words and cues."""
         by_words = np.zeros((len(passages), len(self._columns)))
         for row, bag in zip(by_words, map(_bag, passages), strict=True):
             for word, weight in zip(bag, unit(np.array(list(bag.values()))), strict=True):
@@ -44,7 +49,7 @@ class Correction:
 
 
 def _bag(passage: Passage) -> dict[str, float]:
-    """Its words, by how rare they are. One that follows a negation counts as another word."""
+    """Return a passage's words, weighted by their rarity. A negated word counts as another word."""
     said, negated = sorted(set(words(passage.whole))), negated_words(passage.whole)
     rarity = vocabulary().rarity[vocabulary().ids(said)]
     return {"not " * (word in negated) + word: min(float(each), 5) for word, each in zip(said, rarity, strict=True)}

@@ -1,4 +1,7 @@
-"""How a passage compares with a question's examples, as numbers that mean the same for every question."""
+"""The scorer's features, called cues: how a passage compares with a question's examples.
+
+They mean the same for any question.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -22,15 +25,18 @@ _RIDGE = 0.15
 
 @cache
 def _background() -> dict[str, Any]:
+    """Return the mean and the whitening matrix of the vectors of policies' sentences."""
     return {name: array.astype(np.float32) for name, array in weights(BACKGROUND).items()}
 
 
 def whitened(vectors: Packed) -> Floats:
-    """With what all policies' sentences have in common played down."""
+    """Return unit vectors in which what all policies' sentences have in common is played down."""
     return unit((unit(vectors) - _background()["centre"]) @ _background()["whitening"])
 
 
 class Cues:
+    """Computes the features of passages for one question."""
+
     def __init__(self, question: str, yes: Sequence[str], no: Sequence[str], vectors: Packed) -> None:
         """`vectors` are those of the question, and then of each example."""
         self.keywords = keywords = Keywords(question, yes, no)
@@ -50,20 +56,25 @@ class Cues:
         self._no_is_opposite = max(map(self._opposite, negated[len(yes) :]))
 
     def _opposite(self, negated: float) -> float:
-        """How far it is from even the nearest quarter of the examples that say yes, which may be of both kinds."""
+        """Return how far a share of negated words is from the nearest quarter of the examples that say yes.
+
+        Only the nearest count, since some of those examples may be denials and others not.
+        """
         distances = np.sort(np.abs(self._negated_in_yes - negated))
         return float(distances[: -(-len(distances) // 4)].mean())
 
     def _negated(self, text: str) -> float:
-        """How much of what makes it relevant follows a negation."""
+        """Return the share of a text's keyword weight that a negation covers, from 0 to 1."""
         distinct, negated = list(dict.fromkeys(words(text))), negated_words(text)
         values = self.keywords.values[vocabulary().ids(distinct)] ** 2
         return float(values[[word in negated for word in distinct]].sum() / (values.sum() + 1e-6)) if negated else 0
 
     def of(self, passage: Passage, vector: Packed) -> dict[str, float]:
+        """Return a passage's features by name, in the order that the scorer's weights expect."""
         return self._of_meaning(vector) | self._of_words(passage) | self._of_form(passage)
 
     def _of_meaning(self, vector: Packed) -> dict[str, float]:
+        """Return the features that compare a passage's vector with those of the question and its examples."""
         white = whitened(vector)
         like_yes, unlike_no = self._directions @ white
         cues = {"like_yes": like_yes, "unlike_no": unlike_no}
@@ -72,6 +83,7 @@ class Cues:
         return cues
 
     def _of_words(self, passage: Passage) -> dict[str, float]:
+        """Return the features that say which of the question's keywords a passage has and lacks."""
         keywords, said = self.keywords, words(passage.whole)
         ids = np.unique(vocabulary().ids(said))
         values, matched = keywords.values[ids], keywords.likeness[ids].max(axis=0)
@@ -96,6 +108,7 @@ class Cues:
         }
 
     def _of_form(self, passage: Passage) -> dict[str, float]:
+        """Return the features of negation, length and layout."""
         opposite = self._opposite(self._negated(passage.whole))
         return {
             "opposite": opposite,
@@ -108,18 +121,19 @@ class Cues:
         }
 
     def _by_side(self, name: str, likeness: Floats) -> dict[str, float]:
-        """From its likeness to the question and to each example."""
+        """Summarise a passage's similarities to the question and to each example as five named features."""
         yes = np.sort(likeness[self._yes])
         sides = {"question": likeness[0], "best": yes[-1], "top": yes[-3:].mean(), "mean": yes.mean()}
         return {f"{name}_{side}": each for side, each in (sides | {"no": likeness[self._no].max()}).items()}
 
 
 def _as_shares(rows: Floats) -> Floats:
+    """Return the rows scaled to sum to 1."""
     return rows / rows.sum(axis=1, keepdims=True)
 
 
 def _direction(vectors: Floats, yes: int) -> Floats:
-    """A ridge regression that gives the first `yes` of them 1, and the others 0."""
+    """Return the weights of a ridge regression whose target is 1 for the first `yes` vectors, and 0 for the rest."""
     targets = np.arange(len(vectors)) < yes
     inverse = np.linalg.inv(vectors @ vectors.T + _RIDGE * np.eye(len(vectors)))
     return (inverse @ targets @ vectors).astype(np.float32)

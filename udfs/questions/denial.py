@@ -1,4 +1,4 @@
-"""Which words of a passage a negation covers. It is one cue among many: the scorer has learnt how far to trust it."""
+"""Finds the words of a passage that a negation covers. This is one feature among many, weighted by the scorer."""
 
 import re
 
@@ -22,6 +22,7 @@ _PASSIVE = re.compile(r"\s+(?:\w+ly )?(?:be |been )?(?:\w+ed|sold|kept|given|sen
 
 
 def negated_words(text: str) -> set[str]:
+    """Return the words that a negation covers, such as "sell" in "we never sell, but we share"."""
     if text.endswith(ANSWERED_NO):
         return set(words(text))
     negated: set[str] = set()

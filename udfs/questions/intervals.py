@@ -15,12 +15,16 @@ _DRAWS, _PRIOR, _TAILS = 20_000, 0.5, (0.025, 0.975)
 
 
 class Interval(NamedTuple):
+    """An estimate with its 95% interval. All three are None where the sample cannot show the value."""
+
     value: float | None
     low: float | None
     high: float | None
 
 
 class Counts(NamedTuple):
+    """The model's answers on all sites, and its confusion matrix on the marked ones."""
+
     sites: int
     found: int
     """Those of which the model says yes."""
@@ -32,6 +36,7 @@ class Counts(NamedTuple):
 
     @classmethod
     def of(cls, found: Flags, is_marked: Flags, answers: Flags) -> "Counts":
+        """Count from three flags for each site: the model says yes, a person marked it, and the mark says yes."""
         said, truth = found[is_marked], answers[is_marked]
         cells = (said & truth, said & ~truth, ~said & truth, ~said & ~truth)
         return cls(len(found), int(found.sum()), *(int(cell.sum()) for cell in cells))
@@ -42,6 +47,8 @@ class Counts(NamedTuple):
 
 
 class Estimate:
+    """The true share of sites, and the model's precision and recall, with intervals from posterior draws."""
+
     def __init__(self, counts: Counts, *, draws: int = _DRAWS) -> None:
         self._counts = sites, found, true_yes, false_yes, false_no, true_no = counts
         random = np.random.default_rng(0)
@@ -69,6 +76,7 @@ class Estimate:
 
 
 def _interval(value: float | None, drawn: NDArray[np.float64]) -> Interval:
+    """Return the value with the central 95% of the draws, widened if need be to include the value."""
     if value is None:
         return Interval(None, None, None)
     low, high = np.quantile(drawn, _TAILS).tolist()

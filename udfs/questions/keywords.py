@@ -1,4 +1,4 @@
-"""What each word says for a question: much if it is like a word of many examples, and rare in policies."""
+"""Weighs each word for a question: high if it resembles a word of many examples, and is rare in policies."""
 
 from collections.abc import Sequence
 
@@ -15,6 +15,12 @@ _RAREST, _NEGLIGIBLE = 5e-4, 0.01
 
 
 class Keywords:
+    """The weights of all words for one question.
+
+    `values`, `in_question`, `in_yes` and `in_no` have an entry for each word id: its weight, and its similarity to the
+    question's words and, on average, to those of the examples on each side.
+    """
+
     def __init__(self, question: str, yes: Sequence[str], no: Sequence[str]) -> None:
         of_each = [list(dict.fromkeys(words(text))) for text in (question, *yes, *no)]
         rows = {word: row for row, word in enumerate(dict.fromkeys(word for some in of_each for word in some))}
@@ -36,7 +42,10 @@ class Keywords:
         self.values /= self.scale
 
     def scores(self, ids: Ids) -> NDArray[np.float64]:
-        """For each passage of `Vocabulary.of_texts`. An example scores about 1."""
+        """Return the keyword score of each passage in the output of `Vocabulary.of_texts`.
+
+        An example scores about 1.
+        """
         ends, hits = np.flatnonzero(ids == END), np.flatnonzero(self.values[ids] > _NEGLIGIBLE)
         passages, distinct = np.divmod(np.unique(np.searchsorted(ends, hits) * SIZE + ids[hits]), SIZE)
         order = np.lexsort((-self.values[distinct], passages))

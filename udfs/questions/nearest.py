@@ -25,20 +25,27 @@ Numbers = NDArray[np.int64]
 
 @cache
 def _is_indexed() -> NDArray[np.bool_]:
+    """Return for each word id whether the index keeps it: rare words, negations and `END`."""
     kept = vocabulary().rarity > _COMMON
     kept[[END, *vocabulary().ids(_NEGATIONS)]] = True
     return kept
 
 
 def indexed(segments: Sequence[Segment]) -> bytes:
-    """The telling words of each segment, and then `END`. A heading has none, since it says nothing yet."""
+    """Return a text's entry in the search index: each segment's indexed word ids and then `END`, as 16-bit integers.
+
+    A heading gets no words, so that it is never a result.
+    """
     ids = vocabulary().of_texts(["" if each.is_heading else each.whole for each in passages_of(segments)])
     return ids[_is_indexed()[ids]].astype("<u2").tobytes()
 
 
 @dataclass
 class Template:
-    """Passages that differ in a few words at most, and not in a negation."""
+    """A search result: passages that differ in a few words at most, and not in a negation.
+
+    `text` and `position` locate the best of them, and `texts` has the numbers of all texts that hold one.
+    """
 
     text: int
     position: int
@@ -48,6 +55,8 @@ class Template:
 
 
 class Query:
+    """A search text, with a weight for every word that resembles one of its own."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         distinct = list(dict.fromkeys(words(text)))
@@ -62,7 +71,11 @@ class Query:
         self._is_wanted[END] = True
 
     def templates(self, pieces: Iterable[tuple[Ids, Numbers]], count: int) -> list[Template]:
-        """Each piece is the index of some texts, joined, and where each starts. Texts are numbered through them all."""
+        """Return the `count` best templates by their words, the best first.
+
+        Each piece has the joined index entries of some texts, and where each entry starts. Texts are numbered on from
+        one piece to the next.
+        """
         found, first_text, best = [], 0, 0.0
         for ids, starts in pieces:
             scores, texts, positions, spans = self._hits(ids, starts, _LEAST_OF_BEST * best)
@@ -86,7 +99,10 @@ class Query:
         return _folded(wordings, count)
 
     def _hits(self, ids: Ids, starts: Numbers, least: float) -> tuple[NDArray[np.float32], Numbers, Numbers, Numbers]:
-        """The score, text, position and span of the best passages."""
+        """Return the scores, text numbers, positions and spans of a piece's best passages that score at least `least`.
+
+        The spans have the shape (2, passages): where each passage starts and ends in `ids`.
+        """
         places = np.flatnonzero(self._is_wanted[ids])
         is_end = ids[places] == END
         ends, matches, passages = places[is_end], ids[places[~is_end]], np.cumsum(is_end)[~is_end]
@@ -102,7 +118,7 @@ class Query:
         return scores[kept], texts, passages[kept] - np.searchsorted(ends, starts)[texts], spans[:, kept]
 
     def likeness(self, templates: Sequence[Template], passages: Sequence[Passage]) -> list[float]:
-        """Of each, by the encoder and by its words together."""
+        """Return each template's final score, which blends the encoder's cosine with the score of its words."""
         parts = (max(passage.parts(), key=self._score) for passage in passages)
         vectors = sentence_encoder().encode([self.text, *parts])
         cosines = sum(space[1:] @ space[0] for space in (unit(vectors), whitened(vectors))) / 2
@@ -110,11 +126,12 @@ class Query:
         return ((1 - _WORDS_COUNT) * cosines + _WORDS_COUNT * by_words).tolist()
 
     def _score(self, text: str) -> float:
+        """Return how well a text's words cover the query's, from 0 to 1."""
         return float(self._values[:, vocabulary().of_texts([text])].max(axis=1).sum())
 
 
 def _wordings(ids: Ids, spans: Numbers) -> tuple[NDArray[np.uint64], Numbers, Ids]:
-    """A hash of each passage's words, how many it has, and all those words."""
+    """Return for each span of `ids` a hash of its words and their number, and then all those words joined."""
     lengths = spans[1] - spans[0]
     firsts = np.cumsum(lengths) - lengths
     taken = ids[np.arange(lengths.sum()) + np.repeat(spans[0] - firsts, lengths)]
@@ -124,11 +141,12 @@ def _wordings(ids: Ids, spans: Numbers) -> tuple[NDArray[np.uint64], Numbers, Id
 
 @cache
 def _word_hashes() -> NDArray[np.uint64]:
+    """Return a fixed random number for each word id. Their sum hashes a passage, whatever its word order."""
     return np.random.default_rng(0).integers(2**63, size=SIZE, dtype=np.uint64)
 
 
 def _alike(scores: NDArray[np.float32], hashes: NDArray[np.uint64]) -> Iterator[Numbers]:
-    """The hits of each wording, the best first."""
+    """Yield the indices of the hits that share one hash, from the best wording down."""
     order = np.argsort(hashes, kind="stable")
     bounds = np.append(np.unique(hashes[order], return_index=True)[1], len(order))
     for at in np.argsort(-scores[order[bounds[:-1]]], kind="stable")[:_MOST_WORDINGS]:
@@ -136,6 +154,7 @@ def _alike(scores: NDArray[np.float32], hashes: NDArray[np.uint64]) -> Iterator[
 
 
 def _folded(wordings: Iterable[Template], count: int) -> list[Template]:
+    """Merge each wording into the first template that it resembles, and return at most `count` templates."""
     negations = frozenset(vocabulary().ids(_NEGATIONS).tolist())
     templates: list[Template] = []
     for wording in wordings:

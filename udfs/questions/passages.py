@@ -15,6 +15,8 @@ _LIST_MARK = re.compile(r"[•·*–-]|\(?\w{1,3}[.)] |[a-z]")
 
 
 class Passage(NamedTuple):
+    """A segment's text, with the line that leads into its list and the heading above it."""
+
     text: str
     lead_in: str = ""
     heading: str = ""
@@ -22,10 +24,14 @@ class Passage(NamedTuple):
 
     @property
     def whole(self) -> str:
+        """The lead-in and the text as one sentence."""
         return f"{self.lead_in} {self.text}".strip()
 
     def parts(self) -> list[str]:
-        """A long one in overlapping parts, each with its opening. One vector of it all would lose an item of a list."""
+        """Return the passage, or for a long one its overlapping windows, each after the passage's opening words.
+
+        One vector of a whole long passage would lose a single item of a list.
+        """
         tokens = self.whole.split()
         if len(tokens) <= _WHOLE_WORDS:
             return [self.whole]
@@ -37,7 +43,7 @@ class Passage(NamedTuple):
 
 
 def passages_of(segments: Sequence[Segment]) -> list[Passage]:
-    """One for each segment. That of a cookie dialog is empty, since it is not the policy."""
+    """Return a passage for each segment. A cookie dialog's are empty, since it is not the policy."""
     passages, lead_in = [], ""
     for text, context, kind, _ in segments:
         heading = context.rpartition(" > ")[2]
@@ -55,7 +61,10 @@ def passages_of(segments: Sequence[Segment]) -> list[Passage]:
 
 
 def _carry_answers(segments: Sequence[Segment], passages: list[Passage]) -> None:
-    """In a table such as "Biometric information | Fingerprints | No", the last cell denies the others."""
+    """Append `ANSWERED_NO`, in place, to the passages of each table row that ends in "No".
+
+    In a row of "Biometric information", "Fingerprints" and "No", the last cell denies the others.
+    """
     row_start = 0
     for at, segment in enumerate(segments):
         if answer := _BARE_ANSWER.fullmatch(segment.text):

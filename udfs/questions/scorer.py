@@ -1,4 +1,7 @@
-"""Turns a passage's cues into the odds that it says yes. It was fitted once, on other questions than the user's."""
+"""Turns a passage's features into the log odds that it answers yes.
+
+The weights were fitted once, on other questions.
+"""
 
 from functools import cache
 from typing import Any
@@ -16,18 +19,20 @@ _SUREST = 1e-4
 
 
 class Scorer:
-    """Two logistic regressions, multiplied: that it is on the topic, and that it says the same of it as the examples.
+    """The product of two logistic regressions: that a passage is on the topic, and that it agrees with the examples.
 
-    In a single one, a denial in the very words of an example would win on its topic.
+    With a single regression, a denial in the very words of an example would win on its topic.
     """
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self._stored = stored
 
     def standardised(self, cues: Floats) -> Floats:
+        """Return features centred and scaled as they were in training."""
         return (cues - self._stored["mean"]) / self._stored["spread"]
 
     def odds(self, cues: Floats) -> Odds:
+        """Return the log odds of each row of features, given an array of shape (passages, features)."""
         factors = sigmoid(self.standardised(cues) @ self._stored["weights"] + self._stored["biases"])
         both = np.clip(factors.prod(axis=1), _SUREST, 1 - _SUREST)
         return np.log(both / (1 - both))

@@ -1,4 +1,4 @@
-"""The few passages of a text that are worth the encoder's time."""
+"""Picks by keywords the few passages of a text that are worth the encoder's time."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,12 +16,14 @@ _MOST_ALIKE = 2
 
 
 class Text:
+    """A text's passages with their word ids, which all questions share."""
+
     def __init__(self, segments: Sequence[Segment]) -> None:
         self.passages = passages_of(segments)
         self._ids = vocabulary().of_texts([passage.whole for passage in self.passages])
 
     def shortlist(self, keywords: Keywords) -> tuple[list[int], int]:
-        """Their positions, and that of the best passage, however poor it is."""
+        """Return the positions of up to five passages to encode, and that of the best passage, however poor it is."""
         scores = keywords.scores(self._ids)
         order = np.argsort(-scores, kind="stable").tolist()
         least = max(_LEAST_SCORE, _LEAST_OF_BEST * min(scores.max(initial=0), 1))
@@ -37,7 +39,7 @@ class Text:
 
 
 def best_part(passage: Passage, keywords: Keywords) -> str:
-    """What the encoder reads of it: the part with the keywords in its middle."""
+    """Return the window of a passage that the encoder reads: the one with the keywords in its middle."""
     parts = passage.parts()
     scores = keywords.scores(vocabulary().of_texts(parts))
     best = np.flatnonzero(scores == scores.max())

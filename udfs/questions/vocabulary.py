@@ -1,4 +1,4 @@
-"""Words as numbers, with how common each is and which are alike. It costs next to nothing beside the encoder."""
+"""Gives each word an id, a frequency and its similarity to other words, at next to no cost beside the encoder."""
 
 import re
 import zlib
@@ -24,18 +24,19 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ings?|ions?|ed|ies|es|e|y|ly|ren|(?<!s)s)$")
 
 
 def stem(word: str) -> str:
+    """Return a word without its English ending, cut to eight letters."""
     return _ENDING.sub("", word)[:8]
 
 
 class _Numbers(dict[str, int]):
-    """A word that is not listed gets one of the numbers that are left, by the hash of its stem."""
+    """Maps words to ids. An unlisted word gets one of the ids that are left, by the hash of its stem."""
 
     def __missing__(self, word: str) -> int:
         return len(self) + zlib.crc32(stem(word).encode()) % (SIZE - len(self))
 
 
 class Vocabulary:
-    """A listed word has two vectors: its meaning, by the encoder, and its use, by its neighbours in policies."""
+    """The bundled word list. Each word has two vectors: its meaning, by the encoder, and its use, by its neighbours."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
         listed = stored["words"].tobytes().decode().split(" ")
@@ -48,14 +49,15 @@ class Vocabulary:
         self.rarity = -np.log(self.shares)
 
     def ids(self, some: Sequence[str]) -> Ids:
+        """Return the id of each word."""
         return np.fromiter(map(self._numbers.__getitem__, some), np.uint16, len(some))
 
     def of_texts(self, texts: Sequence[str]) -> Ids:
-        """The words of each, and then `END`."""
+        """Return one array with the word ids of each text, each followed by `END`."""
         return self.ids([word for text in texts for word in (*words(text), "")])
 
     def likeness_to(self, some: Sequence[str]) -> Floats:
-        """From 0 to 1, with a row for each of these words and a column for each number."""
+        """Return the similarity, from 0 to 1, of these words to every word id, in an array of shape (words, SIZE)."""
         ids, listed = self.ids(some), len(self._numbers)
         rows, is_listed = np.minimum(ids, listed - 1), ids < listed
         meanings, uses = self._meanings[rows], self._uses[rows] * is_listed[:, None]
@@ -74,10 +76,12 @@ class Vocabulary:
 
 
 def stem_hashes(some: Sequence[str]) -> NDArray[np.uint32]:
+    """Return a 32-bit hash of each word's stem."""
     return np.array([zlib.crc32(stem(word).encode()) for word in some], np.uint32)
 
 
 def _rising(cosines: NDArray[Any], start: float, end: float) -> Floats:
+    """Map cosines linearly to 0 at `start` and 1 at `end`, and clip them there."""
     return np.clip((cosines - start) / (end - start), 0, 1)
 
 

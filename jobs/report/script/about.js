@@ -19,15 +19,19 @@ export const VERDICT_SETS = {
 
 const NUMBER_FORMAT = new Intl.NumberFormat("en-US");
 export const number = (value) => NUMBER_FORMAT.format(value);
-export const counted = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
+/** A count with its noun, as in "1 site" or "2,000 sites". */
+export const countOf = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
-export const spaced = (name) => (name ?? "").replaceAll("_", " ");
-export const worded = (name) => spaced(name).replace(/^./, (first) => first.toUpperCase());
-export const dated = (day) => day ?? "undated";
+/** An id as words: `not_found` becomes "not found". */
+export const asWords = (name) => (name ?? "").replaceAll("_", " ");
+/** An id as words with a capital: `not_found` becomes "Not found". */
+export const asTitle = (name) => asWords(name).replace(/^./, (first) => first.toUpperCase());
+export const dayOrUndated = (day) => day ?? "undated";
 export const distinct = (values) => [...new Set(values)];
 export const ascending = (one, other) => (one > other) - (one < other);
 
-export function grouped(items, keyOf) {
+/** A map from each key to the items that have it, in their order. */
+export function groupBy(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
     const key = keyOf(item);
@@ -37,8 +41,8 @@ export function grouped(items, keyOf) {
   return groups;
 }
 
-/** A function that works out its result once for each key. */
-export function remembered(make) {
+/** Wraps a function of one argument, so that it works out its result once for each value. */
+export function memoised(make) {
   const known = new Map();
   return (key) => {
     if (!known.has(key)) known.set(key, make(key));
@@ -46,10 +50,11 @@ export function remembered(make) {
   };
 }
 
+/** A sentence on how often the model was wrong about a mandate, on held-out policies. */
 export function errorRate(mandate) {
   if (!Object.hasOwn(about.errors, mandate)) return "The model's error on this was not measured.";
   const { policies, false_alarms: wrong, gaps_reported: reported, gaps_missed: missed } = about.errors[mandate];
-  const tested = counted(policies, "labelled policy", "labelled policies");
+  const tested = countOf(policies, "labelled policy", "labelled policies");
   const alarms = reported ? `${wrong} of ${reported} reported gaps were false` : "no gap was reported";
   return `On ${tested}, ${alarms}, and the model missed ${missed}.`;
 }

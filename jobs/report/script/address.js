@@ -1,6 +1,7 @@
 // All that a view shows follows from the address, so Back works and any view can be linked to.
 export const state = {};
 
+/** Fills `state` from the part of the address after the `#`. */
 export function readAddress() {
   for (const key of Object.keys(state)) delete state[key];
   Object.assign(state, Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
@@ -10,10 +11,11 @@ function addressOf(values) {
   return `#${new URLSearchParams(Object.entries(values).filter(([, value]) => (value ?? "") !== ""))}`;
 }
 
-/** Another view, under the same law. */
+/** The address of another view, under the same law. */
 export const toView = (view, values = {}) => addressOf({ view, law: state.law, ...values });
-/** Another view of the same group and period. */
+/** The address of another view, for the same group and period. */
 export const toScope = (view, values = {}) => toView(view, { group: state.group, period: state.period, ...values });
+/** The address of a site's page. */
 export const toSite = (site, values = {}) => toView("site", { site, ...values });
-/** This view, from its first page, with some values changed. */
-export const amended = (values) => addressOf({ ...state, page: null, shown: null, ...values });
+/** The address of this view, from its first page, with some values changed. */
+export const toThisView = (values) => addressOf({ ...state, page: null, shown: null, ...values });

@@ -1,11 +1,12 @@
 // Loads the parts that `parts.py` wrote, and reads the tables that `columns.py` packed.
-import { about, remembered } from "./about.js";
+import { about, memoised } from "./about.js";
 
+/** A table whose columns are unpacked on first use. */
 class Table {
   constructor({ length, columns }) {
     this.length = length;
     this.names = Object.keys(columns);
-    this.column = remembered((name) => unpackedColumn(columns[name]));
+    this.column = memoised((name) => unpackedColumn(columns[name]));
   }
 
   row(at) {
@@ -51,7 +52,7 @@ function unpackedTable(packed) {
   return new Table(JSON.parse(new TextDecoder().decode(fzstd.decompress(bytes))));
 }
 
-/** A page on a disk may not fetch a file, but it may run one. */
+/** Loads a part's packed text from `data/` as a script, since a page on a disk may not fetch a file. */
 function packedFile(name) {
   const script = Object.assign(document.createElement("script"), { src: `data/${name}.js` });
   const cure = "Keep the folder data beside this page. If the report was written again, reload it.";
@@ -65,6 +66,7 @@ function packedFile(name) {
 const PARTS_KEPT = 64;
 const loadedParts = new Map();
 
+/** Loads a part as a `Table`, from the page or from its file. The parts used last stay in memory. */
 export function loadPart(name) {
   let table = loadedParts.get(name);
   if (!table) {
@@ -78,9 +80,10 @@ export function loadPart(name) {
   return table;
 }
 
-export const loadList = remembered((what) => loadPart(about.parts[what]));
+/** Loads a list by what it is, such as `leads/gdpr`. */
+export const loadList = memoised((what) => loadPart(about.parts[what]));
 
-/** Leads or changes, with their passages. */
+/** Returns leads or changes with their passages and the other columns that are loaded on demand. */
 export function withDetails(rows) {
   return Promise.all(rows.map(async (row) => ({ ...(await loadPart(row.piece)).row(row.row), ...row })));
 }

@@ -1,16 +1,18 @@
 // A reviewer's decisions. The browser keeps them until a report shows that `review` has put them in the lake.
-import { about, counted } from "./about.js";
-import { button, byId, filled, h } from "./dom.js";
+import { about, countOf } from "./about.js";
+import { button, byId, h, setChildren } from "./dom.js";
 import { saveRows } from "./download.js";
 
 const STORE = `smallprint decisions ${location.pathname}`;
 const UNDECIDED = "undecided";
 const decisions = new Map();
+/** How often decisions changed, whether the browser can store them, and whether they were downloaded since. */
 export const review = { edits: 0, isStored: true, isSaved: true };
 
 const keyOfLead = (lead, law) => JSON.stringify([lead.name, law, lead.mandate]);
 const plain = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 
+/** Reads the reader's decisions from the browser's storage. */
 export function readDecisions() {
   try {
     const stored = JSON.parse(localStorage.getItem(STORE) ?? "[]");
@@ -39,6 +41,7 @@ function changedCells(typed) {
   return Object.fromEntries(changed.map((name) => [name, typed[name]]));
 }
 
+/** Whether the lead, as the lake has it, already shows all that was typed on it. */
 function isInLake(lead, typed) {
   const { decision = lead.decision, note = lead.note } = changedCells(typed);
   const notes = [lead.note, ...(lead.note ?? "").split(about.noteSeparator)];
@@ -107,24 +110,25 @@ function saveDecisions() {
 }
 
 function discardDecisions() {
-  if (!confirm(`Discard ${counted(decisions.size, "decision")} that the lake does not hold?`)) return;
+  if (!confirm(`Discard ${countOf(decisions.size, "decision")} that the lake does not hold?`)) return;
   decisions.clear();
   storeDecisions();
   dispatchEvent(new Event("hashchange"));
 }
 
+/** Updates the bar that counts the decisions which the lake lacks. */
 function showUnsaved() {
   const bar = byId("unsaved");
   bar.hidden = decisions.size === 0;
   if (!bar.firstChild) {
     const how = ["Save, then run ", h("code", "smallprint review LAKE decisions.csv"), " and ", h("code", "report")];
     const save = h("button.primary", { type: "button", click: saveDecisions }, "Save decisions");
-    filled(
+    setChildren(
       bar,
       h("p", h("strong"), h("span.how", how, ".")),
       h("div.actions", save, button(discardDecisions, "Discard")),
     );
   }
   const risk = review.isStored ? "" : " This browser will forget them.";
-  bar.querySelector("strong").textContent = `${counted(decisions.size, "decision")} not yet in the lake.${risk} `;
+  bar.querySelector("strong").textContent = `${countOf(decisions.size, "decision")} not yet in the lake.${risk} `;
 }

@@ -1,7 +1,7 @@
 // Builds elements. Strings enter the page only as text nodes and attribute values, so users' text stays text.
 import { number } from "./about.js";
 
-/** `h("td.count", {title}, ...children)`. The attributes may be left out, and children that are false are. */
+/** Makes an element: `h("td.count", {title}, ...children)`. Attributes are optional; false children are skipped. */
 export function h(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
@@ -11,10 +11,11 @@ export function h(selector, ...children) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
   }
-  return filled(element, children);
+  return setChildren(element, children);
 }
 
-export function filled(element, ...children) {
+/** Replaces an element's children, skipping those that are false or null, and returns the element. */
+export function setChildren(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat(Number.POSITIVE_INFINITY)) {
     if (child !== false && child != null) element.append(child);
@@ -28,12 +29,13 @@ export const button = (click, ...children) => h("button", { type: "button", clic
 export const muted = (...children) => h("p.muted", children);
 export const notice = (...children) => h("p.notice", children);
 export const section = (title, ...children) => h("section.card", h("h2", title), children);
+/** The items that are not empty, with `between` between each two. */
 export const joined = (items, between) => items.filter(Boolean).flatMap((item, at) => (at ? [between, item] : [item]));
 
-/** A count that leads to what was counted. */
+/** A count, as a link to what was counted unless it is zero. */
 export const countLink = (count, href) => (count ? link(href, number(count)) : h("span.muted", "0"));
 
-/** It scrolls sideways within the page, also by keyboard. A heading that starts with `#` is over figures. */
+/** A table that scrolls sideways, also by keyboard. A heading that starts with `#` marks a column of figures. */
 export function dataTable(label, headings, rows) {
   const heads = headings.map((each) => {
     if (typeof each !== "string") return each;
@@ -45,7 +47,7 @@ export function dataTable(label, headings, rows) {
 
 export const rowHead = (...children) => h("th", { scope: "row" }, children);
 
-/** Pairs of a name and a value. Those with no value are left out. */
+/** A list of names and values, without the pairs that have no value. */
 export function facts(pairs) {
   const known = pairs.filter(([, value]) => value);
   return h(

@@ -1,30 +1,33 @@
 // The controls above a view. Each sets one value of the address.
-import { about, distinct, VERDICT_SETS, VERDICTS, worded } from "./about.js";
-import { amended, state } from "./address.js";
+import { about, asTitle, distinct, VERDICT_SETS, VERDICTS } from "./about.js";
+import { state, toThisView } from "./address.js";
 import { h } from "./dom.js";
 import { PANEL } from "./law.js";
 import { UNJUDGED } from "./select.js";
 
-/** `options` are pairs of a value and its words. A value that the address has and they lack is shown as it is. */
+/**
+ * A menu that sets `key` in the address. `options` are pairs of a value and its words; the address's value is added.
+ */
 export function choice(key, label, options, chosen = state[key] ?? "") {
   const all = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];
-  const change = (event) => location.assign(amended({ [key]: event.target.value }));
+  const change = (event) => location.assign(toThisView({ [key]: event.target.value }));
   const items = all.map(([value, words]) => h("option", { value, selected: value === chosen }, words));
   const id = `choose-${key}`;
   return h("div.field", h("label", { for: id }, label), h("select", { id, change, "data-set": key in state }, items));
 }
 
+/** Options for `choice`: the empty one, worded as `any`, and then each distinct id. */
 export const namedOptions = (any, values) => [
   ["", any],
   ...distinct(values)
     .sort()
-    .map((value) => [value, worded(value)]),
+    .map((value) => [value, asTitle(value)]),
 ];
 
-/** Typing adds no step to the browser's history, and leaves the controls as they are. */
+/** The box for a site's name. Typing adds no step to the browser's history, and redraws only the results. */
 export function searchFilter() {
   const input = (event) => {
-    history.replaceState(null, "", amended({ q: event.target.value }));
+    history.replaceState(null, "", toThisView({ q: event.target.value }));
     dispatchEvent(new Event("results"));
   };
   const box = h("input", { id: "search", type: "search", value: state.q, placeholder: "Name", input });

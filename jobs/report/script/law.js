@@ -1,13 +1,13 @@
 // The sites under one law: where each stands in a period, which groups it is in, and how it ranks.
-import { about, distinct, grouped, remembered, VERDICT_SETS } from "./about.js";
+import { about, distinct, groupBy, memoised, VERDICT_SETS } from "./about.js";
 import { loadList } from "./data.js";
 import { dropThoseInLake, review, statusOf } from "./decisions.js";
 
 export const PANEL = "panel";
 const ZERO = "0".charCodeAt(0);
-const groupsIn = remembered((json) => Object.entries(JSON.parse(json ?? "{}")).map((pair) => pair.join(": ")));
+const groupsIn = memoised((json) => Object.entries(JSON.parse(json ?? "{}")).map((pair) => pair.join(": ")));
 
-export const loadLaw = remembered(async (id) => {
+export const loadLaw = memoised(async (id) => {
   const lists = await Promise.all(["sites", `standings/${id}`, `leads/${id}`].map(loadList));
   return new Law(
     about.laws.find((rules) => rules.law === id),
@@ -15,6 +15,9 @@ export const loadLaw = remembered(async (id) => {
   );
 });
 
+/**
+ * A law's rules with the sites' standings and leads. A `row` is an index into `standings`, and a `place` into `rules`.
+ */
 class Law {
   constructor(rules, sites, standings, leads) {
     Object.assign(this, rules, { id: rules.law, sites, standings, leads: leads.rows() });
@@ -24,8 +27,8 @@ class Law {
     this.digits = standings.column("verdicts");
     for (const lead of this.leads) lead.name = this.names[lead.site];
     dropThoseInLake(this.leads);
-    this.rowsIn = remembered((period) => this.findRows(period));
-    this.talliesByGroup = remembered((period) => this.tallyGroups(period));
+    this.rowsIn = memoised((period) => this.findRows(period));
+    this.talliesByGroup = memoised((period) => this.tallyGroups(period));
   }
 
   place(mandate) {
@@ -56,7 +59,7 @@ class Law {
     return rows;
   }
 
-  /** Named as `dimension: value`. */
+  /** The names of all groups of sites, each as `dimension: value`. */
   get groups() {
     this.knownGroups ??= distinct(distinct(this.standings.column("groups")).flatMap(groupsIn)).sort();
     return this.knownGroups;
@@ -81,7 +84,7 @@ class Law {
     return this.knownPanel;
   }
 
-  /** A test of a row of `standings`. */
+  /** Returns a test of whether a row of `standings` is in a group. With no group, all are. */
   inGroup(group) {
     if (!group) return () => true;
     if (group !== PANEL) return (row) => row >= 0 && this.groupsOf(row).includes(group);
@@ -89,7 +92,7 @@ class Law {
     return (row) => row >= 0 && members?.[site[row]] === 1;
   }
 
-  /** A test of a row of `standings`, by a verdict or a set of them. With no mandate, any will do. */
+  /** Returns a test of whether a row of `standings` has a verdict, or one of a set, on a mandate or else on any. */
   hasVerdict(mandate, verdict) {
     const names = Object.hasOwn(VERDICT_SETS, verdict) ? VERDICT_SETS[verdict].verdicts : [verdict];
     const isWanted = about.verdicts.map((name) => names.includes(name));
@@ -125,7 +128,7 @@ class Law {
   /** The businesses in the order of their ranks, each with its open leads first, and the rank of each site or 0. */
   get ranking() {
     if (this.rankedAt !== review.edits) {
-      const businesses = [...grouped(this.leads, (lead) => lead.site).values()].map(businessWith);
+      const businesses = [...groupBy(this.leads, (lead) => lead.site).values()].map(businessWith);
       const last = this.names.length + 1;
       businesses.sort((one, other) => (one.rank ?? last) - (other.rank ?? last));
       this.ranks = new Int32Array(this.names.length);
@@ -136,7 +139,7 @@ class Law {
   }
 }
 
-/** Ranks come from `lists.py`. A business loses its rank as soon as the reader dismisses its last open lead. */
+/** One site's leads as a business. Its rank comes from `lists.py`, and goes when its last open lead is dismissed. */
 function businessWith(leads) {
   const open = leads.filter((lead) => statusOf(lead) !== "dismissed");
   const [{ site, name, rank }] = leads;

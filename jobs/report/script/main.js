@@ -2,7 +2,7 @@
 import { about } from "./about.js";
 import { readAddress, state, toView } from "./address.js";
 import { hasDecisionsUnder, readDecisions, review } from "./decisions.js";
-import { byId, filled, h, link, muted, notice } from "./dom.js";
+import { byId, h, link, muted, notice, setChildren } from "./dom.js";
 import { choice } from "./filters.js";
 import { loadLaw } from "./law.js";
 import { drawCharts } from "./plot.js";
@@ -16,7 +16,9 @@ import { siteView } from "./views/site.js";
 import { sitesView } from "./views/sites.js";
 import { trendsView } from "./views/trends.js";
 
-/** Each gives a `title` and `results`, and may give `intro` and `filters`. `takes` is what it keeps of another's scope. */
+/**
+ * `make` returns `title` and `results`, and maybe `intro` and `filters`. `takes` lists the filters that a link keeps.
+ */
 const VIEWS = new Map([
   ["overview", { name: "Overview", make: overviewView, takes: ["group", "period"] }],
   ["leads", { name: "Leads", make: leadsView, takes: ["group"] }],
@@ -45,17 +47,19 @@ function navigation() {
   return h("nav", { "aria-label": "Views" }, links);
 }
 
+/** Draws the page's header and footer. */
 function showFrame(law) {
   const laws = about.laws.map((rules) => [rules.law, rules.name]);
   const chooser = laws.length > 1 ? choice("law", "Law", laws, law.id) : h("p.field", law.name);
-  filled(
+  setChildren(
     byId("top"),
     h("div.bar", h("a.brand", { href: toView(about.lake ? "overview" : "site") }, "smallprint"), navigation(), chooser),
   );
   const caveat = "A finding is a model's reading of a text, not a legal conclusion. ";
-  filled(byId("foot"), muted(caveat, link(toView("method"), "Method and limits")));
+  setChildren(byId("foot"), muted(caveat, link(toView("method"), "Method and limits")));
 }
 
+/** Builds the view that the address names, with a notice for each part of the address that does not apply. */
 async function currentView() {
   readAddress();
   const isOffered = VIEWS.has(state.view) && (about.lake || state.view === "method");
@@ -82,7 +86,7 @@ const failedView = (error) => ({
   results: h("p.notice", { role: "alert" }, error.message),
 });
 
-/** An event of the type `results` leaves the controls and the reader's place as they are. */
+/** Draws the current view. An event of the type `results` leaves the controls and the reader's place as they are. */
 async function show({ type } = {}) {
   const turn = ++latestTurn;
   document.body.ariaBusy = "true";
@@ -92,11 +96,11 @@ async function show({ type } = {}) {
   if (type !== "results") {
     if (view.law) showFrame(view.law);
     document.title = `${view.title} · smallprint`;
-    filled(byId("heading"), h("h1", { tabindex: -1 }, view.title), view.intro, view.notes);
-    filled(byId("filters"), view.filters).hidden = !view.filters?.some(Boolean);
+    setChildren(byId("heading"), h("h1", { tabindex: -1 }, view.title), view.intro, view.notes);
+    setChildren(byId("filters"), view.filters).hidden = !view.filters?.some(Boolean);
   }
   document.body.dataset.view = state.view;
-  filled(byId("results"), view.results);
+  setChildren(byId("results"), view.results);
   drawCharts();
   byId("spoken").textContent = byId("count")?.textContent ?? "";
   if (type !== "results") keepPlace(focused);
@@ -104,6 +108,7 @@ async function show({ type } = {}) {
   document.body.ariaBusy = "false";
 }
 
+/** After a redraw, restores the scroll and the focus, or moves them to the marked sentence. */
 function keepPlace(focused) {
   const isElsewhere = ["view", "site", "page"].some((key) => lastShown?.[key] !== state[key]);
   const target = document.querySelector("[data-target]");
@@ -115,7 +120,7 @@ function keepPlace(focused) {
   if (lastShown) (control || target || document.querySelector("h1")).focus({ preventScroll: true });
 }
 
-/** Within a pane that scrolls by itself, the page moves as little as it can. */
+/** Scrolls to the marked element. If it lies in a pane that scrolls by itself, the page moves as little as it can. */
 function revealTarget(target, { movesPage }) {
   const pane = target.closest(".policy");
   const isInPane = pane && pane.scrollHeight > pane.clientHeight;
@@ -123,7 +128,7 @@ function revealTarget(target, { movesPage }) {
   if (movesPage) target.scrollIntoView({ block: isInPane ? "nearest" : "center" });
 }
 
-/** A link to the sentence that is already marked changes no address, so nothing else would bring it back. */
+/** Scrolls back to the marked sentence on a click of its link, which changes no address and so redraws nothing. */
 function revealAgain(event) {
   const target = document.querySelector("[data-target]");
   if (target && event.target.closest("a")?.href === location.href) revealTarget(target, { movesPage: true });

@@ -1,5 +1,5 @@
 // Shares of sites over time, and their charts.
-import { about, counted, number, percent } from "./about.js";
+import { about, countOf, number, percent } from "./about.js";
 import { loadList } from "./data.js";
 import { h } from "./dom.js";
 
@@ -29,7 +29,7 @@ export function countedRows(law, group) {
   return rows;
 }
 
-/** For a rule, a point for each period. */
+/** A rule's counts, share and interval in each period, among these rows of `standings`. */
 export function trendOf(law, place, rows) {
   const { periods } = about.lake;
   const [first, end] = ["first", "end"].map(law.standings.column);
@@ -51,6 +51,7 @@ export function trendOf(law, place, rows) {
 export const interval = ({ low, high }) => (low === null ? "–" : `${percent(low, 1)} to ${percent(high, 1)}`);
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
+/** Chart.js datasets for the share, the band of its interval, and the fixed panel if there is one. */
 function chartLines(points, panel, isLarge) {
   const line = (key, from = points) => ({ data: from.map((point) => point?.[key] ?? null), pointRadius: 0 });
   const isFew = (point) => point.sites < about.lake.small;
@@ -73,7 +74,7 @@ function chartLines(points, panel, isLarge) {
   return [share, ...band, ...(panel ? [{ ...line("share", panel), ...fixed }] : [])];
 }
 
-/** Dotted lines at the periods in which the rule began or changed. */
+/** A Chart.js plugin that draws dotted lines at the periods in which the rule began or changed. */
 function dateLines(rule) {
   const days = [rule.in_force_from, rule.none_covers_sharing_from].filter(Boolean);
   const places = days.map((day) => about.lake.ends.findIndex((end) => day <= end)).filter((at) => at > 0);
@@ -90,11 +91,11 @@ function dateLines(rule) {
 }
 
 function pointWords(point) {
-  const share = `${percent(point.share, 1)}: ${number(point.disclosing)} of ${counted(point.sites, "site")}`;
+  const share = `${percent(point.share, 1)}: ${number(point.disclosing)} of ${countOf(point.sites, "site")}`;
   return [share, `95% interval: ${interval(point)}`];
 }
 
-/** The canvas is drawn on once it is in the page. A click on a point goes to `hrefOf(point)`. */
+/** A chart, which `drawCharts` draws once it is in the page. A click on a point goes to `hrefOf(point)`. */
 export function trendChart(rule, points, { panel, hrefOf } = {}) {
   const isLarge = Boolean(hrefOf);
   const canvas = h("canvas", { role: "img", "aria-label": `${rule.title}, over time` });

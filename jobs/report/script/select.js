@@ -1,5 +1,5 @@
 // Which sites, leads and changes the address asks for. A count and the list behind it both come from here.
-import { about, remembered } from "./about.js";
+import { about, memoised } from "./about.js";
 import { loadList } from "./data.js";
 import { statusOf } from "./decisions.js";
 
@@ -9,9 +9,9 @@ const lettersOf = (text) =>
     .normalize("NFKD")
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "");
-const searchedNames = remembered((names) => names.map(lettersOf));
+const searchedNames = memoised((names) => names.map(lettersOf));
 
-/** Case, accents, punctuation and the start of an address do not matter: "the guardian" finds The_Guardian. */
+/** Returns a test of a site against a search. Case, accents and punctuation do not matter, nor does `www.`. */
 function matchesName(law, query) {
   const bare = (query ?? "").trim().replace(/^(https?:\/\/)?(www\.)?/i, "");
   const words = bare.split(/\s+/).map(lettersOf).filter(Boolean);
@@ -20,7 +20,7 @@ function matchesName(law, query) {
   return (site) => words.every((word) => names[site].includes(word));
 }
 
-/** A test of a site, by its name and by the group of its latest standing. */
+/** Returns a test of whether a site matches the search, and its latest standing is in the group. */
 export function inScope(law, { q, group }) {
   const [isNamed, isInGroup, latest] = [matchesName(law, q), law.inGroup(group), law.rowsIn()];
   return (site) => isNamed(site) && isInGroup(latest[site]);
@@ -35,7 +35,7 @@ export const STANCES = {
 };
 export const stanceOf = (name) => STANCES[Object.hasOwn(STANCES, name) ? name : ""];
 
-/** Each of these lists of sites that the address names is a further condition. */
+/** The sets of sites that the address asks for by status, sharing, practice or omission. A site must be in all. */
 async function namedLists(law, { status, category, receiver, stance, practice, omitted }) {
   const isCell = (row) => row.category === category && row.receiver_kind === receiver && stanceOf(stance).holds(row);
   const wanted = [
@@ -48,6 +48,7 @@ async function namedLists(law, { status, category, receiver, stance, practice, o
   return (await Promise.all(wanted.filter(Boolean).map(sitesOf))).map((sites) => new Set(sites));
 }
 
+/** The numbers of the sites that fit the address's filters. */
 export async function selectSites(law, values) {
   const { q, period, group, mandate, verdict } = values;
   const [rows, lists] = [law.rowsIn(period), await namedLists(law, values)];
@@ -63,6 +64,7 @@ export function selectStandings(law, { period, group }) {
   return law.rowsIn(period).filter((row) => row >= 0 && isInGroup(row));
 }
 
+/** Returns a test of whether a day lies in a period. With no period, all do. */
 function inPeriod(period) {
   if (!period) return () => true;
   const at = about.lake.periods.indexOf(period);
@@ -86,6 +88,7 @@ export function selectLeads(law, values) {
     .filter(({ leads }) => leads.length);
 }
 
+/** Why a change is in doubt, or null if it is firm. */
 export const doubtOf = (change) => change.doubt ?? (change.alternates ? "two texts in turn" : null);
 
 export async function selectChanges(law, values) {

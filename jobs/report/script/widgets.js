@@ -1,12 +1,13 @@
 // Pieces that several views show.
-import { about, counted, number, VERDICTS } from "./about.js";
-import { amended, state } from "./address.js";
+import { about, countOf, number, VERDICTS } from "./about.js";
+import { state, toThisView } from "./address.js";
 import { button, h, link } from "./dom.js";
 
 export const mark = (verdict) => h(`span.mark.${verdict}`, { "aria-hidden": "true" }, VERDICTS[verdict].mark);
 export const badge = (verdict) => h("span.badge", mark(verdict), VERDICTS[verdict].name);
 export const tag = (words, tone = "plain") => h(`span.tag.${tone}`, words);
-export const nothing = (words) => h("p.nothing", words);
+/** What stands in the place of an empty list. */
+export const emptyNote = (words) => h("p.nothing", words);
 
 export function verdictKey(law) {
   const verdicts = Object.keys(VERDICTS).filter((verdict) => law.verdicts.includes(verdict));
@@ -14,7 +15,7 @@ export function verdictKey(law) {
   return h("ul.key", { "aria-label": "Verdicts" }, items);
 }
 
-/** In a grid of verdicts. The keyboard passes over it, since its row's link leads to the same page. */
+/** A cell in a grid of verdicts. The keyboard skips it, since its row's link leads to the same page. */
 export function markCell(verdict, title, href) {
   const words = `${title}: ${VERDICTS[verdict].name}`;
   return h("td.marks", h("a", { href, title: words, "aria-label": words, tabindex: -1 }, mark(verdict)));
@@ -24,11 +25,12 @@ export function slantedHead(title, content = title) {
   return h("th.slanted", { scope: "col", title }, h("div", h("span", content)));
 }
 
+/** A quotation under its caption, or null if there is no text. */
 export function passage(caption, text, ...after) {
   return text ? h("figure.passage", h("figcaption", caption, after), h("blockquote", text)) : null;
 }
 
-/** How many a list has, and the means to take it away. */
+/** The bar above a list: its count, and buttons to clear filters, copy the link and download it. */
 export function toolbar(words, download) {
   const isFiltered = Object.keys(state).some((key) => !["view", "law", "page", "shown", "sort"].includes(key));
   const clear =
@@ -47,7 +49,7 @@ export function paged(items, size) {
   const page = Math.min(Math.max(Number.parseInt(state.page, 10) || 1, 1), last);
   const step = (words, to) => {
     const isThere = to >= 1 && to <= last && to !== page;
-    return isThere ? link(amended({ page: to }), words) : h("span.muted", words);
+    return isThere ? link(toThisView({ page: to }), words) : h("span.muted", words);
   };
   const where = h("span", `Page ${number(page)} of ${number(last)}`);
   const steps = [step("First", 1), step("Previous", page - 1), where, step("Next", page + 1), step("Last", last)];
@@ -55,9 +57,11 @@ export function paged(items, size) {
   return [items.slice((page - 1) * size, page * size), pager];
 }
 
-export const ofSites = (rows) => counted(new Set(rows.map((row) => row.site)).size, "site");
+/** How many sites these rows are of, as in "3 sites". */
+export const countOfSites = (rows) => countOf(new Set(rows.map((row) => row.site)).size, "site");
 
+/** Explains an empty result of a task: the model found nothing, or was not run. */
 export function notRead(task) {
   const cure = "To add it, run smallprint annotate with that task, then audit and report.";
-  return nothing(task in about.models ? "The model found none." : `The task ${task} was not run. ${cure}`);
+  return emptyNote(task in about.models ? "The model found none." : `The task ${task} was not run. ${cure}`);
 }

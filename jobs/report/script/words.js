@@ -5,15 +5,16 @@ const REWORDED = 0.4;
 const LOOK_AHEAD = 40;
 const wordSet = (text) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
 
-function likeness(one, other) {
+/** The Jaccard similarity of two sets of words. */
+function similarity(one, other) {
   let shared = 0;
   for (const word of one) shared += other.has(word);
   return shared / (one.size + other.size - shared || 1);
 }
 
-export const isRewording = (before, after) => likeness(wordSet(before), wordSet(after)) >= REWORDED;
+export const isRewording = (before, after) => similarity(wordSet(before), wordSet(after)) >= REWORDED;
 
-/** One sentence, with the words that went and came. */
+/** The words of a reworded sentence, with those that went in `del` and those that came in `ins`. */
 export function wordChanges(before, after) {
   const [old, now] = [before, after].map((text) => text.split(/\s+/));
   return Diff.diffArrays(old, now).map(({ value, added, removed }) => {
@@ -30,7 +31,7 @@ function pairedSentences(removed, added) {
   let next = 0;
   for (const before of removed) {
     const words = wordSet(before);
-    const scores = sets.slice(next, next + LOOK_AHEAD).map((set) => likeness(words, set));
+    const scores = sets.slice(next, next + LOOK_AHEAD).map((set) => similarity(words, set));
     const best = Math.max(0, ...scores);
     if (best < least) {
       pairs.push({ before });
@@ -43,7 +44,7 @@ function pairedSentences(removed, added) {
   return pairs.concat(added.slice(next).map((after) => ({ after })));
 }
 
-/** In order: `{same}` for a run of unchanged sentences, and else `{before, after}` with one or both. */
+/** Aligns two lists of sentences. A step is `{same}` for an unchanged run, or has `before`, `after` or both. */
 export function sentenceChanges(before, after) {
   const steps = [];
   let [removed, added] = [[], []];

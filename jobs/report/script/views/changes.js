@@ -1,12 +1,12 @@
 // Disclosures and practices that came or went between two captures.
-import { counted, grouped, worded } from "../about.js";
+import { asTitle, countOf, groupBy } from "../about.js";
 import { state, toSite } from "../address.js";
 import { loadList, withDetails } from "../data.js";
 import { h, link } from "../dom.js";
 import { saveRows } from "../download.js";
 import { choice, groupFilter, mandateFilter, namedOptions, periodFilter, searchFilter } from "../filters.js";
 import { doubtOf, selectChanges } from "../select.js";
-import { nothing, ofSites, paged, passage, tag, toolbar } from "../widgets.js";
+import { countOfSites, emptyNote, paged, passage, tag, toolbar } from "../widgets.js";
 import { isRewording, wordChanges } from "../words.js";
 
 const CHANGES_A_PAGE = 25;
@@ -23,7 +23,7 @@ const CHANGE_TONES = new Map([
 export async function changesView(law) {
   const changes = await selectChanges(law, state);
   const [shown, pager] = paged(changes, CHANGES_A_PAGE);
-  const bySiteAndDay = grouped(await withDetails(shown), (change) => `${change.site} ${change.after}`);
+  const bySiteAndDay = groupBy(await withDetails(shown), (change) => `${change.site} ${change.after}`);
   const cards = [...bySiteAndDay.values()].map((together) => {
     const name = law.names[together[0].site];
     return h(
@@ -45,14 +45,14 @@ export async function changesView(law) {
       groupFilter(law),
     ],
     results: [
-      toolbar(`${counted(changes.length, "change")} at ${ofSites(changes)}`, () => saveChanges(law, changes)),
-      cards.length ? h("div.stack", cards) : nothing("No change fits."),
+      toolbar(`${countOf(changes.length, "change")} at ${countOfSites(changes)}`, () => saveChanges(law, changes)),
+      cards.length ? h("div.stack", cards) : emptyNote("No change fits."),
       pager,
     ],
   };
 }
 
-/** `change` has its details. */
+/** One change with its passages. It must have come through `withDetails`. */
 export function changeItem(law, change) {
   const { mandate, before_text: before, after_text: after } = change;
   const versions = { tab: "compare", from: change.before_doc_id, to: change.after_doc_id, mandate };
@@ -67,7 +67,7 @@ export function changeItem(law, change) {
     "article.change",
     h(
       "p.summary",
-      tag(worded(change.change), CHANGE_TONES.get(change.change) ?? "bad"),
+      tag(asTitle(change.change), CHANGE_TONES.get(change.change) ?? "bad"),
       " ",
       change.summary ?? law.title(mandate),
     ),

@@ -1,12 +1,12 @@
 // Policies that deny in one place what they admit in another.
-import { about, counted, dated, spaced } from "../about.js";
+import { about, asWords, countOf, dayOrUndated } from "../about.js";
 import { state, toSite } from "../address.js";
 import { documentsOf, loadList, rowsOf } from "../data.js";
 import { h, link } from "../dom.js";
 import { saveRows } from "../download.js";
 import { choice, groupFilter, namedOptions, searchFilter } from "../filters.js";
 import { selectContradictions } from "../select.js";
-import { nothing, ofSites, paged, passage, toolbar } from "../widgets.js";
+import { countOfSites, emptyNote, paged, passage, toolbar } from "../widgets.js";
 
 const CONTRADICTIONS_A_PAGE = 10;
 
@@ -17,7 +17,7 @@ export async function contradictionsView(law) {
     h("section.card", h("h2", link(toSite(row.site), row.site)), contradictionItem(row)),
   );
   const cure = "Run smallprint annotate with the task flows and a model that was trained on sharing.";
-  const none = nothing(about.hasSharing ? "No contradiction was found here." : `None was looked for. ${cure}`);
+  const none = emptyNote(about.hasSharing ? "No contradiction was found here." : `None was looked for. ${cure}`);
   return {
     title: "Contradictions",
     intro: h(
@@ -26,7 +26,7 @@ export async function contradictionsView(law) {
     ),
     filters: [searchFilter(), choice("act", "About", namedOptions("Anything", all.column("act"))), groupFilter(law)],
     results: [
-      toolbar(`${counted(rows.length, "contradiction")} at ${ofSites(rows)}`, () => saveContradictions(law, rows)),
+      toolbar(`${countOf(rows.length, "contradiction")} at ${countOfSites(rows)}`, () => saveContradictions(law, rows)),
       cards.length ? h("div.stack", cards) : none,
       pager,
     ],
@@ -38,6 +38,7 @@ async function withSentences(law, row) {
   return quotedContradiction(law.names[row.site], doc, await rowsOf(doc, "segments"), row);
 }
 
+/** A contradiction with the text of its two sentences, its site's name and its document. */
 export function quotedContradiction(site, { doc_id, captured_at }, segments, row) {
   const texts = { denial_text: segments[row.denial].text, admission_text: segments[row.admission].text };
   return { ...row, site, doc_id, captured_at, ...texts };
@@ -48,8 +49,8 @@ export function contradictionItem(row) {
     h("span.onscreen", " · ", link(toSite(row.site, { doc: row.doc_id, at }), "See it in the policy"));
   return h(
     "article.change",
-    h("p.summary", `Does it ${row.act} ${spaced(row.about)} data?`),
-    h("p.muted.small", `Captured ${dated(row.captured_at)}`),
+    h("p.summary", `Does it ${row.act} ${asWords(row.about)} data?`),
+    h("p.muted.small", `Captured ${dayOrUndated(row.captured_at)}`),
     h(
       "div.sides",
       passage("Denies", row.denial_text, inText(row.denial)),
@@ -58,7 +59,7 @@ export function contradictionItem(row) {
   );
 }
 
-/** One at a time, since each loads a piece of the texts. */
+/** Downloads the contradictions. They are quoted one at a time, since each loads a piece of the texts. */
 async function saveContradictions(law, rows) {
   const quoted = [];
   for (const row of rows) quoted.push(await withSentences(law, row));

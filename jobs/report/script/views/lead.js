@@ -1,14 +1,14 @@
 // One lead, with the means to decide on it.
-import { about, dated, worded } from "../about.js";
+import { about, asTitle, dayOrUndated } from "../about.js";
 import { toSite } from "../address.js";
 import { decide, decisionOn, statusOf } from "../decisions.js";
-import { filled, h, joined, link } from "../dom.js";
+import { h, joined, link, setChildren } from "../dom.js";
 import { passage, tag } from "../widgets.js";
 
 const KINDS_OF_CHANGE = ["removal", "withdrawn_promise"];
 const PLAIN_DECISIONS = ["confirmed", "dismissed", "undecided"];
 
-/** `lead` has its details. */
+/** One lead with its passage and buttons. It must have come through `withDetails`. */
 export function leadItem(lead) {
   const isOfChange = KINDS_OF_CHANGE.includes(lead.kind);
   const ofChange = lead.passage?.includes(" → ") ? "Before → after" : "What it said before";
@@ -20,10 +20,10 @@ export function leadItem(lead) {
     "article.lead",
     h(
       "div",
-      h("p.summary", tag(worded(lead.kind), lead.kind === "stale" ? "plain" : "bad"), " ", lead.summary),
+      h("p.summary", tag(asTitle(lead.kind), lead.kind === "stale" ? "plain" : "bad"), " ", lead.summary),
       h(
         "p.muted.small",
-        joined([lead.citation, h("span.day", `captured ${dated(lead.captured_at)}`)], " · "),
+        joined([lead.citation, h("span.day", `captured ${dayOrUndated(lead.captured_at)}`)], " · "),
         h("span.onscreen", " · ", evidence),
       ),
       passage(isOfChange ? ofChange : otherwise, lead.passage),
@@ -60,8 +60,8 @@ function decisionControls(lead, item) {
       isLakes && !PLAIN_DECISIONS.includes(decision) && decision,
       isEarlier && "decided on an earlier capture",
     ];
-    filled(remark, joined(words, "; "));
-    filled(printed, decision && `Decision: ${decision}`);
+    setChildren(remark, joined(words, "; "));
+    setChildren(printed, decision && `Decision: ${decision}`);
   }
 
   update();

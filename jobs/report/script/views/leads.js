@@ -1,13 +1,13 @@
 // Businesses by rank, each with its leads.
-import { counted, grouped, number } from "../about.js";
-import { amended, state, toSite, toView } from "../address.js";
+import { countOf, groupBy, number } from "../about.js";
+import { state, toSite, toThisView, toView } from "../address.js";
 import { loadList, withDetails } from "../data.js";
 import { sheetCellsOf } from "../decisions.js";
 import { h, joined, link, muted } from "../dom.js";
 import { saveRows } from "../download.js";
 import { choice, groupFilter, mandateFilter, namedOptions, periodFilter, searchFilter } from "../filters.js";
 import { selectLeads } from "../select.js";
-import { nothing, toolbar } from "../widgets.js";
+import { emptyNote, toolbar } from "../widgets.js";
 import { leadItem } from "./lead.js";
 
 const BUSINESSES_A_STEP = 20;
@@ -26,8 +26,8 @@ export async function leadsView(law) {
   const shown = Math.max(Number.parseInt(state.shown, 10) || 0, BUSINESSES_A_STEP);
   const cards = await Promise.all(businesses.slice(0, shown).map(businessCard));
   const leads = businesses.reduce((sum, business) => sum + business.leads.length, 0);
-  const count = `${counted(leads, "lead")} at ${counted(businesses.length, "business", "businesses")}`;
-  const more = h("a.button", { id: "more", href: amended({ shown: shown + BUSINESSES_A_STEP }) }, "Show more");
+  const count = `${countOf(leads, "lead")} at ${countOf(businesses.length, "business", "businesses")}`;
+  const more = h("a.button", { id: "more", href: toThisView({ shown: shown + BUSINESSES_A_STEP }) }, "Show more");
   const kinds = law.leads.map((lead) => lead.kind);
   return {
     title: "Leads",
@@ -42,7 +42,7 @@ export async function leadsView(law) {
     ],
     results: [
       toolbar(count, () => saveLeads(businesses)),
-      cards.length ? h("div.stack", cards) : nothing("No lead fits."),
+      cards.length ? h("div.stack", cards) : emptyNote("No lead fits."),
       businesses.length > shown && h("p.pager", more),
       await omittedSites(law),
     ],
@@ -56,14 +56,15 @@ async function businessCard({ name, rank, leads }) {
     "section.card.business",
     h("header", h("h2", rank && h("span.rank", number(rank)), link(toSite(name), name))),
     items,
-    folded.length > 0 && h("details", h("summary", counted(folded.length, "more lead")), folded),
+    folded.length > 0 && h("details", h("summary", countOf(folded.length, "more lead")), folded),
   );
 }
 
+/** A line that counts the sites which get no leads, by reason. */
 async function omittedSites(law) {
-  const reasons = grouped((await loadList(`omitted/${law.id}`)).rows(), (row) => row.reason);
+  const reasons = groupBy((await loadList(`omitted/${law.id}`)).rows(), (row) => row.reason);
   const links = [...reasons].map(([omitted, rows]) => [
-    link(toView("sites", { omitted }), counted(rows.length, "site")),
+    link(toView("sites", { omitted }), countOf(rows.length, "site")),
     ` as ${omitted}`,
   ]);
   return links.length > 0 && muted("Left out of the leads: ", joined(links, "; "), ".");

@@ -1,5 +1,5 @@
 // How the figures were made, and how far they can be trusted.
-import { about, counted, errorRate, number, percent, spaced, VERDICTS, worded } from "../about.js";
+import { about, asTitle, asWords, countOf, errorRate, number, percent, VERDICTS } from "../about.js";
 import { toView } from "../address.js";
 import { byId, dataTable, facts, h, joined, link, muted, rowHead, section } from "../dom.js";
 import { badge } from "../widgets.js";
@@ -61,7 +61,7 @@ function howCounted(law) {
         row.dimension === "standing_days"
           ? `A capture stands for ${row.value} days`
           : `Only ${row.dimension} ${row.value}`;
-      const figures = `${percent(row.share)} of ${counted(row.sites, "site")}, against ${percent(row.ours)} of ${number(row.our_sites)}`;
+      const figures = `${percent(row.share)} of ${countOf(row.sites, "site")}, against ${percent(row.ours)} of ${number(row.our_sites)}`;
       const where = `${law.title(row.mandate)} in ${row.period}: ${figures}`;
       return h("tr", rowHead(way), h("td.count", `${(100 * row.shift).toFixed(1)} points`), h("td", where));
     });
@@ -87,9 +87,10 @@ function howCounted(law) {
   );
 }
 
+/** The section that counts the documents which were not judged, by reason. */
 function setAside() {
   const rows = about.lake.reasons.map(([status, reason, count]) =>
-    h("tr", rowHead(link(toView("sites", { status }), worded(status))), h("td", reason), h("td.count", number(count))),
+    h("tr", rowHead(link(toView("sites", { status }), asTitle(status))), h("td", reason), h("td.count", number(count))),
   );
   const table = dataTable("Documents set aside", ["Status", "Commonest reasons", "#Documents"], rows);
   return rows.length > 0 && section("Documents that were set aside", table);
@@ -98,7 +99,7 @@ function setAside() {
 function provenance() {
   const models = Object.entries(about.models).map(([task, model]) => {
     const splits = Object.entries(about.scores[task]).map(([split, scores]) => {
-      const figures = Object.entries(scores).map(([name, value]) => `${spaced(name)} ${value}`);
+      const figures = Object.entries(scores).map(([name, value]) => `${asWords(name)} ${value}`);
       return h("p.muted.small", h("strong", split), `: ${figures.join(", ")}`);
     });
     return [`Model for ${task}`, [h("code", model), splits]];

@@ -1,10 +1,10 @@
 // The first screen: what was read, the main results, and which businesses to look at.
-import { about, counted, grouped, number, percent, spaced, VERDICTS, worded } from "../about.js";
+import { about, asTitle, asWords, countOf, groupBy, number, percent, VERDICTS } from "../about.js";
 import { state, toScope, toSite, toView } from "../address.js";
 import { countLink, h, joined, link, muted, notice, rowHead } from "../dom.js";
 import { groupFilter, periodFilter } from "../filters.js";
 import { selectChanges, selectContradictions, selectLeads, selectStandings, UNJUDGED } from "../select.js";
-import { nothing, ofSites, verdictKey } from "../widgets.js";
+import { countOfSites, emptyNote, verdictKey } from "../widgets.js";
 
 const FIRST_BUSINESSES = 5;
 const SET_ASIDE = { not_policy: "with no policy", not_english: "not in English" };
@@ -25,26 +25,27 @@ export async function overviewView(law) {
   };
 }
 
+/** The sentence that says how many sites and documents the report covers. */
 function whatWasRead(law) {
   const { documents, captured, undated } = about.lake;
   const total = Object.values(documents).reduce((sum, count) => sum + count, 0);
   const unjudged = law.rowsIn().filter((row) => row < 0).length;
   const isFile = law.sites.column("is_file").includes(true);
-  const sites = counted(law.names.length, ...(isFile ? ["site or file", "sites and files"] : ["site"]));
+  const sites = countOf(law.names.length, ...(isFile ? ["site or file", "sites and files"] : ["site"]));
   const span = captured[0] === captured[1] ? `on ${captured[0]}` : `from ${captured[0]} to ${captured[1]}`;
   const aside = Object.entries(documents)
     .filter(([status]) => status !== "ok")
     .map(([status, count]) =>
-      link(toView("sites", { status }), `${number(count)} ${SET_ASIDE[status] ?? spaced(status)}`),
+      link(toView("sites", { status }), `${number(count)} ${SET_ASIDE[status] ?? asWords(status)}`),
     );
   return h(
     "p.lede",
-    [link(toView("sites", { sort: "-documents" }), counted(total, "document")), " from ", link(toView("sites"), sites)],
+    [link(toView("sites", { sort: "-documents" }), countOf(total, "document")), " from ", link(toView("sites"), sites)],
     captured[0] ? `, captured ${span}${undated ? ` (${number(undated)} undated)` : ""}. ` : ", none of them dated. ",
     aside.length > 0 && ["Set aside: ", joined(aside, ", "), ". "],
     unjudged > 0 && [
       "Nothing was judged for ",
-      link(toView("sites", { verdict: UNJUDGED }), counted(unjudged, "site")),
+      link(toView("sites", { verdict: UNJUDGED }), countOf(unjudged, "site")),
       ".",
     ],
   );
@@ -56,14 +57,14 @@ function mainResults(law) {
   const isGap = law.hasVerdict(null, "gap");
   const withGap = standings.filter(isGap).length;
   const when = state.period ? `at the end of ${state.period}` : "at their latest capture";
-  const judged = counted(standings.length, "judged site");
+  const judged = countOf(standings.length, "judged site");
   const summary = law.isAsked
     ? `The answers of ${judged} ${when}.`
     : [countLink(withGap, toScope("sites", { verdict: "gap" })), ` of ${judged} show a gap ${when}.`];
   const [what, yes] = law.isAsked ? ["Question", "Yes"] : ["Disclosure", "Disclose"];
   const heads = [h("th", what), h("td.shares"), h("th.count", yes), h("th.count", law.gapsName)];
   const table = h("table.results", h("thead", h("tr", heads)), h("tbody", tallies.map(resultRow)));
-  const body = standings.length ? [muted(summary), table, verdictKey(law)] : nothing("No site here has a verdict.");
+  const body = standings.length ? [muted(summary), table, verdictKey(law)] : emptyNote("No site here has a verdict.");
   return h(
     "section.card",
     h("header", h("h2", "What the policies disclose"), link(toScope("trends", { period: null }), "Over time")),
@@ -76,11 +77,11 @@ function resultRow({ rule, ...counts }) {
   const slices = Object.entries(VERDICTS)
     .filter(([verdict]) => counts[verdict])
     .map(([verdict, { name }]) => {
-      const title = `${name}: ${counted(counts[verdict], "site")}`;
+      const title = `${name}: ${countOf(counts[verdict], "site")}`;
       const style = `flex-grow: ${counts[verdict]}`;
       return h(`a.${verdict}`, { href: behind(verdict), title, "aria-label": title, style, tabindex: -1 });
     });
-  const title = `${number(counts.disclosed)} of ${counted(counts.assessed, "site")}`;
+  const title = `${number(counts.disclosed)} of ${countOf(counts.assessed, "site")}`;
   const share = counts.assessed
     ? h("a", { href: behind("disclosed"), title }, percent(counts.disclosed / counts.assessed))
     : "–";
@@ -96,30 +97,31 @@ function resultRow({ rule, ...counts }) {
 function firstBusinesses(law) {
   const businesses = selectLeads(law, { group: state.group });
   const items = businesses.slice(0, FIRST_BUSINESSES).map(({ name, rank, leads: [top, ...others] }) => {
-    const more = others.length > 0 && ` · ${counted(others.length, "more lead")}`;
+    const more = others.length > 0 && ` · ${countOf(others.length, "more lead")}`;
     const why = [h("p", top.summary), h("p.muted.small", top.citation, more)];
     return h("li", h("span.rank", rank), h("div", h("h3", link(toSite(name), name)), why));
   });
   const all = link(
     toView("leads", { group: state.group }),
-    `All ${counted(businesses.length, "business", "businesses")}`,
+    `All ${countOf(businesses.length, "business", "businesses")}`,
   );
   const header = h("header", h("h2", "Look at these first"), items.length > 0 && all);
-  return h("section.card.first", header, items.length ? h("ol.ranked", items) : nothing("There is no open lead."));
+  return h("section.card.first", header, items.length ? h("ol.ranked", items) : emptyNote("There is no open lead."));
 }
 
+/** Links to the changes and the contradictions, with their counts. */
 function alsoFound(changes, contradictions) {
-  const kinds = [...grouped(changes, (row) => row.change)].sort((one, other) => other[1].length - one[1].length);
+  const kinds = [...groupBy(changes, (row) => row.change)].sort((one, other) => other[1].length - one[1].length);
   const chip = (href, count, words) => h("li", link(href, h("strong", number(count)), ` ${words}`));
   const chips = kinds.map(([change, rows]) =>
-    chip(toScope("changes", { change, doubt: "firm" }), rows.length, spaced(change)),
+    chip(toScope("changes", { change, doubt: "firm" }), rows.length, asWords(change)),
   );
-  const contradicting = link(toView("contradictions", { group: state.group }), ofSites(contradictions));
+  const contradicting = link(toView("contradictions", { group: state.group }), countOfSites(contradictions));
   return h(
     "section.card",
     h(
       "header",
-      h("h2", worded(state.period ? `changes in ${state.period}` : "changes")),
+      h("h2", asTitle(state.period ? `changes in ${state.period}` : "changes")),
       link(toScope("changes"), "All changes"),
     ),
     chips.length ? h("ul.chips", chips) : muted("No firm change was seen."),

@@ -1,9 +1,9 @@
 // One site: its case, its timeline, a comparison of any two versions, and what it shares.
-import { about, counted, dated } from "../about.js";
+import { about, countOf, dayOrUndated } from "../about.js";
 import { state, toSite, toView } from "../address.js";
 import { documentsOf, loadList } from "../data.js";
 import { h, joined, link } from "../dom.js";
-import { nothing } from "../widgets.js";
+import { emptyNote } from "../widgets.js";
 import { caseTab } from "./site_case.js";
 import { compareTab } from "./site_compare.js";
 import { sharingTab } from "./site_sharing.js";
@@ -13,7 +13,7 @@ export async function siteView(law) {
   const number = about.lake ? law.names.indexOf(state.site) : 0;
   if (number < 0) {
     const search = link(toView("sites", { q: state.site }), "Search the sites");
-    return { title: state.site ?? "No site", results: nothing(["This report has no such site. ", search]) };
+    return { title: state.site ?? "No site", results: emptyNote(["This report has no such site. ", search]) };
   }
   const site = await siteUnder(law, number);
   const tabs = new Map([
@@ -31,7 +31,7 @@ export async function siteView(law) {
   return { title: site.name, intro, ...(await tabs.get(tab)[1](law, site)) };
 }
 
-/** `shown` are the documents of `standing`, the one that the address names. A document may be in no standing. */
+/** Loads a site under a law. `standing` is the one that the address names, and `shown` are the documents to show. */
 async function siteUnder(law, number) {
   const [documents, changes, omitted] = await Promise.all([
     documentsOf(number),
@@ -50,11 +50,11 @@ async function siteUnder(law, number) {
 
 function siteSummary(law, { number, documents, omitted }) {
   const days = documents.map((doc) => doc.captured_at).filter(Boolean);
-  const span = days[0] === days.at(-1) ? dated(days[0]) : `${days[0]} to ${days.at(-1)}`;
+  const span = days[0] === days.at(-1) ? dayOrUndated(days[0]) : `${days[0]} to ${days.at(-1)}`;
   const rank = about.lake && law.ranking.ranks[number];
   const words = [
     law.name,
-    `${counted(documents.length, "document")}, ${span}`,
+    `${countOf(documents.length, "document")}, ${span}`,
     rank && `lead rank ${rank}`,
     ...omitted.map(({ reason }) => `left out of the leads as ${reason}`),
   ];

@@ -1,5 +1,5 @@
 // A site's leads and verdicts beside its policy. Printed, it is the case file.
-import { about, dated, errorRate, spaced, VERDICT_SETS, worded } from "../about.js";
+import { about, asTitle, asWords, dayOrUndated, errorRate, VERDICT_SETS } from "../about.js";
 import { state, toSite } from "../address.js";
 import { rowsOf, withDetails } from "../data.js";
 import { statusOf } from "../decisions.js";
@@ -47,7 +47,7 @@ async function readDocument(law, doc) {
   return { doc, segments, findings: findings.filter((finding) => finding.law === law.id) };
 }
 
-/** Of the document that gave the site its verdict. */
+/** The finding on a rule in the document that gave the site its verdict. */
 function decidingFinding(law, site, read, rule) {
   const verdict = site.standing && law.verdict(site.standing.row, law.place(rule.mandate));
   const all = read.flatMap((each) => {
@@ -68,7 +68,7 @@ function targetIn({ segments, findings }, leads) {
   return place >= 0 ? place : (finding?.evidence[0] ?? finding?.nearest);
 }
 
-/** As in force on the day. */
+/** A rule's citation as it was in force on a day, or today for an undated document. */
 function citationOn(rule, day) {
   const begun = rule.amendments.filter(
     (each) => each.citation && each.in_force_from <= (day ?? new Date().toISOString()),
@@ -83,7 +83,7 @@ function findingItem(site, { rule, verdict, evidence, nearest, reason, granted_t
   const caption = evidence.length ? (EVIDENCE_CAPTIONS[verdict] ?? "Evidence") : "The nearest passage";
   const from = all.length > 1 && ` (${documentName(doc).toLowerCase()})`;
   const isGap = VERDICT_SETS.gap.verdicts.includes(verdict);
-  const notes = [citationOn(rule, doc.captured_at), grantedTo && `granted to ${spaced(grantedTo)}`, reason];
+  const notes = [citationOn(rule, doc.captured_at), grantedTo && `granted to ${asWords(grantedTo)}`, reason];
   return h(
     "article.finding",
     h("header", h("h3", rule.title), badge(verdict)),
@@ -94,22 +94,23 @@ function findingItem(site, { rule, verdict, evidence, nearest, reason, granted_t
 }
 
 export const documentName = (doc) =>
-  `${doc.is_state_notice ? "State notice" : doc.status === "ok" ? "Policy" : "Document"}, ${dated(doc.captured_at)}`;
+  `${doc.is_state_notice ? "State notice" : doc.status === "ok" ? "Policy" : "Document"}, ${dayOrUndated(doc.captured_at)}`;
 
+/** The section on a document's file, address, hash and facts. */
 function sourceOf(doc) {
   const updated =
     doc.last_updated && `${doc.last_updated.slice(0, DATE_LENGTHS[doc.precision])} (${doc.freshness} at the capture)`;
   const named = [doc.mentions_ccpa && "the CCPA", doc.mentions_opt_out_signal && "opt-out preference signals"];
   const ofText = [
     ["Last updated", updated ?? "no date found"],
-    ["Audience", joined([spaced(doc.audience), doc.audience_evidence && h("q", doc.audience_evidence)], " ")],
+    ["Audience", joined([asWords(doc.audience), doc.audience_evidence && h("q", doc.audience_evidence)], " ")],
     ["Sells", doc.sells],
-    ["Request methods", doc.request_methods.map(spaced).join(", ")],
-    ["Categories named", doc.categories.map(spaced).join(", ")],
+    ["Request methods", doc.request_methods.map(asWords).join(", ")],
+    ["Categories named", doc.categories.map(asWords).join(", ")],
     ["Mentions", named.filter(Boolean).join(", ")],
   ];
   const ofFile = [
-    ["Captured", dated(doc.captured_at)],
+    ["Captured", dayOrUndated(doc.captured_at)],
     ["File", [doc.source, doc.member].filter(Boolean).join(" ")],
     ["Address", doc.url],
     ["SHA-256", doc.sha256 && h("code", doc.sha256)],
@@ -127,7 +128,7 @@ function caseNotices({ name, standing, standings, shown }, isLatest) {
   const why =
     status === "ok"
       ? "This capture decides none of the site's verdicts under this law."
-      : `${worded(status)}, so not judged: ${reason}.`;
+      : `${asTitle(status)}, so not judged: ${reason}.`;
   return [
     !standing && notice(why, " ", latest),
     standing && !isLatest && notice(`This is how the site stood on ${standing.day}. `, latest),
@@ -135,8 +136,11 @@ function caseNotices({ name, standing, standings, shown }, isLatest) {
   ];
 }
 
+/** The bar to choose a capture date and to print. */
 function caseTools({ name, standing, standings }) {
-  const options = standings.map(({ day }) => h("option", { value: day, selected: day === standing?.day }, dated(day)));
+  const options = standings.map(({ day }) =>
+    h("option", { value: day, selected: day === standing?.day }, dayOrUndated(day)),
+  );
   const change = (event) => location.assign(toSite(name, { on: event.target.value, mandate: state.mandate }));
   const dates = h(
     "select",

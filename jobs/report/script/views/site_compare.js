@@ -1,15 +1,15 @@
 // Any two versions of a site's documents, word by word.
-import { counted, dated, number } from "../about.js";
+import { countOf, dayOrUndated, number } from "../about.js";
 import { state } from "../address.js";
 import { rowsOf, withDetails } from "../data.js";
 import { h } from "../dom.js";
 import { choice } from "../filters.js";
-import { nothing } from "../widgets.js";
+import { emptyNote } from "../widgets.js";
 import { sentenceChanges, wordChanges } from "../words.js";
 
 export async function compareTab(_, site) {
   const versions = site.documents.filter((doc) => doc.segments.length);
-  if (versions.length < 2) return { results: nothing("The lake holds no second version to compare.") };
+  if (versions.length < 2) return { results: emptyNote("The lake holds no second version to compare.") };
   const changes = await withDetails(site.changes.filter(({ mandate }) => mandate === state.mandate));
   const change = changes.find((each) => !state.to || each.after_doc_id === state.to);
   const withId = (id) => versions.find((doc) => doc.doc_id === id);
@@ -39,7 +39,7 @@ export async function compareTab(_, site) {
 
 const isQuoted = (quote, sentence) => sentence?.length > 20 && quote?.includes(sentence.slice(0, 100));
 
-/** The last one of its kind with other words, if there is one. */
+/** The version to compare `to` with by default: the last earlier one with other words, of the same kind if possible. */
 function versionBefore(versions, to) {
   const earlier = versions.slice(0, versions.indexOf(to)).filter((doc) => doc.text_id !== to.text_id);
   const alike = earlier.filter((doc) => doc.status === to.status && doc.is_state_notice === to.is_state_notice);
@@ -50,20 +50,20 @@ function versionName(versions, doc) {
   const isAmbiguous = versions.some((other) => other !== doc && other.captured_at === doc.captured_at);
   const file = isAmbiguous && (doc.url ?? (doc.member || doc.source)).split("/").filter(Boolean).at(-1);
   const notes = [file, doc.is_state_notice && "state notice", doc.status !== "ok" && "not judged"];
-  return [dated(doc.captured_at), `${number(doc.words)} words`, ...notes.filter(Boolean)].join(", ");
+  return [dayOrUndated(doc.captured_at), `${number(doc.words)} words`, ...notes.filter(Boolean)].join(", ");
 }
 
 function stepCounts(steps) {
   const count = (went, came) => steps.filter((step) => "before" in step === went && "after" in step === came).length;
   if (steps.every((step) => step.same)) return "The words are the same";
-  return `${counted(count(true, true), "sentence")} reworded, ${number(count(true, false))} removed, ${number(count(false, true))} added`;
+  return `${countOf(count(true, true), "sentence")} reworded, ${number(count(true, false))} removed, ${number(count(false, true))} added`;
 }
 
 function comparedStep({ same, before, after }, isTarget) {
   if (same) {
     const sentences = same.map((text) => h("p", text));
     if (same.length < 3) return h("div.same", sentences);
-    return h("details.same", h("summary", counted(same.length, "unchanged sentence")), sentences);
+    return h("details.same", h("summary", countOf(same.length, "unchanged sentence")), sentences);
   }
   const attributes = isTarget ? { "data-target": true, tabindex: -1 } : {};
   if (before && after) return h("p.reworded", attributes, wordChanges(before, after));

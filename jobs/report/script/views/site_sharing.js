@@ -1,9 +1,9 @@
 // What a site's documents say of who gets which data, with their contradictions, practices and flows.
-import { about, counted, distinct, grouped, spaced, worded } from "../about.js";
-import { amended, state, toSite } from "../address.js";
+import { about, asTitle, asWords, countOf, distinct, groupBy } from "../about.js";
+import { state, toSite, toThisView } from "../address.js";
 import { rowsOf } from "../data.js";
 import { dataTable, h, joined, link, rowHead, section } from "../dom.js";
-import { nothing, notRead, passage, tag } from "../widgets.js";
+import { emptyNote, notRead, passage, tag } from "../widgets.js";
 import { contradictionItem, quotedContradiction } from "./contradictions.js";
 import { documentName } from "./site_case.js";
 
@@ -15,11 +15,12 @@ const STANCE_TAGS = {
 };
 
 export async function sharingTab(_, site) {
-  const sections = await Promise.all(site.shown.map((doc) => saidInDocument(site.name, doc)));
+  const sections = await Promise.all(site.shown.map((doc) => sharingSections(site.name, doc)));
   return { results: h("div.stack", sections) };
 }
 
-async function saidInDocument(name, doc) {
+/** The sections on one document's sharing, contradictions, practices and flows. */
+async function sharingSections(name, doc) {
   const tables = ["segments", "sharing", "contradictions", "practices", "flows"];
   const [segments, stored, contradictions, practices, flows] = await Promise.all(
     tables.map((table) => rowsOf(doc, table)),
@@ -30,7 +31,7 @@ async function saidInDocument(name, doc) {
     passage(caption, segments[at].text, " · ", link(toSentence(at), "See it in the policy"));
   const cell = sharing.filter((row) => row.category === state.category && row.receiver_kind === state.receiver);
   const cited = [
-    ...grouped(
+    ...groupBy(
       cell.flatMap((row) => row.evidence.map((at) => ({ ...row, at }))),
       ({ at }) => at,
     ),
@@ -43,7 +44,7 @@ async function saidInDocument(name, doc) {
     quotes.length > 0 && h("section.card", { "data-target": true, tabindex: -1 }, h("h2", title), quotes);
   const pairs = contradictions.map((row) => contradictionItem(quotedContradiction(name, doc, segments, row)));
   return [
-    chosen(`${worded(state.category)} → ${spaced(state.receiver)}`, ofCell),
+    chosen(`${asTitle(state.category)} → ${asWords(state.receiver)}`, ofCell),
     chosen(state.practice, ofPractice),
     pairs.length > 0 && section("Possible contradictions", pairs),
     section(
@@ -51,11 +52,11 @@ async function saidInDocument(name, doc) {
       sharing.length ? receiverTable(sharing) : notRead("flows"),
     ),
     practices.length > 0 && section("Practices, with their number of passages", practiceChips(practices)),
-    section("Flows", flows.length ? flowTable(flows, toSentence) : nothing("None was read.")),
+    section("Flows", flows.length ? flowTable(flows, toSentence) : emptyNote("None was read.")),
   ];
 }
 
-/** As in `sharing.py`, for a lake that has only flows. */
+/** A flow as rows of `sharing`, for a lake that has only flows. `sharing.py` does the same for all sites. */
 function asSharing({ categories, receiver_kinds: kinds, negated, position }) {
   const said = { stance: negated ? "denied" : "affirmed", evidence: [position] };
   const outsiders = kinds.filter((kind) => !["first_party", "user"].includes(kind));
@@ -64,22 +65,24 @@ function asSharing({ categories, receiver_kinds: kinds, negated, position }) {
 
 const stanceTags = (rows) => distinct(rows.map((row) => row.stance)).map((stance) => tag(...STANCE_TAGS[stance]));
 const purposesOf = (rows) =>
-  distinct(rows.map((row) => spaced(row.purpose)))
+  distinct(rows.map((row) => asWords(row.purpose)))
     .filter(Boolean)
     .sort()
     .join(", ");
 
 function receiverTable(sharing) {
-  const lines = [...grouped(sharing, (row) => `${row.receiver_kind} ${row.stance}`)].sort(([one], [other]) =>
+  const lines = [...groupBy(sharing, (row) => `${row.receiver_kind} ${row.stance}`)].sort(([one], [other]) =>
     one.localeCompare(other),
   );
   const rows = lines.map(([, ofLine]) => {
     const receiver = ofLine[0].receiver_kind;
     const categories = distinct(ofLine.map((row) => row.category));
-    const links = categories.map((category) => link(amended({ category, receiver, practice: null }), spaced(category)));
+    const links = categories.map((category) =>
+      link(toThisView({ category, receiver, practice: null }), asWords(category)),
+    );
     return h(
       "tr",
-      rowHead(worded(receiver)),
+      rowHead(asTitle(receiver)),
       h("td", stanceTags(ofLine)),
       h("td", joined(links, ", ")),
       h("td", purposesOf(ofLine)),
@@ -89,8 +92,8 @@ function receiverTable(sharing) {
 }
 
 function practiceChips(practices) {
-  const chips = [...grouped(practices, (row) => row.label)].map(([practice, rows]) =>
-    h("li", link(amended({ practice, category: null, receiver: null }), `${practice} `, h("strong", rows.length))),
+  const chips = [...groupBy(practices, (row) => row.label)].map(([practice, rows]) =>
+    h("li", link(toThisView({ practice, category: null, receiver: null }), `${practice} `, h("strong", rows.length))),
   );
   return h("ul.chips", chips);
 }
@@ -104,6 +107,6 @@ function flowTable(flows, toSentence) {
       FLOW_PARTS.map((part) => h("td", flow[part].join("; "))),
     );
   });
-  const table = dataTable("Flows", ["Verb", ...FLOW_PARTS.map(worded)], rows);
-  return h("details.flows", h("summary", `${counted(flows.length, "statement")}, with who sends what to whom`), table);
+  const table = dataTable("Flows", ["Verb", ...FLOW_PARTS.map(asTitle)], rows);
+  return h("details.flows", h("summary", `${countOf(flows.length, "statement")}, with who sends what to whom`), table);
 }

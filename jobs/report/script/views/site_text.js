@@ -1,8 +1,8 @@
 // A policy as it was read, with its evidence highlighted.
-import { grouped, VERDICT_SETS } from "../about.js";
+import { groupBy, VERDICT_SETS } from "../about.js";
 import { state, toSite } from "../address.js";
 import { h, joined, link } from "../dom.js";
-import { nothing } from "../widgets.js";
+import { emptyNote } from "../widgets.js";
 import { documentName } from "./site_case.js";
 
 const TAG_PREFIXES = {
@@ -11,8 +11,9 @@ const TAG_PREFIXES = {
   other_region: "Other region: ",
 };
 
+/** A document's text with its evidence marked. `read` are the standing's documents; `target` is the segment to show. */
 export function policyText(law, site, { doc, segments, findings }, read, target) {
-  const cited = grouped(
+  const cited = groupBy(
     findings.flatMap((finding) => finding.evidence.map((at) => ({ at, finding }))),
     ({ at }) => at,
   );
@@ -24,7 +25,7 @@ export function policyText(law, site, { doc, segments, findings }, read, target)
     const sentence = h(here.length || at === target ? "mark" : "span", attributes, segment.text);
     return { ...segment, content: [tags, sentence, " "] };
   });
-  const blocks = [...grouped(sentences, ({ block }) => block).values()].map((block) =>
+  const blocks = [...groupBy(sentences, ({ block }) => block).values()].map((block) =>
     h(
       `p.${block[0].kind}`,
       block.map(({ content }) => content),
@@ -39,7 +40,7 @@ export function policyText(law, site, { doc, segments, findings }, read, target)
     h(
       "div.policy",
       { tabindex: 0, role: "region", "aria-label": "The text" },
-      blocks.length ? blocks : nothing("No text was read."),
+      blocks.length ? blocks : emptyNote("No text was read."),
     ),
   );
 }

@@ -1,14 +1,14 @@
 // Every site, with its verdicts.
-import { ascending, counted, dated, number, remembered, spaced, VERDICT_SETS } from "../about.js";
-import { amended, state, toSite } from "../address.js";
+import { ascending, asWords, countOf, dayOrUndated, memoised, number, VERDICT_SETS } from "../about.js";
+import { state, toSite, toThisView } from "../address.js";
 import { dataTable, h, link, rowHead } from "../dom.js";
 import { saveCsv } from "../download.js";
 import { groupFilter, mandateFilter, periodFilter, searchFilter, verdictFilter } from "../filters.js";
 import { selectSites, stanceOf } from "../select.js";
-import { badge, markCell, nothing, paged, slantedHead, toolbar, verdictKey } from "../widgets.js";
+import { badge, emptyNote, markCell, paged, slantedHead, toolbar, verdictKey } from "../widgets.js";
 
 const SITES_A_PAGE = 50;
-const lowerNames = remembered((names) => names.map((name) => name.toLowerCase()));
+const lowerNames = memoised((names) => names.map((name) => name.toLowerCase()));
 
 export async function sitesView(law) {
   const rows = law.rowsIn(state.period);
@@ -20,7 +20,7 @@ export async function sitesView(law) {
     sortingHead("th.count", "-gaps", law.gapsName),
     sortingHead("th.count.wide", "-documents", "Documents"),
     sortingHead("th.wide", "-captured", "Captured"),
-    ...law.rules.map(({ title, mandate }) => slantedHead(title, link(amended({ mandate, verdict: "gap" }), title))),
+    ...law.rules.map(({ title, mandate }) => slantedHead(title, link(toThisView({ mandate, verdict: "gap" }), title))),
     h("td.spare"),
   ];
   const table = dataTable(
@@ -33,28 +33,28 @@ export async function sitesView(law) {
     title: "Sites",
     filters: [searchFilter(), mandateFilter(law), verdictFilter(law), periodFilter(), groupFilter(law)],
     results: [
-      toolbar(`${counted(sites.length, "site")}${total}`, () => saveSites(law, rows, sites)),
+      toolbar(`${countOf(sites.length, "site")}${total}`, () => saveSites(law, rows, sites)),
       furtherConditions(),
-      sites.length ? h("div.card.grid", table, verdictKey(law)) : nothing("No site fits."),
+      sites.length ? h("div.card.grid", table, verdictKey(law)) : emptyNote("No site fits."),
       pager,
     ],
   };
 }
 
-/** Those that a link from another view set, and that no control shows. */
+/** Removable tags for the filters that another view's link has set, and that no menu shows. */
 function furtherConditions() {
   const { status, category, receiver, stance, practice, omitted } = state;
   const conditions = [
-    status && [`Has a document set aside as ${spaced(status)}`, { status: null }],
+    status && [`Has a document set aside as ${asWords(status)}`, { status: null }],
     category && [
-      `${stanceOf(stance).name}: ${spaced(category)} → ${spaced(receiver)}`,
+      `${stanceOf(stance).name}: ${asWords(category)} → ${asWords(receiver)}`,
       { category: null, receiver: null, stance: null },
     ],
     practice && [`Describes: ${practice}`, { practice: null }],
     omitted && [`Left out of the leads as ${omitted}`, { omitted: null }],
   ].filter(Boolean);
   const chips = conditions.map(([words, without]) =>
-    h("li", h("a", { href: amended(without), title: "Remove" }, words, " ×")),
+    h("li", h("a", { href: toThisView(without), title: "Remove" }, words, " ×")),
   );
   return chips.length > 0 && h("ul.chips", chips);
 }
@@ -78,14 +78,14 @@ function sortedSites(law, rows, sites) {
   return keyed.sort((one, other) => sign * ascending(one.key, other.key)).map(({ site }) => site);
 }
 
-/** `first` is the order that a first click gives: a key, after a minus for the largest first. */
+/** A heading that sorts its column. `first` is the order of a first click: a key, after a minus for largest first. */
 function sortingHead(selector, first, words) {
   const [current, key] = [state.sort ?? "rank", first.replace("-", "")];
   const isSorted = current.replace("-", "") === key;
   const isDescending = current.startsWith("-");
   const sort = isSorted ? `${isDescending ? "" : "-"}${key}` : first;
   const attributes = { scope: "col", "aria-sort": isSorted && (isDescending ? "descending" : "ascending") };
-  return h(selector, attributes, h("a", { id: `sort-${key}`, href: amended({ sort }) }, words));
+  return h(selector, attributes, h("a", { id: `sort-${key}`, href: toThisView({ sort }) }, words));
 }
 
 function siteRow(law, site, row) {
@@ -107,11 +107,11 @@ function siteRow(law, site, row) {
   const inWords = mandate ? badge(law.verdict(row, law.place(mandate))) : gaps.length > 0 && listed;
   return h(
     "tr",
-    rowHead(head, h("p.narrow", h("span.day", dated(day)), inWords)),
+    rowHead(head, h("p.narrow", h("span.day", dayOrUndated(day)), inWords)),
     h("td.count", rank ? number(rank) : ""),
     h("td.count", number(gaps.length)),
     documents,
-    h("td.wide.day", dated(day)),
+    h("td.wide.day", dayOrUndated(day)),
     law.rules.map((rule, place) =>
       markCell(law.verdict(row, place), rule.title, toSite(name, { on, mandate: rule.mandate })),
     ),

@@ -1,12 +1,12 @@
 // The share of sites that make each disclosure, over time and by group.
-import { about, counted, errorRate, number, percent } from "../about.js";
-import { amended, state, toScope } from "../address.js";
+import { about, countOf, errorRate, number, percent } from "../about.js";
+import { state, toScope, toThisView } from "../address.js";
 import { countLink, dataTable, h, link, muted, rowHead, section } from "../dom.js";
 import { saveRows } from "../download.js";
 import { groupFilter, mandateFilter, periodFilter } from "../filters.js";
 import { PANEL } from "../law.js";
 import { countedRows, interval, loadIntervals, shareOf, trendChart, trendOf } from "../plot.js";
-import { nothing, slantedHead, tag, toolbar } from "../widgets.js";
+import { emptyNote, slantedHead, tag, toolbar } from "../widgets.js";
 
 const GROUPS_SHOWN = 100;
 
@@ -14,7 +14,7 @@ export async function trendsView(law) {
   if (!about.lake.periods.length) {
     return {
       title: "Trends",
-      results: nothing("No judged document has both a site and a date, so there is no trend."),
+      results: emptyNote("No judged document has both a site and a date, so there is no trend."),
     };
   }
   await loadIntervals();
@@ -32,7 +32,7 @@ export async function trendsView(law) {
     ),
     filters: [mandateFilter(law, "All"), periodFilter("Figures for", "The last period"), groupFilter(law)],
     results: [
-      toolbar(counted(about.lake.periods.length, about.lake.period), () => saveTrends(law, trends)),
+      toolbar(countOf(about.lake.periods.length, about.lake.period), () => saveTrends(law, trends)),
       h(
         "div.stack",
         state.mandate
@@ -48,6 +48,7 @@ export async function trendsView(law) {
   };
 }
 
+/** The address of the list of sites that a figure counts. */
 const sitesBehind = (rule, period, verdict, group = state.group) =>
   toScope("sites", { mandate: rule.mandate, period, verdict, group });
 
@@ -56,13 +57,13 @@ function smallTrend({ rule, points }, period) {
   const figure = point.sites > 0 && link(sitesBehind(rule, period, "disclosed"), percent(point.share));
   return h(
     "section.card",
-    h("header", h("h2", link(amended({ mandate: rule.mandate }), rule.title)), h("span.figure", figure)),
-    h("p.muted.small", `${number(point.disclosing)} of ${counted(point.sites, "site")} in ${period}`),
+    h("header", h("h2", link(toThisView({ mandate: rule.mandate }), rule.title)), h("span.figure", figure)),
+    h("p.muted.small", `${number(point.disclosing)} of ${countOf(point.sites, "site")} in ${period}`),
     trendChart(rule, points),
   );
 }
 
-/** The panel is drawn beside all sites, and only over its own periods. */
+/** The fixed panel's points, which are null outside its periods. It is null when a group is chosen. */
 function panelTrend(law, rule) {
   if (state.group || !law.panel) return null;
   const points = trendOf(law, law.place(rule.mandate), countedRows(law, PANEL));
