@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from smallprint.udfs.history.trends import wilson
-from smallprint.udfs.questions.intervals import Counts, Estimate
+from smallprint.udfs.questions.intervals import Estimate, SampleCounts
 
 SITES = 5000
 SHARES, MARKED = (0.05, 0.3, 0.7), (50, 200, 500)
@@ -25,7 +25,7 @@ def main(rounds: str = "1000") -> None:
         for _ in range(int(rounds)):
             sample, rest = random.multinomial(marked, chances), random.multinomial(SITES - marked, chances)
             found = int((sample + rest)[:2].sum())
-            _, low, high = Estimate(Counts(SITES, found, *sample.tolist()), draws=2000).share
+            _, low, high = Estimate(SampleCounts(SITES, found, *sample.tolist()), draws=2000).share
             covered.append(low <= share <= high)
             widths.append(high - low)
             _, low, high = wilson(found, SITES)

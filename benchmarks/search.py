@@ -27,7 +27,7 @@ from smallprint.models.work import Work
 from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.questions.asker import answers
 from smallprint.udfs.questions.encoder import version
-from smallprint.udfs.questions.nearest import indexed
+from smallprint.udfs.questions.nearest import index_entry
 from smallprint.udfs.text.segment import Segment
 
 QUERIES = ("train AI on your content", "we share your information with advertisers", "face scans and voiceprints")
@@ -36,7 +36,7 @@ TEXTS_A_GROUP, TIMED_POLICIES = 256, 20
 
 def build(out: str, policies: list[list[Segment]], count: int) -> None:
     started = time.process_time()
-    words = list(map(indexed, policies))
+    words = list(map(index_entry, policies))
     print(f"indexing: {1000 * (time.process_time() - started) / len(policies):.1f} ms of CPU a policy")
     print(f"the index, with no repeats: {len(pa.compress(b''.join(words), 'zstd')) / len(words):,.0f} bytes a policy")
     kept = {"cleaner": "v1", "language": "en"}

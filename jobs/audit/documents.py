@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from smallprint.jobs.audit.auditor import Auditor
-from smallprint.jobs.audit.shards import Made, Shard, in_shards, run_shards
-from smallprint.jobs.audit.stale import with_readings
+from smallprint.jobs.audit.shards import DocumentShard, TableRows, run_shards, split_into_shards
+from smallprint.jobs.audit.stale import with_annotation_flags
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.files import read_row_groups
@@ -39,7 +39,7 @@ def judge_documents(lake: LakeWriter, engines: Engines, auditor: Auditor, unchan
     done = pa.concat_arrays([unchanged, strings(lake.read(PENDING[AUDITED_DOCUMENTS.name], ["doc_id"])["doc_id"])])
     groups = read_row_groups(lake.storage, lake.files(DOCUMENTS))
     documents = pa.concat_tables([DOCUMENTS.of([]), *(lacking(rows, "doc_id", done) for rows in groups)])
-    documents = with_readings(lake, documents)
+    documents = with_annotation_flags(lake, documents)
     texts = having(
         lake.read(TEXTS, ["text_id", "file", "row_group"]), "text_id", documents.filter(pc.field("is_read"))["text_id"]
     )
@@ -47,18 +47,18 @@ def judge_documents(lake: LakeWriter, engines: Engines, auditor: Auditor, unchan
         documents = documents.append_column(name, looked_up(documents["text_id"], texts, "text_id", name))
     # In the order in which their texts lie, which is much that of their labels.
     labels = [file for table in _LABELS for file in lake.files(table)]
-    shards = in_shards(lake, engines, documents.sort_by(_ORDER), "text_id", labels, "text_id")
+    shards = split_into_shards(lake, engines, documents.sort_by(_ORDER), "text_id", labels, "text_id")
     run_shards(lake, engines, "documents", partial(_judge, lake.storage, auditor), shards)
     return len(documents)
 
 
-def _judge(storage: Storage, auditor: Auditor, shard: Shard) -> Made:
+def _judge(storage: Storage, auditor: Auditor, shard: DocumentShard) -> TableRows:
     """Yield a shard's rows, and a copy of its documents by which the next audit sees what has changed."""
     yield from auditor(_with_labels(storage, shard))
     yield AUDITED_DOCUMENTS, shard.documents.select(AUDITED_DOCUMENTS.schema.names)
 
 
-def _with_labels(storage: Storage, shard: Shard) -> Iterator[Row]:
+def _with_labels(storage: Storage, shard: DocumentShard) -> Iterator[Row]:
     """Yield each document with its text's rows of each table of labels, under that table's name.
 
     Sharing and contradictions are None if no model has read the text for them.
@@ -73,7 +73,7 @@ def _with_labels(storage: Storage, shard: Shard) -> Iterator[Row]:
         yield document | labels | unread
 
 
-def _by_text(storage: Storage, shard: Shard, table: Table) -> dict[str, list[pa.Table]]:
+def _by_text(storage: Storage, shard: DocumentShard, table: Table) -> dict[str, list[pa.Table]]:
     """Return the shard's rows of a table by text id, as Arrow slices, which take less memory than dicts."""
     pieces = defaultdict(list)
     for rows in shard.read(storage, table, "text_id"):

@@ -11,7 +11,7 @@ import pyarrow as pa
 from smallprint.conf.history import History
 from smallprint.conf.rules import QUESTIONS
 from smallprint.jobs.audit.handover import capture_of
-from smallprint.jobs.audit.shards import Made
+from smallprint.jobs.audit.shards import TableRows
 from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.schemas import CHANGES, LEADS, LEFT_OUT, STANDINGS, TIMELINES
 from smallprint.lake.storage import Storage
@@ -36,7 +36,7 @@ class Historian:
     reviews: Reviews
     origin: Row
 
-    def __call__(self, sites: Iterable[list[Row]]) -> Made:
+    def __call__(self, sites: Iterable[list[Row]]) -> TableRows:
         """Yield each site's rows with their tables, and its timeline, from which trends are counted later."""
         by_area = self.mandates.by_area
         read_group = lru_cache(_GROUPS_KEPT)(partial(TextGroup, self.storage))
@@ -56,7 +56,7 @@ class Historian:
                 {"key": first["key"], "doc_id": first["doc_id"], "moments": msgspec.msgpack.encode(moments)},
             )
 
-    def _rows(self, site: SiteHistory, key: Row) -> Made:
+    def _rows(self, site: SiteHistory, key: Row) -> TableRows:
         """Yield one site's rows of the public tables. `key` has the columns that they all share."""
         for area, asked in self.mandates.by_area.items():
             yield STANDINGS, self._standings(site.standings(area), area, key)

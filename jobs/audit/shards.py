@@ -24,11 +24,11 @@ from smallprint.lake.writer import LakeWriter
 
 _FEWEST_DOCUMENTS = 1000
 """So many take about as long as Spark's start."""
-Made = Iterable[tuple[Table, Row | pa.Table]]
+TableRows = Iterable[tuple[Table, Row | pa.Table]]
 
 
 @dataclass(frozen=True)
-class Shard:
+class DocumentShard:
     """The documents that one worker takes at a time, and where the rest of its input lies."""
 
     documents: pa.Table
@@ -42,9 +42,9 @@ class Shard:
                 yield having(read_row_group(storage, name, row_group), column, self.documents[column])
 
 
-def in_shards(
+def split_into_shards(
     lake: LakeWriter, engines: Engines, documents: pa.Table, together: str, files: Sequence[DataFile], column: str
-) -> list[Shard]:
+) -> list[DocumentShard]:
     """Split documents into shards, never between neighbours that have the same value in the column `together`.
 
     Each shard is told which row groups of `files` hold its documents' values of `column`.
@@ -65,7 +65,9 @@ def in_shards(
         for row_group, number in found:
             groups[number].append((file.name, row_group))
     # `take` copies, where a slice would be sent with all of the table.
-    return [Shard(documents.take(np.arange(start, bounds[at + 1])), groups[at]) for at, start in enumerate(starts)]
+    return [
+        DocumentShard(documents.take(np.arange(start, bounds[at + 1])), groups[at]) for at, start in enumerate(starts)
+    ]
 
 
 def _locate(storage: Storage, wanted: pa.Table, file: DataFile) -> list[tuple[int, int]]:
@@ -79,7 +81,11 @@ def _locate(storage: Storage, wanted: pa.Table, file: DataFile) -> list[tuple[in
 
 
 def run_shards(
-    lake: LakeWriter, engines: Engines, what: str, make: Callable[[Shard], Made], shards: list[Shard]
+    lake: LakeWriter,
+    engines: Engines,
+    what: str,
+    make: Callable[[DocumentShard], TableRows],
+    shards: list[DocumentShard],
 ) -> None:
     """Run `make` on each shard, and commit its rows to the pending tables.
 
@@ -99,7 +105,7 @@ def run_shards(
             advance(len(shard.documents))
 
 
-def _write(storage: Storage, make: Callable[[Shard], Made], shard: Shard) -> list[DataFile]:
+def _write(storage: Storage, make: Callable[[DocumentShard], TableRows], shard: DocumentShard) -> list[DataFile]:
     """Write a shard's rows to the pending tables, and return the files."""
     with seldom_collecting_garbage():
         return write_tables(storage, ((PENDING[table.name], rows) for table, rows in make(shard)))

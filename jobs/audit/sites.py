@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from smallprint.jobs.audit.historian import Historian
-from smallprint.jobs.audit.shards import Made, Shard, in_shards, run_shards
+from smallprint.jobs.audit.shards import DocumentShard, TableRows, run_shards, split_into_shards
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.lake.schemas import DOCUMENTS, JUDGED, PENDING, TEXTS, TIMELINES
 from smallprint.lake.selecting import having, lacking, looked_up, strings
@@ -32,7 +32,7 @@ def follow_sites(lake: LakeWriter, engines: Engines, historian: Historian, uncha
         done = pa.concat_tables([done, lacking(lake.read(TIMELINES, ["key"]), "key", changed)])
         files = [*files, *lake.files(JUDGED)]
     documents = _in_order_of_texts(lake, lacking(judged, "key", done["key"]))
-    shards = in_shards(lake, engines, documents, "key", files, "doc_id")
+    shards = split_into_shards(lake, engines, documents, "key", files, "doc_id")
     run_shards(lake, engines, "captures", partial(_follow, historian), shards)
     return outdated
 
@@ -48,7 +48,7 @@ def _in_order_of_texts(lake: LakeWriter, documents: pa.Table) -> pa.Table:
     return documents.take(pc.sort_indices(first_of_site))
 
 
-def _follow(historian: Historian, shard: Shard) -> Made:
+def _follow(historian: Historian, shard: DocumentShard) -> TableRows:
     """Read what the first pass left for a shard's documents, and yield the rows of their sites."""
     documents = shard.documents
     # A document that was judged again has an earlier row too, which comes later here.

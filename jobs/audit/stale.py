@@ -17,7 +17,7 @@ def flows_model(lake: Lake) -> str | None:
     return lake.manifest.models.get("flows") if lake.files(SHARING) else None
 
 
-def with_readings(lake: Lake, documents: pa.Table) -> pa.Table:
+def with_annotation_flags(lake: Lake, documents: pa.Table) -> pa.Table:
     """Return documents with `is_read` and `has_flows`: whether the current models have read each text for those tasks.
 
     `is_read` also needs an answer to each question.
@@ -34,7 +34,7 @@ def with_readings(lake: Lake, documents: pa.Table) -> pa.Table:
 def unchanged_documents(lake: Lake) -> pa.Array:
     """Return the ids of the documents that are as the last audit found them."""
     audited = lake.read(AUDITED_DOCUMENTS, ["doc_id", "is_read", "has_flows"])
-    documents = with_readings(lake, lake.read(DOCUMENTS, ["doc_id", "text_id"]))
+    documents = with_annotation_flags(lake, lake.read(DOCUMENTS, ["doc_id", "text_id"]))
     places = pc.index_in(documents["doc_id"], audited["doc_id"])
     is_same = places.is_valid()
     for name in ("is_read", "has_flows"):

@@ -79,7 +79,7 @@ def write_trends(edits: Edits, counter: SiteCounter, origin: Row) -> History:
     """Write `trends` and `breakdowns`, and return the history settings with the panel that was chosen."""
     files, tallies = edits.files(TIMELINES.name), counter.tallies()
     is_quick = sum(file.rows for file in files) <= _SITES_A_TASK
-    for _, counted in edits.engines.each(counter, list(_pieces(counter.storage, files)), is_quick=is_quick):
+    for _, counted in edits.engines.each(counter, list(_timeline_slices(counter.storage, files)), is_quick=is_quick):
         for area, by_key in counted.items():
             for key, counts in by_key.items():
                 tallies[area].counts[key] += counts
@@ -95,7 +95,7 @@ def write_trends(edits: Edits, counter: SiteCounter, origin: Row) -> History:
     return msgspec.structs.replace(counter.history, panel=panel)
 
 
-def _pieces(storage: Storage, files: list[DataFile]) -> Iterator[tuple[str, int, int]]:
+def _timeline_slices(storage: Storage, files: list[DataFile]) -> Iterator[tuple[str, int, int]]:
     """Yield the file, row group and first row of each slice of timelines that one worker counts."""
     for file in files:
         with open_parquet(storage, file.name) as parquet:

@@ -19,7 +19,7 @@ from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import QUESTION_TASK
 from smallprint.lake.schemas.table import flag, schema, share, whole
 from smallprint.udfs.history.trends import SMALL
-from smallprint.udfs.questions.intervals import Counts, Estimate, Interval
+from smallprint.udfs.questions.intervals import Estimate, Interval, SampleCounts
 
 SHARES = schema(
     *("label", "period", "dimension", "value", whole("sites"), whole("found"), whole("marked")),
@@ -45,13 +45,17 @@ def estimate(lake: Lake, sheets: Sequence[str | Path]) -> dict[str, Any]:
         )
     shares = []
     for name, dimension, value, rows in population.cells():
-        counts = Counts.of(population.found[rows], is_marked[rows], answers[rows])
+        counts = SampleCounts.of(population.found[rows], is_marked[rows], answers[rows])
         cell = (label, name, dimension, value, counts.sites, counts.found, counts.marked)
         figures = (round(counts.found / counts.sites, 4), *Estimate(counts).share, counts.marked < SMALL)
         shares.append(dict(zip(SHARES.names, cell + figures, strict=True)))
-    counts = Counts.of(population.found, is_marked, answers)
+    counts = SampleCounts.of(population.found, is_marked, answers)
     overall = Estimate(counts)
-    methods = (_of_corpus(lake, population, period), _of_label(lake, population), _of_sample(counts, seed, skipped))
+    methods = (
+        _describe_corpus(lake, population, period),
+        _describe_model(lake, population),
+        _describe_sample(counts, seed, skipped),
+    )
     return {
         "label": label,
         "law": law,
@@ -95,7 +99,7 @@ def _read_marks(sheets: Sequence[str | Path], questions: Questions) -> tuple[tup
     return design, marks
 
 
-def _of_corpus(lake: Lake, population: Population, period: str) -> str:
+def _describe_corpus(lake: Lake, population: Population, period: str) -> str:
     """Return the methods paragraph's sentences on which policies were counted."""
     history, days = lake.manifest.history, sorted(filter(None, population.days))
     captured = f", captured from {days[0]} to {days[-1]}" if days else ""
@@ -113,7 +117,7 @@ def _of_corpus(lake: Lake, population: Population, period: str) -> str:
     return " ".join(said)
 
 
-def _of_label(lake: Lake, population: Population) -> str:
+def _describe_model(lake: Lake, population: Population) -> str:
     """Return the methods paragraph's sentences on the model and what it was asked."""
     manifest, rules, label = lake.manifest, population.rules, population.rule.mandate
     judged = "" if rules.law == QUESTIONS else f" Verdicts follow the rules of the {rules.name} ({rules.id})."
@@ -129,7 +133,7 @@ def _of_label(lake: Lake, population: Population) -> str:
     )
 
 
-def _of_sample(counts: Counts, seed: str, skipped: int) -> str:
+def _describe_sample(counts: SampleCounts, seed: str, skipped: int) -> str:
     """Return the methods paragraph's sentences on the sample and the estimator."""
     estimate = Estimate(counts)
     passed_over = f"; {skipped:,} more were drawn and not marked" * bool(skipped)
@@ -137,14 +141,14 @@ def _of_sample(counts: Counts, seed: str, skipped: int) -> str:
         f"A simple random sample of {counts.marked:,} captures (seed {seed}{passed_over}) was marked from the texts. "
         f"The marks bore out {counts.true_yes:,} of the model's {counts.true_yes + counts.false_yes:,} positives and "
         f"{counts.true_no:,} of its {counts.true_no + counts.false_no:,} negatives, which puts its precision on this "
-        f"corpus at {worded(estimate.precision)} and its recall at {worded(estimate.recall)}. "
+        f"corpus at {interval_in_words(estimate.precision)} and its recall at {interval_in_words(estimate.recall)}. "
         "Shares are prediction-powered estimates: in each period and group, the model's positives and negatives are "
         "weighted by how often the marks there said yes to each. Their 95% intervals come from Jeffreys posteriors. "
         "They cover sampling and the model's error, and take the marks to be right."
     )
 
 
-def worded(interval: Interval) -> str:
+def interval_in_words(interval: Interval) -> str:
     """Return an estimate and its interval in words."""
     if interval.value is None:
         return "a value that the sample cannot show"

@@ -16,19 +16,19 @@ from smallprint.lake.schemas import SEARCH_INDEX
 from smallprint.lake.selecting import having, strings
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.questions.encoder import version
-from smallprint.udfs.questions.nearest import indexed
+from smallprint.udfs.questions.nearest import index_entry
 from smallprint.udfs.text.segment import as_segments
 
 
 def index_of(lake: Lake, text_ids: pa.Array) -> Iterator[pa.Table]:
     """Yield the `text_id` and `words` of these texts, in pieces. Entries that cannot be stored are made on the fly."""
     if len(_unindexed(lake, text_ids)):
-        _complete(lake.storage.location)
+        _store_missing_entries(lake.storage.location)
     seen = []
     for rows in read_row_groups(lake.storage, current_files(lake, SEARCH_INDEX, version()), ["text_id", "words"]):
         seen += rows["text_id"].chunks
         yield rows if pc.all(pc.is_in(rows["text_id"], text_ids)).as_py() else having(rows, "text_id", text_ids)
-    yield from _indexing(lake, _without(text_ids, seen))
+    yield from _computed_entries(lake, _without(text_ids, seen))
 
 
 def _without(text_ids: pa.Array, others: list[pa.Array]) -> pa.Array:
@@ -42,7 +42,7 @@ def _unindexed(lake: Lake, text_ids: pa.Array) -> pa.Array:
     return _without(text_ids, [chunk for rows in groups for chunk in rows["text_id"].chunks])
 
 
-def _complete(location: str) -> None:
+def _store_missing_entries(location: str) -> None:
     """Store index entries for all policies that lack one, unless the lake cannot be written to just now."""
     from smallprint.lake.writer import writing
 
@@ -56,20 +56,20 @@ def _complete(location: str) -> None:
             return
         drop_other_versions(lake, SEARCH_INDEX, version())
         text_ids = _unindexed(lake, strings(policies(lake)["text_id"]))
-        for rows in gathered(_indexing(lake, text_ids)):
+        for rows in gathered(_computed_entries(lake, text_ids)):
             lake.commit(add=write_table(lake.storage, SEARCH_INDEX, rows))
         lake.compact(SEARCH_INDEX)
         size = sum(file.size for file in lake.files(SEARCH_INDEX))
         say(f"search: {len(text_ids):,} texts indexed; the index takes {size / 1e6:,.1f} MB")
 
 
-def _indexing(lake: Lake, text_ids: pa.Array) -> Iterator[pa.Table]:
+def _computed_entries(lake: Lake, text_ids: pa.Array) -> Iterator[pa.Table]:
     """Compute and yield the index entries of these texts, a row group at a time."""
     if not len(text_ids):
         return
     with progress("search: indexing texts", len(text_ids)) as advance:
         for file, row_group, some in by_row_group(lake, text_ids):
             group = TextGroup(lake.storage, file, row_group)
-            words = {text_id: indexed(as_segments(group.rows(text_id))) for text_id in some}
+            words = {text_id: index_entry(as_segments(group.rows(text_id))) for text_id in some}
             yield SEARCH_INDEX.of([{"text_id": each, "words": words[each], "version": version()} for each in some])
             advance(len(some))

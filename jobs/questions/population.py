@@ -31,7 +31,7 @@ class Population:
             raise InputError(
                 f"The findings are missing or out of date. Run `smallprint audit {lake.storage.location}` first."
             )
-        self.rules, self.rule = _asking(lake, label, law)
+        self.rules, self.rule = _rule_for(lake, label, law)
         self._sites, self._calendar = Sites.of(lake), Calendar.of(lake)
         if period not in (ALL, LATEST, *self._calendar.names):
             span = "".join(f", or one from {names[0]} to {names[-1]}" for names in [self._calendar.names] if names)
@@ -93,7 +93,7 @@ class Population:
         return (self._rows["first"].to_numpy() <= number) & (number < self._rows["end"].to_numpy())
 
 
-def _asking(lake: Lake, label: str, law: str | None) -> tuple[Rules, Rule]:
+def _rule_for(lake: Lake, label: str, law: str | None) -> tuple[Rules, Rule]:
     """Return the law and rule that judge a label: the questions' own, else `law`, else the first that asks for it."""
     laws = sorted(lake.manifest.laws, key=lambda rules: rules.law != QUESTIONS)
     for rules in laws:

@@ -17,7 +17,7 @@ def new_figure(width: float, height: float) -> "Figure":
     return Figure((width, height), layout="constrained")
 
 
-def picture(figure: "Figure", kind: str) -> bytes:
+def figure_bytes(figure: "Figure", kind: str) -> bytes:
     """Return a figure as a file of the format `kind`.
 
     The same figure gives the same bytes, and SVG keeps text as text.

@@ -13,7 +13,7 @@ from smallprint.jobs.report.files import CASES, PAGE, TABLES, case_files, requir
 from smallprint.jobs.report.page import link_page, page
 from smallprint.jobs.report.parts import PartFiles, Parts
 from smallprint.jobs.report.redaction import redacted
-from smallprint.jobs.report.sharing import has_sharing, said_in
+from smallprint.jobs.report.sharing import has_sharing, sharing_lists
 from smallprint.jobs.report.sites import Sites, file_name, write_documents
 from smallprint.jobs.report.standings import latest_texts, standings_by_law
 from smallprint.jobs.report.trend_charts import Calendar, intervals
@@ -72,7 +72,7 @@ def _write_parts(lake: Lake, parts: Parts, sites: Sites, calendar: Calendar) -> 
         if sites.is_whole and area_of(rules) not in latest:
             latest[area_of(rules)] = latest_texts(standings, sites)
     for area, texts in latest.items():
-        for name, rows in said_in(lake, texts):
+        for name, rows in sharing_lists(lake, texts):
             parts.add_list(f"{name}/{area or ''}", rows)
     found = {"parts": parts.names, "hasSharing": has_sharing(lake)} | write_documents(lake, parts, sites)
     return overview.about_method(lake.manifest) | found

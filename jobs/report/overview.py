@@ -34,7 +34,7 @@ def about_method(manifest: Manifest) -> Row:
         "verdicts": VERDICTS,
         "sourced": {mark or "null": meaning for mark, meaning in SOURCED.items()},
         "errors": errors_by_label(manifest),
-        "scores": {task: _figures(splits) for task, splits in measured_errors(manifest).items()},
+        "scores": {task: _scalar_scores(splits) for task, splits in measured_errors(manifest).items()},
         "reopened": REOPENED,
         "noteSeparator": NOTE_SEPARATOR,
     }
@@ -58,7 +58,7 @@ def about_lake(lake: Lake, calendar: Calendar) -> Row:
         "panel": history.panel,
         "standingDays": history.standing_days,
         "small": SMALL,
-        "shifts": list(_shifts(lake)),
+        "shifts": list(_largest_shifts(lake)),
     }
 
 
@@ -77,7 +77,7 @@ def measured_errors(manifest: Manifest) -> dict[str, Row]:
 
 
 def errors_by_label(manifest: Manifest) -> dict[str, Row]:
-    """Return each label's error counts, from the held-out set of ordinary policies or else the first set that has it."""
+    """Return each label's error counts, from the held-out set of ordinary policies or else the first that has it."""
     splits = measured_errors(manifest).get("mandates", {})
     errors: dict[str, Row] = {}
     for name in sorted(splits, key=lambda name: not name.startswith("ordinary")):
@@ -86,7 +86,7 @@ def errors_by_label(manifest: Manifest) -> dict[str, Row]:
     return errors
 
 
-def _figures(splits: Row) -> Row:
+def _scalar_scores(splits: Row) -> Row:
     """Return the single numbers among each set's scores, without the tables by label."""
     return {
         split: {name: value for name, value in scores.items() if isinstance(value, int | float)}
@@ -94,7 +94,7 @@ def _figures(splits: Row) -> Row:
     }
 
 
-def _shifts(lake: Lake) -> Iterator[Row]:
+def _largest_shifts(lake: Lake) -> Iterator[Row]:
     """Yield, for each law and each other way to count sites, the trend's row whose share differs the most that way.
 
     Periods with enough sites are preferred.

@@ -22,7 +22,7 @@ _FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Cut:
+class PieceLayout:
     """How one table is cut into pieces: the column that rows are looked up by, and the columns that are shown."""
 
     table: str
@@ -35,17 +35,21 @@ class Cut:
 _PARAMETERS = ("sender", "receiver", "subject", "attribute", "transmission_principle")
 _OF_SHARING = ("action", "categories", "receiver_kinds")
 OF_DOCUMENTS = (
-    Cut("segments", "text_id", ("text", "kind", "block"), 10_000),
-    Cut("findings", "doc_id", ("law", "mandate", "verdict", "evidence", "nearest", "reason", "granted_to"), 20_000),
-    Cut("sharing", "text_id", ("category", "receiver_kind", "purpose", "stance", "evidence"), 20_000),
-    Cut("contradictions", "text_id", ("denial", "admission", "act", "about"), 20_000),
-    Cut("practices", "text_id", ("position", "label"), 50_000),
-    Cut("flows", "text_id", ("position", "verb", "negated", "tangled", *_PARAMETERS, *_OF_SHARING), 10_000),
+    PieceLayout("segments", "text_id", ("text", "kind", "block"), 10_000),
+    PieceLayout(
+        "findings", "doc_id", ("law", "mandate", "verdict", "evidence", "nearest", "reason", "granted_to"), 20_000
+    ),
+    PieceLayout("sharing", "text_id", ("category", "receiver_kind", "purpose", "stance", "evidence"), 20_000),
+    PieceLayout("contradictions", "text_id", ("denial", "admission", "act", "about"), 20_000),
+    PieceLayout("practices", "text_id", ("position", "label"), 50_000),
+    PieceLayout("flows", "text_id", ("position", "verb", "negated", "tangled", *_PARAMETERS, *_OF_SHARING), 10_000),
 )
 """All that the page shows of one document."""
 
 
-def _write_pieces(lake: Lake, parts: Parts, cut: Cut, only: pa.ChunkedArray | None) -> Iterator[tuple[str, pa.Array]]:
+def _write_pieces(
+    lake: Lake, parts: Parts, cut: PieceLayout, only: pa.ChunkedArray | None
+) -> Iterator[tuple[str, pa.Array]]:
     """Add a table's missing pieces to `parts`, and yield each piece's name and keys.
 
     `only` limits rows to some keys.
@@ -56,14 +60,14 @@ def _write_pieces(lake: Lake, parts: Parts, cut: Cut, only: pa.ChunkedArray | No
         names = [f"{stem}-{start:010}" for start in range(0, file.rows, cut.rows)]
         missing = {name for name in names if not parts.keep(name)}
         groups = read_row_groups(lake.storage, [file], [cut.key, *cut.columns] if missing else [cut.key])
-        for name, piece in zip(names, _sized(groups, cut.rows), strict=True):
+        for name, piece in zip(names, _rebatched(groups, cut.rows), strict=True):
             rows = piece if only is None else having(piece, cut.key, only)
             if len(rows) and name in missing:
                 parts.add(name, rows)
             yield name, rows[cut.key].unique()
 
 
-def _sized(groups: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
+def _rebatched(groups: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
     """Yield the rows of the groups again in tables of `size` rows, and then any rest."""
     rest = None
     for group in groups:
@@ -75,7 +79,9 @@ def _sized(groups: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
         yield rest
 
 
-def pieces_of(lake: Lake, parts: Parts, cut: Cut, keys: pa.ChunkedArray, *, only_these: bool) -> pa.ChunkedArray:
+def pieces_of(
+    lake: Lake, parts: Parts, cut: PieceLayout, keys: pa.ChunkedArray, *, only_these: bool
+) -> pa.ChunkedArray:
     """Write a table's pieces, and return for each key the names of those that hold its rows."""
     places = [pa.schema({"key": pa.string(), "piece": pa.string()}).empty_table()]
     for name, held in _write_pieces(lake, parts, cut, keys if only_these else None):

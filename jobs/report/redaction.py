@@ -1,5 +1,6 @@
 """Takes local paths, passwords and tokens out of the lake's rows, before the report shows them."""
 
+import json
 from collections.abc import Callable
 
 import pyarrow as pa
@@ -7,10 +8,23 @@ import pyarrow.compute as pc
 
 from smallprint.udfs.text.redaction import public_source, public_text, public_url
 
-_BY_COLUMN = {
+
+def _public_group(value: str) -> str:
+    """Redact a group that is an address. Any other stays whole, since "/News/Sports" may be a category, not a path."""
+    return public_url(value) if "://" in value else value
+
+
+def _public_groups(groups: str) -> str:
+    """Redact each value in the JSON of a standing's groups."""
+    return json.dumps({dimension: _public_group(value) for dimension, value in json.loads(groups).items()})
+
+
+_BY_COLUMN: dict[str, Callable[[str], str]] = {
     **dict.fromkeys(("source", "member"), public_source),
     **dict.fromkeys(("url", "page"), public_url),
-    **dict.fromkeys(("reason", "partial", "groups", "value"), public_text),
+    **dict.fromkeys(("reason", "partial"), public_text),
+    "groups": _public_groups,
+    "value": _public_group,
 }
 
 

@@ -19,12 +19,12 @@ def has_sharing(lake: Lake) -> bool:
     return bool(lake.files(SHARING))
 
 
-def said_in(lake: Lake, latest: pa.Table) -> Iterator[tuple[str, pa.Table]]:
+def sharing_lists(lake: Lake, latest: pa.Table) -> Iterator[tuple[str, pa.Table]]:
     """Yield the lists `sharing`, `practices` and `contradictions`, each after its name.
 
     `latest` has the `site`, `document` and `text_id` of the documents that count.
     """
-    shared = _of_sites(lake, "sharing", _CELL, latest) if has_sharing(lake) else _sent(lake, latest)
+    shared = _of_sites(lake, "sharing", _CELL, latest) if has_sharing(lake) else _flows_as_sharing(lake, latest)
     yield "sharing", lists_by(shared, _CELL, "site")
     yield "practices", lists_by(_of_sites(lake, "practices", ["label"], latest), ["label"], "site")
     pairs = _of_sites(lake, "contradictions", ["act", "about", "denial", "admission", "score"], latest)
@@ -32,7 +32,7 @@ def said_in(lake: Lake, latest: pa.Table) -> Iterator[tuple[str, pa.Table]]:
     yield "contradictions", pairs.sort_by(order).drop_columns(["text_id", "score"])
 
 
-def _sent(lake: Lake, latest: pa.Table) -> pa.Table:
+def _flows_as_sharing(lake: Lake, latest: pa.Table) -> pa.Table:
     """Return the flows that send a named kind of data to a named kind of outsider, as rows of `sharing`."""
     batches = lake.batches("flows", columns=["text_id", "action", "negated", "categories", "receiver_kinds"])
     empty = next(batches)

@@ -47,7 +47,7 @@ class Calendar:
         return cls(periods["period"].to_pylist(), periods["ends"].to_pylist(), last_day, days)
 
     def with_spans(self, standings: pa.Table, sites: Sites) -> pa.Table:
-        """Return standings with the periods in which each counts, as in `Tally`: from `first` up to but without `end`."""
+        """Return standings with the periods in which each counts, as in `Tally`: from `first` until before `end`."""
         site = standings["site"].to_numpy()
         day = standings["day"].fill_null(date.max).to_numpy()
         ends = np.array(self.ends, "datetime64[D]")

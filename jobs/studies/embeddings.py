@@ -8,7 +8,7 @@ import numpy as np
 from smallprint.conf.vectors import Embedding
 from smallprint.jobs.datasets.opp115 import Opp115
 from smallprint.jobs.embed.job import embed
-from smallprint.jobs.report.charts import new_figure, picture
+from smallprint.jobs.report.charts import figure_bytes, new_figure
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.studies.figure import store_study
 from smallprint.jobs.studies.practices import FOLDS, Folds, find_vectors, over_vectors
@@ -86,7 +86,7 @@ def _scores_chart(studies: dict[str, list[Row]]) -> bytes:
         axes.set(xlabel=column.capitalize(), xscale="log" if study == "size" else "linear")
     panels[0].set_ylabel("Macro F1 on test")
     panels[1].legend()
-    return picture(figure, "png")
+    return figure_bytes(figure, "png")
 
 
 def _terms_chart(spaces: dict[str, Vectors]) -> bytes:
@@ -106,4 +106,4 @@ def _terms_chart(spaces: dict[str, Vectors]) -> bytes:
             axes.plot(x, y, "o" if is_term else "x", color="C0" if is_term else "grey")
             style: Row = {"ha": "right", "weight": "bold"} if is_term else {"color": "grey", "size": 8}
             axes.annotate(word, (x, y), (-5 if is_term else 5, -3), textcoords="offset points", **style)
-    return picture(figure, "png")
+    return figure_bytes(figure, "png")

@@ -23,8 +23,10 @@ class Correction:
 
     def __init__(self, passages: Sequence[Passage], cues: Floats, vectors: Packed, odds: Odds, answers: Odds) -> None:
         """Fit to the marked passages. `odds` are the bundled scorer's, and `answers` are the marks."""
-        self._columns = {word: at for at, word in enumerate(sorted({w for each in passages for w in _bag(each)}))}
-        self._marked = self._described(passages, cues, vectors)
+        self._columns = {
+            word: at for at, word in enumerate(sorted({w for each in passages for w in _weighted_words(each)}))
+        }
+        self._marked = self._inputs(passages, cues, vectors)
         kernel = self._marked @ self._marked.T
         self._weights = np.zeros(len(passages))
         for _ in range(_STEPS):  # Newton's, at half length, since whole ones can overshoot.
@@ -34,12 +36,12 @@ class Correction:
 
     def shifts(self, passages: Sequence[Passage], cues: Floats, vectors: Packed) -> Odds:
         """Return what to add to each passage's log odds."""
-        return self._described(passages, cues, vectors) @ (self._weights @ self._marked)
+        return self._inputs(passages, cues, vectors) @ (self._weights @ self._marked)
 
-    def _described(self, passages: Sequence[Passage], cues: Floats, vectors: Packed) -> Odds:
+    def _inputs(self, passages: Sequence[Passage], cues: Floats, vectors: Packed) -> Odds:
         """Return the regression's inputs, of shape (passages, inputs): a constant, the vector, words and cues."""
         by_words = np.zeros((len(passages), len(self._columns)))
-        for row, bag in zip(by_words, map(_bag, passages), strict=True):
+        for row, bag in zip(by_words, map(_weighted_words, passages), strict=True):
             for word, weight in zip(bag, unit(np.array(list(bag.values()))), strict=True):
                 if word in self._columns:
                     row[self._columns[word]] = weight
@@ -48,7 +50,7 @@ class Correction:
         return np.hstack([scale * part for scale, part in zip(scales, parts, strict=True)])
 
 
-def _bag(passage: Passage) -> dict[str, float]:
+def _weighted_words(passage: Passage) -> dict[str, float]:
     """Return a passage's words, weighted by their rarity. A negated word counts as another word."""
     said, negated = sorted(set(words(passage.whole))), negated_words(passage.whole)
     rarity = vocabulary().rarity[vocabulary().ids(said)]

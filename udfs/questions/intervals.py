@@ -22,7 +22,7 @@ class Interval(NamedTuple):
     high: float | None
 
 
-class Counts(NamedTuple):
+class SampleCounts(NamedTuple):
     """The model's answers on all sites, and its confusion matrix on the marked ones."""
 
     sites: int
@@ -35,7 +35,7 @@ class Counts(NamedTuple):
     true_no: int
 
     @classmethod
-    def of(cls, found: Flags, is_marked: Flags, answers: Flags) -> "Counts":
+    def of(cls, found: Flags, is_marked: Flags, answers: Flags) -> "SampleCounts":
         """Count from three flags for each site: the model says yes, a person marked it, and the mark says yes."""
         said, truth = found[is_marked], answers[is_marked]
         cells = (said & truth, said & ~truth, ~said & truth, ~said & ~truth)
@@ -49,7 +49,7 @@ class Counts(NamedTuple):
 class Estimate:
     """The true share of sites, and the model's precision and recall, with intervals from posterior draws."""
 
-    def __init__(self, counts: Counts, *, draws: int = _DRAWS) -> None:
+    def __init__(self, counts: SampleCounts, *, draws: int = _DRAWS) -> None:
         self._counts = sites, found, true_yes, false_yes, false_no, true_no = counts
         random = np.random.default_rng(0)
         pairs = (found, sites - found), (true_yes, false_yes), (false_no, true_no)

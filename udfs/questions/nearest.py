@@ -31,7 +31,7 @@ def _is_indexed() -> NDArray[np.bool_]:
     return kept
 
 
-def indexed(segments: Sequence[Segment]) -> bytes:
+def index_entry(segments: Sequence[Segment]) -> bytes:
     """Return a text's entry in the search index: each segment's indexed word ids and then `END`, as 16-bit integers.
 
     A heading gets no words, so that it is never a result.
@@ -94,9 +94,9 @@ class Query:
                 frozenset(ids[ends[same[0]] - lengths[same[0]] : ends[same[0]]].tolist()),
                 [texts[same]],
             )
-            for same in _alike(scores, hashes)
+            for same in _hits_by_wording(scores, hashes)
         )
-        return _folded(wordings, count)
+        return _merged_into_templates(wordings, count)
 
     def _hits(self, ids: Ids, starts: Numbers, least: float) -> tuple[NDArray[np.float32], Numbers, Numbers, Numbers]:
         """Return the scores, text numbers, positions and spans of a piece's best passages that score at least `least`.
@@ -145,7 +145,7 @@ def _word_hashes() -> NDArray[np.uint64]:
     return np.random.default_rng(0).integers(2**63, size=SIZE, dtype=np.uint64)
 
 
-def _alike(scores: NDArray[np.float32], hashes: NDArray[np.uint64]) -> Iterator[Numbers]:
+def _hits_by_wording(scores: NDArray[np.float32], hashes: NDArray[np.uint64]) -> Iterator[Numbers]:
     """Yield the indices of the hits that share one hash, from the best wording down."""
     order = np.argsort(hashes, kind="stable")
     bounds = np.append(np.unique(hashes[order], return_index=True)[1], len(order))
@@ -153,7 +153,7 @@ def _alike(scores: NDArray[np.float32], hashes: NDArray[np.uint64]) -> Iterator[
         yield order[bounds[at] : bounds[at + 1]]
 
 
-def _folded(wordings: Iterable[Template], count: int) -> list[Template]:
+def _merged_into_templates(wordings: Iterable[Template], count: int) -> list[Template]:
     """Merge each wording into the first template that it resembles, and return at most `count` templates."""
     negations = frozenset(vocabulary().ids(_NEGATIONS).tolist())
     templates: list[Template] = []

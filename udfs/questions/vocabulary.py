@@ -28,7 +28,7 @@ def stem(word: str) -> str:
     return _ENDING.sub("", word)[:8]
 
 
-class _Numbers(dict[str, int]):
+class _WordIds(dict[str, int]):
     """Maps words to ids. An unlisted word gets one of the ids that are left, by the hash of its stem."""
 
     def __missing__(self, word: str) -> int:
@@ -40,7 +40,7 @@ class Vocabulary:
 
     def __init__(self, stored: dict[str, Any]) -> None:
         listed = stored["words"].tobytes().decode().split(" ")
-        self._numbers = _Numbers({word: number for number, word in enumerate(listed)})
+        self._numbers = _WordIds({word: number for number, word in enumerate(listed)})
         self._meanings, self._uses, self._stems = unit(stored["meanings"]), unit(stored["uses"]), stored["stems"]
         self._centre, self._projection = stored["centre"], stored["projection"].astype(np.float32)
         self.shares = np.full(SIZE, _SHARE_OF_UNLISTED, np.float32)
@@ -68,7 +68,7 @@ class Vocabulary:
         by_both = (by_meaning + uses @ self._uses.T) / 2
         by_stem = _BY_STEM * (stem_hashes(some)[:, None] == self._stems)
         table = np.zeros((len(some), SIZE), np.float32)
-        table[:, :listed] = np.max([_rising(by_meaning, *_BY_MEANING), _rising(by_both, *_BY_BOTH), by_stem], axis=0)
+        table[:, :listed] = np.max([_ramp(by_meaning, *_BY_MEANING), _ramp(by_both, *_BY_BOTH), by_stem], axis=0)
         table[np.arange(len(some)), [self._numbers.__missing__(word) for word in some]] = _BY_STEM
         table[np.arange(len(some)), ids] = 1
         table[:, END] = 0
@@ -80,7 +80,7 @@ def stem_hashes(some: Sequence[str]) -> NDArray[np.uint32]:
     return np.array([zlib.crc32(stem(word).encode()) for word in some], np.uint32)
 
 
-def _rising(cosines: NDArray[Any], start: float, end: float) -> Floats:
+def _ramp(cosines: NDArray[Any], start: float, end: float) -> Floats:
     """Map cosines linearly to 0 at `start` and 1 at `end`, and clip them there."""
     return np.clip((cosines - start) / (end - start), 0, 1)
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 
 import smallprint
+from smallprint.jobs.report.redaction import redacted
 from tests.jobs.report.conftest import rows
 from tests.policies import FAIR, TEXT, run
 
@@ -57,6 +58,12 @@ def test_the_report_holds_no_path_password_or_token(published):
     assert [(file.name, secret) for file, text in files.items() for secret in SECRETS if secret in text] == []
     assert "https://shop.example/privacy?lang=en" in files[published / "leads.csv"]
     assert NOTE in files[published / "index.html"]
+
+
+def test_groups_keep_their_names_unless_they_are_addresses():
+    groups = {"topic": "/News/Sports", "origin": 'https://a.example/?q="x"'}
+    (shown,) = redacted(pa.table({"groups": [json.dumps(groups)]}))["groups"].to_pylist()
+    assert json.loads(shown) == {"topic": "/News/Sports", "origin": "https://a.example/"}
 
 
 def test_a_case_file_holds_the_decision_and_no_note(published, reader):
