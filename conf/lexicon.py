@@ -31,24 +31,3 @@ class Terms(Settings, frozen=True, kw_only=True):
 @cache
 def load_terms() -> Terms:
     return load_settings(Terms, "english", folder="lexicons")
-
-
-class LabelWords(Settings, frozen=True, kw_only=True):
-    """The keywords of one label: those of its subject, and those with which a passage states it."""
-
-    topic: list[str]
-    states: list[str]
-
-
-class Keywords(Settings, frozen=True, kw_only=True):
-    """The keyword features of the disclosure model. `lexicons/keywords.toml` explains each field."""
-
-    carried: list[str]
-    neighbours: list[str]
-    words: dict[str, str]
-    labels: dict[str, LabelWords]
-
-
-@cache
-def load_keywords() -> Keywords:
-    return load_settings(Keywords, "keywords", folder="lexicons")

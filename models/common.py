@@ -1,4 +1,4 @@
-"""The small linear models that serve whichever model is chosen. `common_weights/README.md` is their card."""
+"""Loads the small linear models that serve whichever model is chosen. `common_weights/README.md` is their card."""
 
 from functools import cache
 from pathlib import Path

@@ -25,6 +25,8 @@ _TEXTS_A_GPU_CALL = 16
 
 @dataclass(frozen=True)
 class Shard:
+    """Some texts of one row group, the tasks due on them, and how often a worker has died on them."""
+
     file: str
     row_group: int
     text_ids: list[str]
@@ -38,7 +40,7 @@ class Annotator:
         self._ids = work.ids
 
     def load(self, files: dict[str, bytes]) -> None:
-        """The model comes through Ray, since nodes need not share a disk."""
+        """Load the model from its files' contents. They come through Ray, since nodes need not share a disk."""
         with tempfile.TemporaryDirectory() as folder:
             for name, content in files.items():
                 Path(folder, name).write_bytes(content)
@@ -75,7 +77,7 @@ class Annotator:
     def _read(
         self, texts: list[tuple[str, list[Segment]]], tasks: Sequence[str]
     ) -> Iterator[tuple[str, Annotation | str]]:
-        """An annotation for each text, or why it has none."""
+        """Yield each text's id with its annotation, or with the reason why the model failed on it."""
         try:
             results = list(self._reader.read_all([segments for _, segments in texts], tasks))
         except SmallprintError:
@@ -90,7 +92,7 @@ class Annotator:
 
 
 def _rows(annotation: Annotation, task: str) -> dict[str, list[dict[str, object]]]:
-    """By table."""
+    """Return one task's part of an annotation as rows, by the name of their table."""
     rows: dict[str, list[dict[str, object]]] = {ANNOTATED.name: [{"outcome": "ok"}]}
     if task == "mandates":
         assert annotation.tags
@@ -103,7 +105,7 @@ def _rows(annotation: Annotation, task: str) -> dict[str, list[dict[str, object]
 
 
 def write_failures(storage: Storage, models: dict[str, str], reasons: dict[str, str]) -> list[DataFile]:
-    """`models` is by task."""
+    """Write provisional rows of `annotated` for texts that failed. `models` is by task, and `reasons` by text id."""
     rows: list[dict[str, object]] = [
         {"text_id": text_id, "task": task, "model": model, "outcome": "failed", "reason": reason}
         for task, model in models.items()

@@ -43,7 +43,7 @@ def actor_count(profile: Profile) -> int:
 def on_actors(
     shards: list[Shard], storage: Storage, work: Work, profile: Profile, most_actors: int
 ) -> Iterator[tuple[Shard, list[DataFile]]]:
-    """A dead actor is replaced, and its shard is halved until the text that kills it stands alone."""
+    """Yield each shard with its files. A dead actor is replaced, and its shard halved until the fatal text is alone."""
     import ray
 
     names = (MANIFEST, *work.model.manifest["files"])

@@ -50,7 +50,7 @@ def embed(lake: LakeWriter, settings: Sequence[Embedding], engines: Engines) -> 
 
 
 def _plan(texts: DataFrame, settings: Embedding) -> Training:
-    """An id is a hash, so the first ids in order are a random sample."""
+    """Choose the texts of one training run. Ids are hashes, so the first ids in order are a random sample."""
     sample = texts.orderBy("text_id").limit(settings.texts) if settings.texts else texts
     count, last, digest = sample.agg(F.count("*"), F.max("text_id"), F.bit_xor(F.xxhash64("text_id"))).collect()[0]
     if not count:
@@ -60,7 +60,7 @@ def _plan(texts: DataFrame, settings: Embedding) -> Training:
 
 
 def _write_corpus(spark: SparkSession, storage: Storage, texts: DataFrame, count: int) -> list[DataFile]:
-    """Each distinct paragraph once, under the first text that has it, in shuffled shards. Never committed."""
+    """Write each distinct paragraph once, under the first text that has it, in shuffled files. None is committed."""
 
     def tokenised(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for group in (group for batch in batches for group in batch.to_pylist()):

@@ -34,7 +34,7 @@ class Training:
 
 
 def train(storage: Storage, corpus: list[DataFile], run: Training) -> dict[str, Any]:
-    """Returns what `settings.json` holds, or a `problem` that another try would not cure."""
+    """Train and store the vectors. Return what `settings.json` holds, or a `problem` that a retry would not cure."""
     import fasttext
 
     settings, task, start = run.settings, TaskContext.get(), time.monotonic()

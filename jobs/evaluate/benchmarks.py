@@ -18,7 +18,7 @@ from smallprint.jobs.evaluate.verdicts import score_policies
 
 @dataclass(frozen=True)
 class Part:
-    """One split of a set."""
+    """One split of a labelled set: the files that a tool is given, and their labels."""
 
     inputs: list[Path]
     labels: dict[str, Any]
@@ -97,7 +97,7 @@ BENCHMARKS = {
 
 
 def read_parts(names: Sequence[str], data: Path, split: str) -> tuple[dict[str, Part], str]:
-    """The named sets that `data` has, and a sentence about any that it lacks."""
+    """Return the split of each named set that `data` has, and a sentence about any that it lacks."""
     parts = {name: BENCHMARKS[name].read(data, split) for name in names}
     lacking = [name for name, part in parts.items() if not part]
     cure = f"`smallprint datasets {','.join(dict.fromkeys(BENCHMARKS[name].dataset for name in lacking))} --to {data}`"

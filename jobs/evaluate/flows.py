@@ -29,7 +29,7 @@ def evaluate_flows(
     srl_archive: str | None,
     threads: int,
 ) -> Iterator[dict[str, Any]]:
-    """A row for each set, method and parameter. The row `mean` also has the rates that concern whole statements."""
+    """Yield a row of scores for each set, method and parameter. The row `mean` also has rates for whole examples."""
     held_out = {name: splits.held_out().get(split) for name, splits in read_sets("flows", data).items()}
     sets = {name: items for name, items in held_out.items() if items and is_scored(items)}
     if not sets:

@@ -27,7 +27,7 @@ _NOT_POLICIES = {
 
 
 def score_gates(data: Path) -> Iterator[dict[str, Any]]:
-    """A row for each kind of page that `data` has. `wrong` has the gates' reason for each page that they misjudge."""
+    """Yield a row of scores for each kind of page in `data`. `wrong` has the reason given for each misjudged page."""
     require_datasets(["c3pa", "web", "history", "pages"], data)
     for kind, paths, should_pass in _pages(data):
         read = {path: clean_record(Record(path.read_bytes(), name=path.name), Reading()) for path in paths}
@@ -56,6 +56,6 @@ def _pages(data: Path) -> Iterator[tuple[str, list[Path], bool]]:
 
 
 def _is_held_out(page: Path) -> bool:
-    """Half of the sites, by a hash of the name. The gates were tuned on the other half."""
+    """Return whether the page's site is in the half, by a hash of its name, that the gates were not tuned on."""
     name = re.sub(r"-\d+$", "", page.stem).lower().replace("_", "")
     return zlib.crc32(re.sub(r"^www-|[-.](com|org|net)$", "", name).encode()) % 2 == 1

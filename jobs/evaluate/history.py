@@ -32,7 +32,7 @@ Case = tuple[str, ...]
 
 
 def score_history(data: Path, reading: Reading, work: Work, laws: Laws) -> dict[str, Any]:
-    """A case that the sample lacks is not counted as real, and is listed under `unlabelled`."""
+    """Return counts of the real and false cases. One that the sample lacks is not real, and is in `unlabelled`."""
     require_datasets(["history"], data)
     labels = {tuple(map(row.__getitem__, _KEY)): row["model_label"] for row in listed("samples/history.csv")}
     firm: set[Case] = set()
@@ -79,12 +79,12 @@ def _top_leads(tops: list[dict[str, Any]]) -> list[Case]:
 
 
 def _business(site: str) -> str:
-    """One name for `open-terms-archive/Netflix` and `tosback/netflix.com`."""
+    """Return one name for a business in either archive: `open-terms-archive/Netflix` and `tosback/netflix.com`."""
     return re.sub(r"\.(?:com|org|net|co\.uk|co|tv|gov)$|[^a-z0-9]", "", Path(site).name.lower())
 
 
 def _unseen_sites(folder: Path) -> list[Path]:
-    """Those that were kept out of the models' training, and out of the fit of a loss's chances in both archives."""
+    """Return the sites that were kept out of the models' training, and out of the fit of a loss's probabilities."""
     fitted = {_business(row["site"]) for row in listed("samples/losses.csv")}
     sites = (site for archive in _ARCHIVES for site in sorted((folder / archive).iterdir()) if site.is_dir())
     return [site for site in sites if zlib.crc32(site.name.encode()) % 3 == 0 and _business(site.name) not in fitted]

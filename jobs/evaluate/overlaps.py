@@ -29,7 +29,7 @@ def score_paragraphs(pairs: Pairs) -> Figures:
 
 
 def score_statements(pairs: Pairs) -> Figures:
-    """By content word, for each parameter that was labelled in a statement with a flow."""
+    """Score flows by content word, for each parameter that was labelled in an example with a flow."""
     counts: dict[str, F1Counts] = defaultdict(F1Counts)
     with_flow = [(statement, result) for statement, result in pairs if statement["has_flow"]]
     for statement, result in with_flow:
@@ -43,7 +43,7 @@ def score_statements(pairs: Pairs) -> Figures:
 
 
 def score_actions(pairs: Pairs) -> Figures:
-    """By content word: the data that is said to be collected or shared, or not to be."""
+    """Score, by content word, the data that is said to be collected or shared, or not to be."""
     counts = {direction: F1Counts() for direction in DIRECTIONS}
     for sentence, result in pairs:
         flows = [flow for flow in result.flows if flow.action != "delete"]
@@ -54,7 +54,7 @@ def score_actions(pairs: Pairs) -> Figures:
 
 
 def score_sharing(pairs: Pairs) -> Figures:
-    """By the pairs of a category and a named kind of receiver that a policy admits."""
+    """Score the pairs of a category and a named kind of receiver that each policy admits."""
     every, statutory = F1Counts(), F1Counts()
     for policy, result in pairs:
         found = admitted_pairs(map(asdict, result.sharing))
@@ -72,5 +72,5 @@ def _words(phrases: Iterable[str]) -> frozenset[str]:
 
 
 def _with_mean(name: str, counts: Mapping[str, F1Counts]) -> Figures:
-    by_label = {label: each.figures() for label, each in counts.items() if each.said + each.true}
+    by_label = {label: each.figures() for label, each in counts.items() if each.predicted + each.true}
     return {name: share([figures["f1"] for figures in by_label.values()]), "by_label": by_label}

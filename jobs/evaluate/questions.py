@@ -25,7 +25,7 @@ _FOLDER = LABELS / "questions"
 
 
 def score_questions(data: Path) -> Iterator[dict[str, Any]]:
-    """A row for each question, and one for their mean."""
+    """Yield a row of scores for each question, and one for their mean."""
     require_datasets(["ordinary"], data)
     questions, folder = load_questions(_FOLDER / "held-out.toml"), data / "ordinary"
     policies = [(segments, row["yes"]) for segments, row in _labelled("held-out-policies.jsonl", folder)]

@@ -102,7 +102,7 @@ def share(outcomes: Sequence[float]) -> float | None:
 
 
 def word_runs(texts: Iterable[str]) -> set[tuple[str, ...]]:
-    """Every run of four words. They compare texts however each was cut into segments."""
+    """Return every run of four words, by which texts compare however each was cut into segments."""
     runs: set[tuple[str, ...]] = set()
     for each in map(words, texts):
         runs.update(zip(each, each[1:], each[2:], each[3:], strict=False))

@@ -26,7 +26,7 @@ from smallprint.udfs.text.segment import Segment, sentences
 
 
 def score_task(task: str, model: ModelFolder, sets: Sets, *, threads: int) -> dict[str, dict[str, Any]]:
-    """By split, which is preceded by its set's name where the task has several."""
+    """Return the figures of each held-out split. Where the task has several sets, the key names the set too."""
     score = scorer(task, model, threads=threads)
     return {
         f"{name} {split}" if len(sets) > 1 else split: score(items)
@@ -37,12 +37,12 @@ def score_task(task: str, model: ModelFolder, sets: Sets, *, threads: int) -> di
 
 
 def is_scored(items: Sequence[Any]) -> bool:
-    """Passages labelled only with aspects serve training. What comes of them is measured on whole policies."""
+    """Return False for sharing examples with no spans. Those serve training, and are measured on whole policies."""
     return not isinstance(items[0], SharingExample) or bool(items[0].spans)
 
 
 def score_disclosures(model: ModelFolder, examples: Examples, data: Path, *, threads: int) -> dict[str, dict[str, Any]]:
-    """By set and split. C3PA's students are compared with one by one, so their spans are read again."""
+    """Return the figures of each set and split. C3PA is read again, to compare with each of its students."""
     reader = Reader.of(model, "mandates", threads=threads)
     scores = score_verdicts(reader, model.labels, examples.policies("dev", "test"))
     for folder in filter(is_c3pa, (data, data / "c3pa")):
@@ -73,5 +73,5 @@ def _score_flows(find: Callable[[str], list[dict[str, Any]]], items: Sequence[An
 
 def _score_practices(reader: Reader, paragraphs: Sequence[LabelledParagraph]) -> dict[str, Any]:
     found = [{label.label for label in reader.read(paragraph.segments()).practices} for paragraph in paragraphs]
-    said = np.array([[practice in own for practice in PRACTICES] for own in found])
-    return score_practices(said, np.stack([paragraph.labels for paragraph in paragraphs]) > 0)
+    predicted = np.array([[practice in own for practice in PRACTICES] for own in found])
+    return score_practices(predicted, np.stack([paragraph.labels for paragraph in paragraphs]) > 0)

@@ -26,7 +26,7 @@ def score_spans(pairs: Iterable[tuple[MarkedPage, Result]]) -> Figures:
 
 
 def _all_text(page: Path) -> str:
-    """With its menus, and without the cleaner, so that what a cleaner loses counts as missed."""
+    """Return all of a page's text, without the cleaner, so that what a cleaner loses counts as missed."""
     tree = LexborHTMLParser(page.read_bytes().decode(errors="replace"))
     tree.strip_tags(["script", "style"])
     return tree.root.text(separator=" ") if tree.root else ""
@@ -74,7 +74,7 @@ class _Tally:
         by_label = {
             name: {"span_f1": counts.f1, "span_f1_between_students": self._between[name].f1}
             for name, counts in self._with_model.items()
-            if counts.said + counts.true
+            if counts.predicted + counts.true
         }
         kept = self._shares["marked_text_kept"]
         return {
@@ -90,6 +90,6 @@ class _Tally:
 
 
 def _passages(result: Result, mandate: str) -> list[str]:
-    """Neighbouring segments with the tag are one passage."""
+    """Return the texts tagged with the mandate, with neighbouring segments joined into one passage."""
     runs = groupby(result.segments, lambda segment: mandate in segment.mandates)
     return [" ".join(segment.text for segment in run) for is_tagged, run in runs if is_tagged]

@@ -103,7 +103,7 @@ def _rates(cases: Sequence[_Case]) -> Figures:
 
 
 def _lies_in(quote: str, passages: Sequence[str]) -> bool:
-    """At least half of it does. A quote too short for a run of words must lie in one passage whole."""
+    """Return whether half of the quote or more lies in the passages. One under four words must lie in one whole."""
     if runs := word_runs([quote]):
         return len(runs & word_runs(passages)) >= len(runs) / 2
     return bool(quote) and any(" ".join(words(quote)) in " ".join(words(passage)) for passage in passages)

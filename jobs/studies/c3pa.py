@@ -33,7 +33,7 @@ def run_studies(
     trainers: Trainers,
     splits: Sequence[str] = (),
 ) -> Iterator[tuple[str, pa.Table]]:
-    """Each study's table, once it is stored as `studies/c3pa-<name>.parquet` in the lake."""
+    """Run each named study, store it as `studies/c3pa-<name>.parquet` in the lake, and yield its name and table."""
     if not opp115_data and (needy := [name for name in names if name in _NEED_OPP115]):
         raise InputError(f"The study {needy[0]} needs --opp115. `smallprint datasets opp115` gets it.")
     if not (encoder := recipe.encoder):

@@ -29,7 +29,7 @@ def _by_source(policies: Sequence[LabelledPolicy]) -> dict[str, list[LabelledPol
 
 
 def agreement(policies: Sequence[LabelledPolicy]) -> Iterator[Figure]:
-    """Section 5.1: each pair of annotators, on the policies that both labelled."""
+    """Repeat section 5.1: the agreement of each pair of annotators, on the policies that both labelled."""
     votes: dict[tuple[str, str], list[list[list[bool]]]] = defaultdict(list)
     word_f1 = []
     for policy in policies:
@@ -48,7 +48,7 @@ def agreement(policies: Sequence[LabelledPolicy]) -> Iterator[Figure]:
 
 
 def prevalence(policies: Sequence[LabelledPolicy]) -> Iterator[Figure]:
-    """Table 4, and the share of a policy that lies under no mandate."""
+    """Repeat Table 4, on how common and how long each mandate is, and give the share of a policy under none."""
     for source, own in _by_source(policies).items():
         marked = [policy.marked_words.max(axis=0) for policy in own]
         for index, mandate in enumerate(MANDATES):
@@ -61,7 +61,7 @@ def prevalence(policies: Sequence[LabelledPolicy]) -> Iterator[Figure]:
 
 
 def keywords(policies: Sequence[LabelledPolicy], opp115: Opp115) -> Iterator[Figure]:
-    """The appendix: the share of policies that name the law and three of its rights."""
+    """Repeat the appendix: the share of policies that name the law and three of its rights."""
     corpora = {source: [[s.text for s in p.segments] for p in own] for source, own in _by_source(policies).items()}
     for source, corpus in (corpora | {"OPP-115": list(opp115.policies())}).items():
         texts = [" ".join(parts).lower() for parts in corpus]

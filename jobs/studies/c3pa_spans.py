@@ -20,7 +20,7 @@ from smallprint.jobs.train.finetune import finetune, load_tokenizer
 from smallprint.jobs.train.trainers import Trainers
 from smallprint.models.encoders.network import Network
 from smallprint.udfs.annotate.windows import Packer
-from smallprint.udfs.learn.targets.spans import HEAD, span_lessons
+from smallprint.udfs.learn.targets.spans import HEAD, span_plan
 
 _SENTENCE_ENCODER = EncoderRecipe(model="sentence-transformers/all-MiniLM-L6-v2", length=128)
 
@@ -36,7 +36,7 @@ class SpanStudies:
         torch.set_num_threads(cores(trainers.profile))
 
     def splits(self, names: Sequence[str] = ()) -> Iterator[Figure]:
-        """Table 5, with a split by policy beside the random one. Each split trains a model; `names` picks some."""
+        """Repeat Table 5, and add a split by policy. Each split trains a span classifier; `names` picks some."""
         by_policy = self._mask(lambda span: int(fingerprint(self._seed, self._c3pa.group(span.policy)), 16) % 10 == 0)
         held_out = {
             "random": self._tenth == 0,
@@ -55,17 +55,17 @@ class SpanStudies:
             yield Figure("test texts seen in training", split, np.mean([self._spans[row].text in seen for row in test]))
 
     def opp_model(self, opp115: Opp115) -> Iterator[Figure]:
-        """Table 6: a model of OPP-115's categories, whose first-party class stands in for L4."""
+        """Repeat Table 6: a model of OPP-115's categories, whose first-party class stands in for L4."""
         texts, categories = zip(*opp115.spans(), strict=True)
         names, labels = np.unique(categories, return_inverse=True)
         everything = np.arange(len(self._spans))
-        said = names[self._classify(_inputs(texts, self._recipe), labels, everything, len(names))] == FIRST_PARTY
+        predicted = names[self._classify(_inputs(texts, self._recipe), labels, everything, len(names))] == FIRST_PARTY
         is_l4 = self._labels == MANDATES.index("L4")
         for name, rows in (("websites", ~self._is_broker), ("brokers", self._is_broker), ("random", self._tenth == 0)):
-            yield Figure("F1 L4", name, f1_score(is_l4[rows], said[rows], zero_division=0))
+            yield Figure("F1 L4", name, f1_score(is_l4[rows], predicted[rows], zero_division=0))
 
     def embeddings(self, opp115: Opp115) -> Iterator[Figure]:
-        """Section 5.2 and Table 3: a logistic regression for each mandate, over sentence embeddings."""
+        """Repeat section 5.2 and Table 3: a logistic regression for each mandate, over sentence embeddings."""
         encoder = Network(_SENTENCE_ENCODER.model, {}).encoder.to(self._device).eval()
         paragraphs = [text for policy in opp115.policies() for text in policy]
         inputs = _inputs([*(span.text for span in self._spans), *paragraphs], _SENTENCE_ENCODER)
@@ -76,9 +76,9 @@ class SpanStudies:
         for index, mandate in enumerate(MANDATES):
             truth = self._labels == index
             regression = LogisticRegression(max_iter=300).fit(ours[is_train], truth[is_train])
-            said = regression.predict(ours[is_test])
-            scores.append(f1_score(truth[is_test], said, zero_division=0))
-            accuracies.append(np.mean(said == truth[is_test]))
+            predicted = regression.predict(ours[is_test])
+            scores.append(f1_score(truth[is_test], predicted, zero_division=0))
+            accuracies.append(np.mean(predicted == truth[is_test]))
             yield Figure(mandate, "C3PA F1", scores[-1])
             yield Figure(mandate, "OPP-115 share", regression.predict(theirs).mean())
         yield Figure("mean", "C3PA F1", np.mean(scores))
@@ -94,8 +94,8 @@ class SpanStudies:
     def _classify(self, inputs: list[list[int]], labels: np.ndarray, test: np.ndarray, classes: int) -> np.ndarray:
         """Train on the inputs, and give a label to each of the C3PA spans in `test`."""
         recipe = self._recipe
-        lessons = span_lessons(inputs, labels.tolist(), classes, recipe, self._seed)
-        network = finetune(lessons, recipe, self._seed, self._trainers)[0].to(self._device)
+        plan = span_plan(inputs, labels.tolist(), classes, recipe, self._seed)
+        network = finetune(plan, recipe, self._seed, self._trainers)[0].to(self._device)
         tested = [self._inputs[row] for row in test]
         return pooled(lambda *batch: network(*batch)[HEAD], tested, recipe, self._device).argmax(axis=1)
 

@@ -28,7 +28,7 @@ _COMPANY = "privacy third food birthday cake race computer information gather mu
 def run_studies(
     opp115: Opp115, generic_file: str, trainers: Trainers, *, sizes: Sequence[int], sample: int, epochs: int
 ) -> dict[str, list[Row]]:
-    """The size study has the generic vectors' dimension. The dimension study uses `sample` texts."""
+    """Run and store the studies of domain, of size at the generic dimension, and of dimension on `sample` texts."""
     vectors = {GLOVE: find_vectors(generic_file, trainers.lake)}
     split = Folds.of(opp115, "published" if opp115.has_published_split else "policy")
 
@@ -90,7 +90,7 @@ def _scores_chart(studies: dict[str, list[Row]]) -> bytes:
 
 
 def _terms_chart(spaces: dict[str, Vectors]) -> bytes:
-    """The privacy terms, among words that go with them either in policies or in everyday English."""
+    """Plot privacy terms among the words that go with them in policies or in everyday English, as a PNG."""
     figure = new_figure(9, 4)
     shared = [word for word in _TERMS + _COMPANY if all(word in space.row_of for space in spaces.values())]
     for axes, (name, space) in zip(figure.subplots(1, 2), spaces.items(), strict=True):

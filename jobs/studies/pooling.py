@@ -20,7 +20,7 @@ def pooled(
     recipe: EncoderRecipe,
     device: torch.device,
 ) -> Floats:
-    """A vector for each input, from a function that gives one for each token."""
+    """Return a vector for each input, by pooling those that `by_token` gives for its tokens."""
     distinct = sorted({tuple(tokens) for tokens in inputs}, key=lambda tokens: (len(tokens), tokens))
     vectors = {}
     with torch.inference_mode(), mixed_precision(device), progress("evaluate: spans", len(distinct)) as advance:

@@ -49,17 +49,17 @@ class Folds:
         return cls(split, known, splits.test, np.random.default_rng(0).permutation(len(names))[group_of] % FOLDS)
 
     def parts(self, fold: int) -> tuple[list[LabelledParagraph], list[LabelledParagraph]]:
-        """What to learn from, and what to label."""
+        """Return the paragraphs to train on, and those to label: the fold left out, and then test."""
         train, held = (
             [p for p, own in zip(self.known, self.fold_of, strict=True) if (own == fold) == is_held]
             for is_held in (False, True)
         )
         return train, held + self.test
 
-    def figures(self, said: Sequence[NDArray[np.bool_]]) -> Iterator[Row]:
-        """`said` is by fold."""
+    def figures(self, predicted: Sequence[NDArray[np.bool_]]) -> Iterator[Row]:
+        """Yield the mean and deviation of each F1 over the folds. `predicted` has each fold's labels."""
         scores: dict[str, list[dict[str, float]]] = {"folds": [], "test": []}
-        for fold, own in enumerate(said):
+        for fold, own in enumerate(predicted):
             true = np.stack([paragraph.labels for paragraph in self.parts(fold)[1]]) > 0
             for part, rows in (("folds", slice(-len(self.test))), ("test", slice(-len(self.test), None))):
                 found = score_practices(own[rows], true[rows])
@@ -68,7 +68,7 @@ class Folds:
                     means["macro of nine"] = np.mean(main)
                 scores[part].append(found["by_practice"] | means)
         for measure in (*PRACTICES, "macro of nine", "macro", "micro"):
-            row: Row = {"split": self.name, "measure": measure, "folds": len(said)}
+            row: Row = {"split": self.name, "measure": measure, "folds": len(predicted)}
             for part, by_fold in scores.items():
                 values = [each[measure] for each in by_fold if measure in each]
                 row[f"{part}_mean"] = round(float(np.mean(values)), 3) if values else None
@@ -85,7 +85,7 @@ def cross_validate(
     recipe: Recipe,
     trainers: Trainers,
 ) -> list[Row]:
-    """With a lake, each classifier's table is stored as `studies/practices-<classifier>.parquet`."""
+    """Return each classifier's scores. With a lake, also store them as `studies/practices-<classifier>.parquet`."""
     opp115 = Opp115(data)
     own = [Folds.of(opp115, split) for split in splits or ["published"] * opp115.has_published_split + ["policy"]]
     simple = [classifier for classifier in classifiers if classifier != "bert"]
@@ -101,7 +101,7 @@ def cross_validate(
 
 
 def find_vectors(name: str, lake: str) -> Vectors:
-    """A GloVe or word2vec text file, or a set in the lake."""
+    """Load vectors from a GloVe or word2vec text file, or by their name in the lake."""
     if not Path(name).is_file():
         if "/" in name or name.endswith((".txt", ".vec")):
             raise InputError(f"{name} does not exist.")
@@ -117,7 +117,7 @@ def find_vectors(name: str, lake: str) -> Vectors:
 
 
 def over_vectors(runs: Sequence[tuple[str, str, Folds]], vectors: dict[str, Vectors], folds: int) -> Iterator[Row]:
-    """Each run is a classifier, the name of its vectors and a split. Ray must be up."""
+    """Yield the scores of each run, which is a classifier, the name of its vectors and a split. Ray must be up."""
     import ray
 
     from smallprint.udfs.learn.over_vectors import predict
@@ -138,9 +138,9 @@ def over_vectors(runs: Sequence[tuple[str, str, Folds]], vectors: dict[str, Vect
             )
     with progress("evaluate: folds", len(started)) as advance:
         for at, (classifier, name, split) in enumerate(runs):
-            said = ray.get(started[at * folds : (at + 1) * folds])
+            predicted = ray.get(started[at * folds : (at + 1) * folds])
             advance(folds)
-            yield from ({"classifier": classifier, "vectors": name} | row for row in split.figures(said))
+            yield from ({"classifier": classifier, "vectors": name} | row for row in split.figures(predicted))
 
 
 def fine_tuned(split: Folds, recipe: Recipe, trainers: Trainers, folds: int) -> Iterator[Row]:
@@ -150,19 +150,19 @@ def fine_tuned(split: Folds, recipe: Recipe, trainers: Trainers, folds: int) -> 
     from smallprint.jobs.studies.pooling import pooled
     from smallprint.jobs.train.finetune import finetune, load_tokenizer
     from smallprint.udfs.annotate.windows import Packer
-    from smallprint.udfs.learn.targets.spans import HEAD, paragraph_lessons
+    from smallprint.udfs.learn.targets.spans import HEAD, paragraph_plan
 
     if not (encoder := recipe.encoder):
         raise InputError(f"The recipe {recipe.name} has no encoder. Use practices-small or practices-paper.")
     packer, device = Packer(load_tokenizer(encoder), encoder.length), torch.device("cuda" if trainers.gpu else "cpu")
     torch.set_num_threads(cores(trainers.profile))
-    said = []
+    predicted = []
     for fold in range(folds):
         train, asked = split.parts(fold)
         known, inputs = (
             [packer.alone(own) for own in packer.tokens([p.text for p in part])] for part in (train, asked)
         )
-        lessons = paragraph_lessons(known, np.stack([paragraph.labels for paragraph in train]), encoder, recipe.seed)
-        network = finetune(lessons, encoder, recipe.seed, trainers)[0].to(device)
-        said.append(pooled(lambda *batch, network=network: network(*batch)[HEAD], inputs, encoder, device) > 0)
-    yield from ({"classifier": "bert", "vectors": recipe.name} | row for row in split.figures(said))
+        plan = paragraph_plan(known, np.stack([paragraph.labels for paragraph in train]), encoder, recipe.seed)
+        network = finetune(plan, encoder, recipe.seed, trainers)[0].to(device)
+        predicted.append(pooled(lambda *batch, network=network: network(*batch)[HEAD], inputs, encoder, device) > 0)
+    yield from ({"classifier": "bert", "vectors": recipe.name} | row for row in split.figures(predicted))

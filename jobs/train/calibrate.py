@@ -25,7 +25,7 @@ from smallprint.udfs.text.segment import Segment
 
 
 def _stored(scorer: NgramScorer, path: Path) -> NgramScorer:
-    """As a scan will load it, in half precision."""
+    """Save the scorer, and return it as a scan will load it, in half precision."""
     np.savez_compressed(path, allow_pickle=False, **scorer.arrays())
     return NgramScorer.from_arrays(scorer.arrays())
 

@@ -14,7 +14,7 @@ _MEASURES = {
 
 
 def card(model: ModelFolder, recipe: Recipe, sets: dict[str, tuple[int, str]], recipe_name: str) -> str:
-    """`sets` has, for each task, the number of its examples and their credit."""
+    """Return a model's README. `sets` has, for each task, the number of its examples and their credit."""
     parts = []
     if recipe.encoder:
         pruned = f", pruned by {recipe.pruning.share:.0%}" if recipe.pruning else ""

@@ -40,7 +40,7 @@ class DisclosureTraining:
 
     @property
     def about(self) -> dict[str, Any]:
-        """Its part of `model.json`, before calibration."""
+        """The labels and output columns, for `model.json`."""
         return {"labels": msgspec.to_builtins(list(self._labels.values())), "columns": self.columns}
 
     @cached_property
@@ -56,7 +56,7 @@ class DisclosureTraining:
         return zip(self._examples.policies("train"), self._held_out_logits, strict=True)
 
     def targeted_texts(self) -> list[TargetedText]:
-        """For the encoder."""
+        """Return the training policies with their targets, for the encoder to learn from."""
         if self._recipe.ngrams and self._recipe.encoder and self._recipe.encoder.mandate_words:
             return [TargetedText.of(text, self.columns, logits) for text, logits in self._cross_validated()]
         return [TargetedText.of(text, self.columns, None) for text in self._examples.policies("train")]
@@ -69,7 +69,7 @@ class DisclosureTraining:
             np.savez_compressed(folder / NGRAMS, allow_pickle=False, **scorer.arrays())
 
     def calibrate(self, model: ModelFolder, encoder: Encoder | None) -> dict[str, Any]:
-        """On texts that the scorers never saw. Cross-validating the n-grams gives many more of those."""
+        """Fit the decision layers on texts that the scorers never saw, and return them for `model.json`."""
         scorers = Scorers(model)
         unseen = []
         for text in self._examples.policies("dev"):

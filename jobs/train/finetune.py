@@ -48,13 +48,13 @@ def load_tokenizer(recipe: EncoderRecipe) -> Tokenizer:
 
 
 def finetune(
-    lessons: TrainingPlan, recipe: EncoderRecipe, seed: int, trainers: Trainers, imitation: Imitation | None = None
+    plan: TrainingPlan, recipe: EncoderRecipe, seed: int, trainers: Trainers, imitation: Imitation | None = None
 ) -> tuple[Network, dict[str, Any]]:
-    """The trained network and its last metrics. The same recipe and data resume from the last checkpoint.
+    """Return the trained network and its last metrics. The same recipe and data resume from the last checkpoint.
 
-    With `imitation`, its network learns from its teacher, whose states are the lessons' targets.
+    With `imitation`, its network learns from its teacher, whose states are the plan's targets.
     """
-    name = f"{'-'.join(lessons.heads)}-{fingerprint(recipe, seed, _digest(lessons), _start_digest(recipe), length=12)}"
+    name = f"{'-'.join(plan.heads)}-{fingerprint(recipe, seed, _digest(plan), _start_digest(recipe), length=12)}"
     if imitation:
         name += f"-imitating-{_weights_digest(imitation)}"
     storage = Storage(trainers.lake)
@@ -74,7 +74,7 @@ def finetune(
         config = {"recipe": recipe, "seed": seed, "threads": max(int(share), 1), "steps_done": steps_done}
         trainer = TorchTrainer(
             train_loop,
-            train_loop_config={**config, "lessons": ray.put(lessons), "imitation": ray.put(imitation)},
+            train_loop_config={**config, "plan": ray.put(plan), "imitation": ray.put(imitation)},
             scaling_config=ScalingConfig(
                 num_workers=trainers.workers,
                 use_gpu=trainers.gpu,
@@ -88,26 +88,26 @@ def finetune(
                 checkpoint_config=CheckpointConfig(num_to_keep=2),
             ),
         )
-        with polled_progress("train: steps", len(lessons.batches), lambda: ray.get(steps_done.get.remote())):
+        with polled_progress("train: steps", len(plan.batches), lambda: ray.get(steps_done.get.remote())):
             try:
                 result = trainer.fit()
             except TrainingFailedError as error:
                 raise EngineError(f"Training failed: {cause_of(error)} The same command resumes it.") from error
-        network = imitation.network if imitation else new_network(recipe, lessons)
+        network = imitation.network if imitation else new_network(recipe, plan)
         network.load_state_dict(load_state(result.checkpoint)["network"])
         return network.eval(), result.metrics
 
 
 def cause_of(error: Exception) -> str:
-    """Ray ends its account of a kill for memory with a page on its settings, inside errors of several types."""
+    """Return the cause of a failed training in one line. Ray buries a kill for memory in errors of several types."""
     if "RAY_memory_usage_threshold" in str(error):
         return "the machine ran out of memory. Close other programs, or use fewer --workers or a smaller encoder."
     return str(error).strip().splitlines()[-1]
 
 
-def _digest(lessons: TrainingPlan) -> str:
+def _digest(plan: TrainingPlan) -> str:
     digest = hashlib.sha256()
-    for batch in lessons.batches:
+    for batch in plan.batches:
         for example in batch.examples:
             digest.update(repr((example.tokens, example.stretches)).encode())
             digest.update(example.targets.tobytes() + example.weights.tobytes())
@@ -115,7 +115,7 @@ def _digest(lessons: TrainingPlan) -> str:
 
 
 def _start_digest(recipe: EncoderRecipe) -> str:
-    """A name can come to stand for other weights, whose run must not resume from these checkpoints."""
+    """Hash the weights that training starts from: a name may come to mean others, which must not resume this run."""
     if recipe.start_from:
         return fingerprint(ModelFolder.open(recipe.start_from).manifest["files"])
     digest = hashlib.sha256()
@@ -126,7 +126,7 @@ def _start_digest(recipe: EncoderRecipe) -> str:
 
 
 def _weights_digest(imitation: Imitation) -> str:
-    """The teacher's heads and the network's shapes. Its own weights vary in their last digits from run to run."""
+    """Hash the teacher's heads and the student's shapes. The student's weights vary slightly from run to run."""
     digest = hashlib.sha256(repr([weights.shape for weights in imitation.network.parameters()]).encode())
     for weights in imitation.teacher.parameters():
         digest.update(weights.numpy().tobytes())

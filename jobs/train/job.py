@@ -23,7 +23,7 @@ from smallprint.jobs.train.calibrate import FITTERS
 from smallprint.jobs.train.card import card
 from smallprint.jobs.train.destination import new_model_folder
 from smallprint.jobs.train.disclosures import DisclosureTraining
-from smallprint.jobs.train.tasks import items_by_head, joint_lessons
+from smallprint.jobs.train.tasks import items_by_head, joint_plan
 from smallprint.jobs.train.trainers import Trainers
 from smallprint.models.folder import MANIFEST, TOKENIZER, ModelFolder
 from smallprint.udfs.annotate.encoder import Encoder
@@ -53,7 +53,7 @@ def train_model(
     recipe_name: str,
     labels: Labels | None = None,
 ) -> ModelFolder:
-    """`labels` are defined besides the bundled ones. The model knows those that the data has evidence for."""
+    """Train, score and write a model. Of the bundled labels and `labels`, it learns those that have evidence."""
     labels, threads = bundled_labels() | (labels or {}), cores(trainers.profile)
     with tempfile.TemporaryDirectory() as scratch, new_model_folder(out) as folder:
         sets = {task: read_sets(task, data) for task in tasks if task != "mandates"}
@@ -114,17 +114,17 @@ def _train_encoder(
     tokenizer = load_tokenizer(settings)
     if recipe.pruning:
         require_prunable(settings)
-    lessons = replace(joint_lessons(items, Packer(tokenizer, settings.length), settings, recipe.seed), columns=columns)
-    export(finetune(lessons, settings, recipe.seed, trainers)[0], folder, settings.length)
+    plan = replace(joint_plan(items, Packer(tokenizer, settings.length), settings, recipe.seed), columns=columns)
+    export(finetune(plan, settings, recipe.seed, trainers)[0], folder, settings.length)
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    about: dict[str, Any] = {"encoder": {"length": settings.length, "heads": lessons.heads}}
+    about: dict[str, Any] = {"encoder": {"length": settings.length, "heads": plan.heads}}
     return about | ({"role_tags": role_tags(items["roles"])} if "roles" in items else {})
 
 
 def _prune_encoder(
     teacher: ModelFolder, items: dict[str, list[Any]], examples: Examples | None, recipe: Recipe, trainers: Trainers
 ) -> None:
-    """The student takes the teacher's place in its folder. It gives the same scores, so it keeps the calibration."""
+    """Replace the folder's encoder by a pruned student. That gives the same scores, so the calibration stays."""
     from smallprint.jobs.train.refit_roles import refit_roles
     from smallprint.jobs.train.shrink import shrink
     from smallprint.models.encoders.export import export
@@ -138,10 +138,10 @@ def _prune_encoder(
         texts, random = partial(examples.policies, "train"), np.random.default_rng(recipe.seed)
         windows += policy_windows(texts, teacher.manifest["columns"], packer, recipe.pruning.words, random)
     once = msgspec.structs.replace(recipe.encoder, epochs=1, task_epochs={}, hidden_tokens=0.0, start_from=None)
-    for batch in joint_lessons(items, packer, once, recipe.seed).batches:
+    for batch in joint_plan(items, packer, once, recipe.seed).batches:
         windows += map(without_targets, batch.examples)
     student = shrink(teacher, windows, once, recipe.pruning, recipe.seed, trainers)
     if "roles" in items:
         # More epochs score higher on PropBank's web text, and worse on policies, where the student is near its teacher.
-        refit_roles(student, joint_lessons({"roles": items["roles"]}, packer, once, recipe.seed).batches, recipe.seed)
+        refit_roles(student, joint_plan({"roles": items["roles"]}, packer, once, recipe.seed).batches, recipe.seed)
     export(student, teacher.path, once.length)

@@ -25,20 +25,20 @@ STATE = "state.pt"
 _MOST_TOKENS_ON_A_CPU = 2048
 
 
-def new_network(recipe: EncoderRecipe, lessons: TrainingPlan) -> Network:
+def new_network(recipe: EncoderRecipe, plan: TrainingPlan) -> Network:
     hidden_head = recipe.pooling == "first"
     network = Network(
-        recipe.model, lessons.heads, dropout=recipe.dropout, hidden_head=hidden_head, role_tags=lessons.role_tags
+        recipe.model, plan.heads, dropout=recipe.dropout, hidden_head=hidden_head, role_tags=plan.role_tags
     )
-    if not lessons.exclusive:
-        _start_from_base_rates(network, lessons)
+    if not plan.exclusive:
+        _start_from_base_rates(network, plan)
     if recipe.start_from:
-        _take_weights(network, ModelFolder.open(recipe.start_from), recipe, lessons.columns)
+        _take_weights(network, ModelFolder.open(recipe.start_from), recipe, plan.columns)
     return network
 
 
 def _take_weights(network: Network, model: ModelFolder, recipe: EncoderRecipe, columns: list[str]) -> None:
-    """Its encoder, its heads of the same size, and the outputs for disclosures that have the same names."""
+    """Copy from `model` its encoder, its heads of the same size, and the disclosure outputs of the same names."""
     trained = stored_network(model, dropout=recipe.dropout, with_roles=True)
     network.encoder = trained.encoder
     ours, theirs = network.state_dict(), trained.state_dict()
@@ -53,31 +53,31 @@ def _take_weights(network: Network, model: ModelFolder, recipe: EncoderRecipe, c
 
 def train_loop(config: dict[str, Any]) -> None:
     recipe: EncoderRecipe = config["recipe"]
-    lessons: TrainingPlan = ray.get(config["lessons"])
+    plan: TrainingPlan = ray.get(config["plan"])
     context, device = ray.train.get_context(), ray.train.torch.get_device()
     rank, workers = context.get_world_rank(), context.get_world_size()
     torch.set_num_threads(config["threads"])
     torch.manual_seed(config["seed"])
     imitation = ray.get(config["imitation"])
-    objective = (imitation or _from_scratch(recipe, lessons)).to(device)
+    objective = (imitation or _from_scratch(recipe, plan)).to(device)
     network = objective.network
     optimizer = imitation_optimizer(network) if imitation else _optimizer(network, recipe)
     done = _restore(network, optimizer)
     # A step trains one head, and leaves the others unused.
     model = ray.train.torch.prepare_model(objective, parallel_strategy_kwargs={"find_unused_parameters": True})
-    steps = len(lessons.batches)
+    steps = len(plan.batches)
     losses = []
     for step in range(done, steps):
         torch.manual_seed(config["seed"] + step * workers + rank)
         pace = min((step + 1) / max(recipe.warmup * steps, 1), (steps - step) / ((1 - recipe.warmup) * steps))
         for group, rate in zip(optimizer.param_groups, (recipe.learning_rate, recipe.head_learning_rate), strict=True):
             group["lr"] = rate * pace
-        head, batch = lessons.batches[step]
+        head, batch = plan.batches[step]
         # Every worker must take every step, even one that a short batch leaves with nothing.
         mine, weight = batch[rank::workers] or batch[:1], (rank < len(batch)) * workers / recipe.batch
         # Imitation's loss is no plain sum over the examples.
         parts = [mine] if imitation or device.type != "cpu" else in_parts(mine, _MOST_TOKENS_ON_A_CPU)
-        losses.append(add_gradients(model, head, parts, lessons.exclusive, weight))
+        losses.append(add_gradients(model, head, parts, plan.exclusive, weight))
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
@@ -89,7 +89,7 @@ def train_loop(config: dict[str, Any]) -> None:
 
 
 def add_gradients(model: Any, head: str, parts: list[list[Example]], exclusive: bool, weight: float) -> float:
-    """Returns the loss. Workers may have different numbers of parts, so they share gradients only after the last."""
+    """Backpropagate each part and return the loss. Workers' parts differ in number, so they sync after the last."""
     total = 0.0
     for part in parts:
         with nullcontext() if part is parts[-1] else getattr(model, "no_sync", nullcontext)():
@@ -99,8 +99,8 @@ def add_gradients(model: Any, head: str, parts: list[list[Example]], exclusive: 
     return total
 
 
-def _from_scratch(recipe: EncoderRecipe, lessons: TrainingPlan) -> Losses:
-    network = new_network(recipe, lessons).train()
+def _from_scratch(recipe: EncoderRecipe, plan: TrainingPlan) -> Losses:
+    network = new_network(recipe, plan).train()
     network.encoder.get_input_embeddings().requires_grad_(recipe.train_embeddings)
     return Losses(network)
 
@@ -123,9 +123,9 @@ def imitation_optimizer(network: Network) -> torch.optim.Optimizer:
     return MuonAndAdamW(groups, weight_decay=0, fused=True)
 
 
-def _start_from_base_rates(network: Network, lessons: TrainingPlan) -> None:
+def _start_from_base_rates(network: Network, plan: TrainingPlan) -> None:
     for head, layers in network.heads.items():
-        examples = [example for name, batch in lessons.batches[:2000] if name == head for example in batch]
+        examples = [example for name, batch in plan.batches[:2000] if name == head for example in batch]
         targets = np.concatenate([example.targets for example in examples])
         weights = np.concatenate([example.weights.reshape(len(example.targets), -1) for example in examples]) + 1e-9
         *_, bias = layers.parameters()
@@ -143,7 +143,7 @@ def _save(network: Network, optimizer: torch.optim.Optimizer, metrics: dict[str,
 
 
 def _restore(network: Network, optimizer: torch.optim.Optimizer) -> int:
-    """The number of steps already taken."""
+    """Load the last checkpoint, if there is one, and return the number of steps already taken."""
     if not (checkpoint := ray.train.get_checkpoint()):
         return 0
     state = load_state(checkpoint)

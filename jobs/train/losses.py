@@ -1,4 +1,4 @@
-"""How wrong a network is about a batch."""
+"""The training losses of the encoder's heads and of its role tagger."""
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ _ROLE_WEIGHT = 0.03
 
 
 class Losses(torch.nn.Module):
-    """A module, so that the whole of a step lies inside one forward pass, as distributed training needs."""
+    """A network with its loss, so that a whole step lies inside one forward pass, as distributed training needs."""
 
     def __init__(self, network: Network) -> None:
         super().__init__()
@@ -46,7 +46,7 @@ def _stretch_loss(logits: torch.Tensor, examples: list[Example], exclusive: bool
 
 
 def role_loss(tagger: torch.nn.Module, states: torch.Tensor, examples: list[Example]) -> torch.Tensor:
-    """Sentences of like length go together, each followed by zeros."""
+    """Return the role tagger's cross-entropy. Sentences of like length go together, each followed by zeros."""
     by_length: dict[int, list[tuple[int, int, int, np.ndarray]]] = {}
     for row, example in enumerate(examples):
         for frame in example.frames:

@@ -11,7 +11,7 @@ _LEARNING_RATE = 4e-4
 
 
 def refit_roles(network: Network, batches: list[Batch], seed: int) -> None:
-    """Only the tagger learns. It is small, so this takes a CPU minutes and needs no workers."""
+    """Train the role tagger alone. It is small, so this takes a CPU minutes and needs no workers."""
     assert network.role_tagger
     device = torch.device("cpu")
     network.eval()

@@ -52,7 +52,7 @@ def shrink(
 
 
 def _with_states(teacher: ModelFolder, windows: list[Example], *, threads: int) -> list[Example]:
-    """The teacher reads each window once, however many times the student does."""
+    """Return the windows with the teacher's states as their targets, so that the teacher reads each only once."""
     results = OnnxEncoder(teacher.path, threads=threads).run([window.tokens for window in windows], ["states"])
     return [
         replace(window, targets=states.astype(np.float16)) for window, (states,) in zip(windows, results, strict=True)

@@ -29,7 +29,7 @@ _EXAMPLES: dict[str, Callable[[Sequence[Any], Packer, EncoderRecipe, np.random.G
 
 
 def items_by_head(sets: dict[str, Sets]) -> dict[str, list[Any]]:
-    """Each task has a head of its name. Flows have a second, for who gets which data."""
+    """Group the training items by the head that they train: their task's, or `sharing`, which flows have besides."""
     items = defaultdict(list)
     for task, each in sets.items():
         for item in training_part(each):
@@ -37,8 +37,8 @@ def items_by_head(sets: dict[str, Sets]) -> dict[str, list[Any]]:
     return items
 
 
-def joint_lessons(items: dict[str, list[Any]], packer: Packer, recipe: EncoderRecipe, seed: int) -> TrainingPlan:
-    """`items` are the labelled items of each task."""
+def joint_plan(items: dict[str, list[Any]], packer: Packer, recipe: EncoderRecipe, seed: int) -> TrainingPlan:
+    """Return the batches that train all heads together, from the labelled items of each head."""
     random = np.random.default_rng(seed)
     by_task = []
     for task, own in items.items():

@@ -40,11 +40,11 @@ class SrlArchive:
         self.most_pieces = self._bert.config.max_position_embeddings - 2
 
     def pieces(self, word: str) -> list[int]:
-        """By WordPiece alone: AllenNLP does not split a word at its punctuation first."""
+        """Return a word's token ids, by WordPiece alone: AllenNLP does not split at punctuation first."""
         return [piece.id for piece in self._tokenizer.backend_tokenizer.model.tokenize(word.lower())]
 
     def probabilities(self, words: Sequence[list[int]], verb: int) -> NDArray[np.float32]:
-        """By piece, [CLS] and [SEP] included, and tag."""
+        """Return the role probabilities for one verb, with shape (pieces with [CLS] and [SEP], tags)."""
         tokens = [
             self._tokenizer.cls_token_id,
             *(piece for word in words for piece in word),
@@ -57,7 +57,7 @@ class SrlArchive:
 
 
 def _members(path: Path) -> dict[str, bytes]:
-    """Read into memory, so that no name in the archive becomes a path."""
+    """Read the archive's three files into memory, so that no name in it becomes a path."""
     if path.is_dir():
         return {name: (path / name).read_bytes() for name in _MEMBERS}
     with tarfile.open(path) as archive:

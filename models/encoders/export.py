@@ -21,7 +21,7 @@ from smallprint.models.session import open_session
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """The exporter and the quantiser give advice that does not apply here."""
+    """Silence the exporter and the quantiser, whose advice does not apply here."""
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -32,7 +32,7 @@ def _quietly() -> Iterator[None]:
 
 @_quietly()
 def export(network: Network, folder: Path, length: int = 192) -> None:
-    """For one unpadded window at a time, of up to `length` tokens, with an output for each head."""
+    """Write the network into `folder`. It takes one unpadded window of up to `length` tokens, and outputs each head."""
     program = torch.onnx.export(
         network.eval(),
         (torch.ones((1, 9), dtype=torch.long),),
@@ -56,7 +56,7 @@ def export(network: Network, folder: Path, length: int = 192) -> None:
 
 
 def _name_transposed_weights(graph: onnx.GraphProto, network: Network) -> None:
-    """The exporter gives them numbers. With their names back, torch can load the same file for a GPU."""
+    """Give back the names that the exporter replaced by numbers, so that torch can load the file for a GPU."""
     linear = {name: each.weight for name, each in network.named_modules() if isinstance(each, torch.nn.Linear)}
     name_of = {weight.detach().numpy().T.tobytes(): f"{name}.weight.T" for name, weight in linear.items()}
     renamed = {}
@@ -68,7 +68,7 @@ def _name_transposed_weights(graph: onnx.GraphProto, network: Network) -> None:
 
 
 def _without_empty_mask(model: onnx.ModelProto, length: int) -> onnx.ModelProto:
-    """With no padding, most encoders add only zeros before each softmax. Those with local attention keep their mask."""
+    """Remove the attention mask, which adds only zeros to an unpadded window, unless that changes the output."""
     lean = copy.deepcopy(model)
     makers = {name: node for node in lean.graph.node for name in node.output}
     for softmax in (node for node in lean.graph.node if node.op_type == "Softmax"):

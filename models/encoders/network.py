@@ -23,7 +23,7 @@ class RoleTagger(torch.nn.Module):
         self.tags = torch.nn.Linear(_ROLE_WIDTH * 7 // 3, tags)
 
     def forward(self, states: torch.Tensor, verbs: torch.Tensor) -> torch.Tensor:
-        """`states` has a sentence for each of `verbs`, which are positions in it."""
+        """Return logits of shape (sentences, tokens, tags). `verbs` has the position of one verb in each sentence."""
         distances = torch.arange(states.shape[1], device=states.device)[None] - verbs[:, None]
         verb = self.verb((states * (distances == 0)[..., None]).sum(dim=1, keepdim=True))
         word = self.dropout(self.word(states))
@@ -33,7 +33,7 @@ class RoleTagger(torch.nn.Module):
 
 
 class Network(torch.nn.Module):
-    """Every head scores every token. A segment's score is the mean over its tokens."""
+    """A transformer with a head for each task. A head scores every token, and a segment gets its tokens' mean."""
 
     def __init__(
         self,
@@ -68,18 +68,18 @@ class Network(torch.nn.Module):
 
 
 def _as_autocast(_: torch.nn.Module, inputs: object, states: torch.Tensor) -> torch.Tensor:
-    """Otherwise a CPU converts the states to and from fp32 at every layer, which takes a quarter of a training step."""
+    """Keep a LayerNorm's output in bf16 on a CPU. Converting at every layer takes a quarter of a training step."""
     return states.bfloat16() if torch.is_autocast_enabled("cpu") else states
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
-    """bf16 where the hardware has it. Elsewhere it is emulated, and slower than fp32."""
+    """Return a context that uses bf16 where the hardware has it. Elsewhere bf16 is slower than fp32."""
     has_bf16 = torch.cuda.is_bf16_supported(False) if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, dtype=torch.bfloat16, enabled=has_bf16)
 
 
 def padded(inputs: Sequence[Sequence[int]], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
-    """A batch of tokens, and its mask."""
+    """Return the inputs padded to one length, and the mask of their real tokens."""
     tokens = torch.zeros((len(inputs), -(-max(map(len, inputs)) // _LENGTH_STEP) * _LENGTH_STEP), dtype=torch.long)
     mask = torch.zeros_like(tokens)
     for row, own in enumerate(inputs):
@@ -89,7 +89,7 @@ def padded(inputs: Sequence[Sequence[int]], device: torch.device) -> tuple[torch
 
 
 def stretch_sums(by_token: torch.Tensor, stretches: Sequence[Sequence[tuple[int, int]]]) -> torch.Tensor:
-    """A row for each stretch of each window, in order."""
+    """Sum a tensor of shape (windows, tokens, labels) over each stretch, to shape (all stretches, labels)."""
     places = [(row, start, end) for row, of_window in enumerate(stretches) for start, end in of_window]
     rows, starts, ends = torch.tensor(places, device=by_token.device).T
     sums = torch.nn.functional.pad(by_token.cumsum(dim=1), (0, 0, 1, 0))

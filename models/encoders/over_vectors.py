@@ -29,6 +29,6 @@ class Cnn(nn.Module):
         self.last = nn.Linear(filters, labels)
 
     def forward(self, vectors: torch.Tensor) -> torch.Tensor:
-        """By paragraph, word and dimension."""
+        """Return each paragraph's logits, from `vectors` of shape (paragraphs, words, dimensions)."""
         hidden = nn.functional.max_pool1d(self.first(vectors.transpose(1, 2)).relu(), 4)
         return self.last(nn.functional.dropout(self.second(hidden).relu().amax(dim=2), 0.3, self.training))

@@ -19,7 +19,7 @@ _ATTENTION_COST = 5
 
 
 class _Block:
-    """Attention or feed-forward: `feeders` make the units, and `mixer` adds them up."""
+    """An attention or feed-forward block. Its `feeders` compute the units, and its `mixer` adds them up."""
 
     def __init__(self, feeders: list[Any], mixer: Any, *, unit: int, units_a_step: int, unit_cost: int) -> None:
         self.feeders, self.mixer = feeders, mixer
@@ -34,7 +34,7 @@ class _Block:
         return len(self._kept) // self._unit * self._unit_cost
 
     def observe(self, inputs: torch.Tensor, gradients: torch.Tensor) -> None:
-        """Of the mixer, by token."""
+        """Accumulate the statistics of the mixer's inputs and output gradients, which have a row for each token."""
         self._tokens += len(inputs)
         self._sums += inputs.sum(dim=0)
         self._products += inputs.T @ inputs
@@ -49,7 +49,7 @@ class _Block:
         self._choose()
 
     def _choose(self) -> None:
-        """The columns of the next unit to go, and its `harm`: how much the loss grows for the time that is saved."""
+        """Choose the next unit to go, and set `harm`: how much the loss grows for the time that is saved."""
         units = self._kept.view(-1, self._unit)
         inverses = self._inverse[units[:, :, None], units[:, None, :]]
         harms = (self._weighed[units] @ self._weights[units].mT * torch.linalg.inv(inverses)).sum(dim=(1, 2))
@@ -79,7 +79,7 @@ def _set(linear: Any, weight: torch.Tensor, bias: torch.Tensor) -> None:
 
 
 def is_prunable(encoder: torch.nn.Module) -> bool:
-    """Whether its layers are laid out as BERT's."""
+    """Return whether the encoder's layers are laid out as BERT's."""
     return "encoder.layer.0.attention.self.query" in dict(encoder.named_modules())
 
 

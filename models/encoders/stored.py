@@ -34,7 +34,7 @@ def stored_network(model: ModelFolder, *, dropout: float = 0.0, with_roles: bool
 
 
 def _arrays(model: onnx.ModelProto) -> dict[str, np.ndarray]:
-    """By name, with those in int8 made floats again."""
+    """Return an ONNX model's weights by name, with those in int8 made floats again."""
     arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
     floats = {}
     for name, array in arrays.items():
@@ -49,7 +49,7 @@ def _arrays(model: onnx.ModelProto) -> dict[str, np.ndarray]:
 
 
 def _role_weights(path: Path) -> dict[str, np.ndarray]:
-    """Its exporter numbers the matrices, so they are found by the operators that use them."""
+    """Return the role tagger's weights under torch's names. The export numbers them, so their operators tell."""
     model = onnx.load(path)
     weights = _arrays(model)
     layer = 0

@@ -1,1 +1,1 @@
-"""What runs an exported encoder."""
+"""Runs an exported encoder, on a CPU or a GPU."""

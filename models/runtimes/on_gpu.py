@@ -26,7 +26,7 @@ class TorchEncoder:
             self._network = network.to(self._device)
 
     def run(self, windows: Sequence[list[int]], outputs: Sequence[str], stretches: Stretches = ()) -> list[Outputs]:
-        """In batches of like length. The budget of tokens is halved, for good, whenever memory runs out."""
+        """Encode the windows in batches of like length. `batch_tokens` is halved for good whenever memory runs out."""
         waiting = sorted(range(len(windows)), key=lambda at: -len(windows[at]))
         results: dict[int, Outputs] = {}
         while waiting:
@@ -64,7 +64,7 @@ class TorchEncoder:
 
 @contextmanager
 def _stopping_on_failure() -> Iterator[None]:
-    """A device that has failed fails on every later text too, so its error is the run's and not a text's."""
+    """Turn a device's failure into an error of the whole run, since every later text would fail too."""
     try:
         yield
     except (RuntimeError, FloatingPointError) as error:

@@ -40,11 +40,11 @@ def test_a_batch_in_parts_gives_the_gradients_of_the_whole(tiny_encoder):
 
 @pytest.mark.cluster
 def test_two_workers_with_unlike_numbers_of_parts_learn_as_one_does(engines, tiny_encoder, tmp_path):
-    lessons = TrainingPlan([Batch("spans", examples(*range(500, 491, -1)))] * 3, exclusive=True)
+    plan = TrainingPlan([Batch("spans", examples(*range(500, 491, -1)))] * 3, exclusive=True)
     recipe, learnt = EncoderRecipe(model=tiny_encoder, batch=9, dropout=0, learning_rate=0.01), []
     for workers in (1, 2):
         trainers = Trainers(str(tmp_path / str(workers)), Profile(cores=2), workers=workers)
-        learnt.append(finetune(lessons, recipe, 0, trainers)[0].encoder.get_input_embeddings().weight)
+        learnt.append(finetune(plan, recipe, 0, trainers)[0].encoder.get_input_embeddings().weight)
     moved = learnt[0] - Network(tiny_encoder, {}).encoder.get_input_embeddings().weight
     assert (learnt[1] - learnt[0]).norm() < 0.2 * moved.norm()
 

@@ -40,6 +40,6 @@ def test_another_kind_of_encoder_runs_on_both_runtimes_and_training_goes_on_from
     assert np.allclose(*roles, atol=0.02)
 
     example = Example([1], [(0, 1)], np.zeros((1, 3), np.float32), np.ones(1, np.float32))
-    lessons = TrainingPlan([Batch("mandates", [example])], columns=["b", "new", "a"])
-    continued = new_network(EncoderRecipe(model=str(tmp_path / "base"), start_from=str(tmp_path)), lessons)
+    plan = TrainingPlan([Batch("mandates", [example])], columns=["b", "new", "a"])
+    continued = new_network(EncoderRecipe(model=str(tmp_path / "base"), start_from=str(tmp_path)), plan)
     assert torch.equal(continued.heads["mandates"][0].weight[[2, 0]], again.heads["mandates"][0].weight)

@@ -1,1 +1,1 @@
-"""What models make of a text."""
+"""The models that read a text's segments, and what they find: disclosures, practices, flows and sharing."""

@@ -27,22 +27,25 @@ _MOST_IN_FULL_PRECISION = 300
 
 @dataclass
 class Encoded:
+    """The encoder's output for one text."""
+
     logits: dict[str, Floats]
-    """For each head that is not pooled, by token and label. The tokens are those of all segments, in order."""
+    """For each head that is not pooled, an array of shape (tokens of all segments, labels)."""
     bounds: Indices
     """Where each segment's tokens start, and where the last one's end."""
     states: dict[int, Floats]
-    """By position. They are large, so only the segments that may hold a flow keep theirs."""
+    """The last layer's vectors, by segment position. They are large, so are kept only where a flow may be."""
     skimmed: list[int] = field(default_factory=list)
     """Segments in windows with no promise of a mandate. They were read only if another head needed them."""
     sums: dict[str, Floats] = field(default_factory=dict)
-    """For each pooled head, by segment and label."""
+    """For each pooled head, the sums of its tokens' logits, with shape (segments, labels)."""
 
     def of(self, head: str, position: int) -> Floats:
+        """Return a head's logits for the segment at `position`, with shape (tokens, labels)."""
         return self.logits[head][self.bounds[position] : self.bounds[position + 1]]
 
     def means(self, head: str, firsts: Indices | None = None) -> Floats:
-        """By segment, or by the runs of segments that start at `firsts`."""
+        """Return a head's mean logits for each segment, or for each run of segments that starts at one of `firsts`."""
         counts = np.diff(self.bounds)
         sums = self.sums.get(head)
         if sums is None:
@@ -63,7 +66,7 @@ class Encoder:
     def encode(
         self, texts: Sequence[Sequence[Segment]], heads: Sequence[str], promising: Sequence[Flags] = ()
     ) -> Iterator[Encoded]:
-        """`heads` may end with `states`. `promising` is by text and segment, and says where a mandate may be."""
+        """Yield each text's output for `heads`, which may include `states`. `promising` flags the segments to tag."""
         packed = [self.packer.pack(segments) for segments in texts]
         skimmed: list[list[int]] = [[] for _ in texts]
         for at, flags in enumerate(promising):

@@ -10,6 +10,7 @@ _REMEMBERED = 50_000
 
 
 def any_term(terms: Iterable[str]) -> re.Pattern[str]:
+    """Compile a pattern that matches any of the terms at the start of a word."""
     return re.compile(rf"\b(?:{'|'.join(terms)})")
 
 
@@ -34,6 +35,7 @@ class Glossary:
 
 
 def _forms(verb: str) -> list[str]:
+    """Return the regular inflections of a verb, with some misspelt ones that do no harm."""
     stems = {verb.removesuffix("e"), verb + verb[-1]} if verb[-1] != "e" else {verb[:-1]}
     third = f"{verb}es" if verb[-1] in "sh" else f"{verb}s"
     forms = [verb, third, *(stem + ending for stem in stems for ending in ("ed", "ing"))]

@@ -1,4 +1,4 @@
-"""Whether a verb is denied: "we never sell" must not read as a sale."""
+"""Tells by grammar whether a verb is denied: "we never sell" must not read as a sale."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -19,7 +19,7 @@ _CLAUSE_ENDS = frozenset((",", ";", ":", "but", "however"))
 
 
 def is_negated(words: Sequence[str], verb: int | None, glossary: Glossary) -> bool:
-    """`words` are in lower case."""
+    """Return whether the clause denies the verb at index `verb`, as in "we never sell". `words` are in lower case."""
     if verb is None:
         return False
     # "We sell no data."
@@ -48,16 +48,18 @@ def is_negated(words: Sequence[str], verb: int | None, glossary: Glossary) -> bo
 
 
 def has_exception(words: Sequence[str], verb: int, lemma: str) -> bool:
-    """PolicyIE reads "we do not share it unless you ask" as a flow on a condition. A sale stays denied."""
+    """Return whether an exception follows a verb other than a sale, as in "we do not share it unless you ask"."""
     clause = takewhile(lambda word: word not in (";", "but", "however"), words[verb:])
     return lemma not in SALES and not _EXCEPTIONS.isdisjoint(clause)
 
 
 def denied_verbs(words: Sequence[str], glossary: Glossary) -> list[int]:
+    """Return the indices of the glossary's verbs that the sentence denies."""
     return [at for at, word in enumerate(words) if word in glossary.lemma_of and is_negated(words, at, glossary)]
 
 
 def _lies_between(words: Sequence[str], at: int, glossary: Glossary) -> bool:
+    """Return whether the word at `at` can stand between a negation and its verb, as "ever" can."""
     word = words[at]
     if word == "only":
         return False

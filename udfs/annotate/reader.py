@@ -21,6 +21,8 @@ from smallprint.udfs.text.segment import Segment
 
 @dataclass
 class Annotation:
+    """All that a model found in one text."""
+
     tags: Tags | None = None
     practices: list[Tag] = field(default_factory=list)
     flows: list[dict[str, Any]] = field(default_factory=list)
@@ -33,7 +35,7 @@ class Reader:
     def __init__(self, work: Work, *, threads: int = 1, runtime: Runtime | None = None) -> None:
         model, self._tasks = work.model, work.tasks
         self._encoder = Encoder(model, threads=threads, runtime=runtime) if model.manifest.get("encoder") else None
-        self._tagger = Tagger.load(model) if "mandates" in work.tasks else None
+        self._tagger = Tagger(model) if "mandates" in work.tasks else None
         self._flows = self._sharing = None
         if "flows" in work.tasks:
             self._flows = FlowFinder(model, self._encoder, work.flow_method, work.srl_archive)
@@ -49,7 +51,7 @@ class Reader:
         return next(self.read_all([segments]))
 
     def read_all(self, texts: Sequence[Sequence[Segment]], tasks: Sequence[str] = ()) -> Iterator[Annotation]:
-        """Several texts at once let a GPU fill its batches. `tasks` picks some of those that were loaded."""
+        """Annotate several texts at once, so that a GPU fills its batches. `tasks` picks some of the loaded tasks."""
         tasks = tasks or self._tasks
         tagger = self._tagger if "mandates" in tasks else None
         finder = self._flows if "flows" in tasks else None

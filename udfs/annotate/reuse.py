@@ -15,11 +15,11 @@ class Runtime(Protocol):
     def run(
         self, windows: Sequence[list[int]], outputs: Sequence[str], stretches: Stretches = ()
     ) -> Iterable[Sequence[Floats]]:
-        """For each window, each output by token, or by stretch if it is pooled."""
+        """Return each window's outputs, with a row for each token, or for each stretch if the head is pooled."""
 
 
 class CachedRuntime:
-    """The key is the encoder's whole input, so a result is the one that it would give again."""
+    """A runtime behind an LRU cache. The key is the encoder's whole input, so the cache changes no result."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime

@@ -1,4 +1,4 @@
-"""What a model says of a text, as the lake stores it."""
+"""The labels and disclosures that a model finds in a text, as the lake stores them."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ SELLS, POINTER = FACTS
 
 
 class Tag(NamedTuple):
+    """A label on the segment at `position`."""
+
     position: int
     label: str
     score: float
@@ -16,7 +18,7 @@ class Tag(NamedTuple):
 class Disclosure(NamedTuple):
     label: str
     score: float
-    """The chance that the text makes the disclosure."""
+    """The probability that the text makes the disclosure."""
     evidence: list[int]
     """The segments that make it, the one to cite first. Empty if the text does not make it."""
     nearest: int

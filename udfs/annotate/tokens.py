@@ -1,4 +1,4 @@
-"""Cuts texts into an encoder's tokens."""
+"""Splits texts into an encoder's tokens."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,6 +13,8 @@ _REMEMBERED_WORDS = 100_000
 
 
 class TextTokenizer:
+    """Tokenizes each text whole, which suits any tokenizer."""
+
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
 
@@ -24,7 +26,7 @@ class TextTokenizer:
 
 
 class CachedWordTokenizer:
-    """The same result, several times sooner, for a tokenizer to which a word's neighbours make no difference."""
+    """Tokenizes each distinct word once. It is several times faster, for a tokenizer that ignores neighbours."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
@@ -43,7 +45,7 @@ class CachedWordTokenizer:
         return tuple(self._tokenizer.encode(word, add_special_tokens=False).ids)
 
     def _find_steps(self, word: str) -> tuple[int, ...]:
-        """In threes: each token's start, its end and 0; then two zeros and how far on the next word starts."""
+        """Return (start, end, 0) for each of the word's tokens, then (0, 0, distance to the next word), flattened."""
         offsets = self._tokenizer.encode(word, add_special_tokens=False).offsets
         return *(number for start, end in offsets for number in (start, end, 0)), 0, 0, len(word) + 1
 

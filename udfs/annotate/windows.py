@@ -14,6 +14,8 @@ _COLUMN_TOKENS = 16
 
 @dataclass
 class Window:
+    """One input of the encoder: the tokens of some neighbouring segments, after those of their headings."""
+
     tokens: list[int]
     pieces: list[tuple[int, int, int]] = field(default_factory=list)
     """Position of a segment, and where its tokens start and end. A long segment has several pieces."""
@@ -30,29 +32,29 @@ class Packer:
         # A policy that says "[SEP]" means the five characters.
         tokenizer.encode_special_tokens = True
         self._tokenizer = tokenizer
-        self._cutter = fastest_tokenizer(tokenizer)
+        self._fastest = fastest_tokenizer(tokenizer)
         self._length = length
         wrapped = tokenizer.encode("").ids
         self._start, self._separator = wrapped[:-1], wrapped[-1:]
 
     def tokens(self, texts: Sequence[str]) -> list[list[int]]:
-        return self._cutter.tokens(texts)
+        return self._fastest.tokens(texts)
 
     def offsets(self, text: str) -> Indices:
-        """Where each of a text's tokens starts and ends."""
-        return self._cutter.offsets(text)
+        """Return the character offsets of the text's tokens, with shape (tokens, 2)."""
+        return self._fastest.offsets(text)
 
     @property
     def blank(self) -> int:
-        """The token that stands for a hidden word."""
+        """The id of the mask token, which stands for a hidden word in training."""
         return next((at for name in ("[MASK]", "<mask>") if (at := self._tokenizer.token_to_id(name))), 0)
 
     def alone(self, tokens: list[int]) -> list[int]:
-        """One passage as a whole input, truncated."""
+        """Return one passage's tokens as a whole input, truncated and with the special tokens around them."""
         return self._start + tokens[: self._length - len(self._start) - 1] + self._separator
 
     def pack(self, segments: Sequence[Segment], *, first_length: int | None = None) -> list[Window]:
-        """Each window opens with the headings and list lead-in above it. `first_length` shifts all the cuts."""
+        """Pack segments into windows that open with their headings and lead-in. `first_length` shifts all the cuts."""
         contexts = list({segment.context for segment in segments})
         context_tokens = dict(zip(contexts, self.tokens(contexts), strict=True))
         column_tokens = dict(zip(contexts, self.tokens([f"{c.rpartition(' > ')[2]}:" for c in contexts]), strict=True))

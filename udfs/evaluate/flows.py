@@ -12,7 +12,7 @@ _FILLER = frozenset("a an and as by for from in including of on or s such the to
 
 
 def score_flows(find: Callable[[str], list[dict[str, Any]]], statements: Sequence[FlowExample]) -> dict[str, Any]:
-    """By word: the sets of content words. By phrase: two phrases match when their words do at F1 0.5 or more."""
+    """Score `find` by content word, and by phrase: two phrases match when their words do at F1 0.5 or more."""
     by_word: dict[str, F1Counts] = defaultdict(F1Counts)
     by_phrase: dict[str, F1Counts] = defaultdict(F1Counts)
     rates: dict[str, list[bool]] = defaultdict(list)
@@ -26,10 +26,10 @@ def score_flows(find: Callable[[str], list[dict[str, Any]]], statements: Sequenc
             rate = "negation_found" if statement.spans["negation"] else "negation_invented"
             rates[rate].append(any(flow["negated"] for flow in flows))
         for parameter in statement.scored:
-            said = _contents(phrase for flow in flows for phrase in flow[parameter])
+            predicted = _contents(phrase for flow in flows for phrase in flow[parameter])
             true = _contents(statement.phrases(parameter))
-            by_word[parameter].add(frozenset().union(*said), frozenset().union(*true))
-            by_phrase[parameter].add(_matched(said, true), set(true))
+            by_word[parameter].add(frozenset().union(*predicted), frozenset().union(*true))
+            by_phrase[parameter].add(_matched(predicted, true), set(true))
     scored = [parameter for parameter in PARAMETERS if by_word[parameter].true]
     return {
         "statements": sum(bool(statement.has_flow) for statement in statements),
@@ -49,10 +49,10 @@ def _contents(phrases: Iterable[str]) -> list[frozenset[str]]:
     return list(filter(None, dict.fromkeys(map(content_words, phrases))))
 
 
-def _matched(said: list[frozenset[str]], true: list[frozenset[str]]) -> set[object]:
-    """Each phrase said, as the true one that it stands for or else as its number."""
+def _matched(predicted: list[frozenset[str]], true: list[frozenset[str]]) -> set[object]:
+    """Replace each predicted phrase by the true one that it matches, or else by its own index."""
     matched: set[object] = set()
-    for number, phrase in enumerate(said):
+    for number, phrase in enumerate(predicted):
         near = (each for each in true if each not in matched and 4 * len(each & phrase) >= len(each) + len(phrase))
         matched.add(next(near, number))
     return matched

@@ -14,7 +14,7 @@ from smallprint.udfs.learn.labelled import LabelledPolicy
 
 
 def score_tagger(reader: Reader, labels: Labels, policies: Sequence[LabelledPolicy]) -> dict[str, Any]:
-    """Word F1 is the model against each annotator, pooled over policies. Gaps are judged against their majority."""
+    """Return word F1 against each annotator, pooled over policies, and the scores of gaps against their majority."""
     names = policies[0].labels
     with_model, between = np.zeros((2, 2, len(names)))
     reported, evidence_hits = [], []
@@ -38,21 +38,21 @@ def score_tagger(reader: Reader, labels: Labels, policies: Sequence[LabelledPoli
             for index, each in enumerate(evidence)
             if each and policy.targets[:, index].any()
         ]
-    gaps, said = ~np.array([policy.disclosed for policy in policies]), np.array(reported)
+    gaps, predicted = ~np.array([policy.disclosed for policy in policies]), np.array(reported)
     return {
         "policies": len(policies),
         "word_f1": _macro(with_model),
         "word_f1_between_annotators": _macro(between),
-        "gap_f1": ratio(2 * (gaps & said).sum(), gaps.sum() + said.sum()),
-        "gap_precision": ratio((gaps & said).sum(), said.sum()),
-        "false_alarm_rate": ratio((~gaps & said).sum(), (~gaps).sum()),
+        "gap_f1": ratio(2 * (gaps & predicted).sum(), gaps.sum() + predicted.sum()),
+        "gap_precision": ratio((gaps & predicted).sum(), predicted.sum()),
+        "false_alarm_rate": ratio((~gaps & predicted).sum(), (~gaps).sum()),
         "first_evidence_hit_rate": ratio(sum(evidence_hits), len(evidence_hits)),
         "by_mandate": {
             mandate: {
                 "word_f1": ratio(*with_model[:, index]),
-                "gaps_reported": int(said[:, index].sum()),
-                "false_alarms": int((~gaps & said)[:, index].sum()),
-                "gaps_missed": int((gaps & ~said)[:, index].sum()),
+                "gaps_reported": int(predicted[:, index].sum()),
+                "false_alarms": int((~gaps & predicted)[:, index].sum()),
+                "gaps_missed": int((gaps & ~predicted)[:, index].sum()),
             }
             for index, mandate in enumerate(names)
         },
@@ -60,7 +60,7 @@ def score_tagger(reader: Reader, labels: Labels, policies: Sequence[LabelledPoli
 
 
 def overlap(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Numerator and denominator of F1, by mandate."""
+    """Return the numerator and denominator of F1 for each label, from two masks of shape (words, labels)."""
     return np.array([2 * (one & other).sum(axis=0), one.sum(axis=0) + other.sum(axis=0)])
 
 

@@ -9,9 +9,9 @@ from smallprint.udfs.annotate.practices.labelled import PRACTICES
 from smallprint.udfs.evaluate.counts import ratio
 
 
-def score_practices(said: NDArray[np.bool_], true: NDArray[np.bool_]) -> dict[str, Any]:
-    """Both are by paragraph and practice. The mean leaves out practices that no paragraph has."""
-    common, total = 2 * (said & true).sum(axis=0), said.sum(axis=0) + true.sum(axis=0)
+def score_practices(predicted: NDArray[np.bool_], true: NDArray[np.bool_]) -> dict[str, Any]:
+    """Score two masks of shape (paragraphs, practices). The mean leaves out practices that no paragraph has."""
+    common, total = 2 * (predicted & true).sum(axis=0), predicted.sum(axis=0) + true.sum(axis=0)
     present = np.flatnonzero(true.any(axis=0))
     return {
         "paragraphs": len(true),

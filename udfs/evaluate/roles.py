@@ -22,5 +22,5 @@ def score_roles(labeller: RoleLabeller, sentences: Sequence[RoleSentence]) -> di
 
 
 def _arguments(frames: Frames) -> set[tuple[int, str, int, int]]:
-    """The verb's own span is no argument."""
+    """Return (verb, role, first word, word after the last) for each span but the verb's own."""
     return {(verb, *span) for verb, tags in frames.items() for span in tagged_spans(tags) if span[0] != "V"}

@@ -16,7 +16,7 @@ Pair = tuple[str, str]
 
 
 def score_directions(find: Callable[[str], list[dict[str, Any]]], passages: Sequence[SharingExample]) -> dict[str, Any]:
-    """By word: the data that a sentence says is collected, shared, not collected or not shared."""
+    """Score, by content word, the data that `find` says is collected, shared, not collected or not shared."""
     counts: dict[str, F1Counts] = defaultdict(F1Counts)
     for passage in passages:
         text = passage.segment.text
@@ -41,12 +41,12 @@ def direction_of(flow: Mapping[str, Any]) -> str:
 
 
 def admitted_pairs(rows: Iterable[Mapping[str, Any]]) -> set[Pair]:
-    """Of a text's rows of `sharing`, with a receiver of a known kind."""
+    """Return the pairs of category and known kind of receiver that a text's rows of `sharing` admit."""
     admitted = (row for row in rows if row["stance"] != DENIED and row["receiver_kind"] != OTHER)
     return with_personal((row["category"], row["receiver_kind"]) for row in admitted)
 
 
 def with_personal(pairs: Iterable[Pair]) -> set[Pair]:
-    """Whoever gets one of the statute's categories gets personal information."""
+    """Add `personal` for each kind of receiver that gets any category but de-identified data."""
     found = set(pairs)
     return found | {(PERSONAL, kind) for category, kind in found if category != DEIDENTIFIED}

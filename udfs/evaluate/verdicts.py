@@ -35,30 +35,34 @@ class VerdictScores:
                 self._add_verdict(judgement, description)
 
     def _add_verdict(self, judgement: Judgement, description: Description) -> None:
-        said = description.disclosure(judgement.label)
-        assert said
-        self._cases[said.label].append((judgement.value != "no", bool(said.evidence), said.score))
-        if description.labels[said.label].is_date and (judgement.date or judgement.value == "no"):
+        predicted = description.disclosure(judgement.label)
+        assert predicted
+        self._cases[predicted.label].append((judgement.value != "no", bool(predicted.evidence), predicted.score))
+        if description.labels[predicted.label].is_date and (judgement.date or judgement.value == "no"):
             day = description.updated.day.isoformat() if description.updated else "none"
             self._right["date"].append(day.startswith(judgement.date or "none"))
-        if judgement.value == "no" or not said.evidence:
+        if judgement.value == "no" or not predicted.evidence:
             return
-        self._denials.add({True} & {said.denied}, {True} & {judgement.denies})
+        self._denials.add({True} & {predicted.denied}, {True} & {judgement.denies})
         if judgement.is_exhaustive:
-            self._right["first_evidence_hit_rate"].append(said.evidence[0] in judgement.evidence)
-        if judgement.limited_to and said.regions is not None:
-            is_abroad = bool(said.regions) and not any(load_regions()[each].is_in("us") for each in said.regions)
+            self._right["first_evidence_hit_rate"].append(predicted.evidence[0] in judgement.evidence)
+        if judgement.limited_to and predicted.regions is not None:
+            is_abroad = bool(predicted.regions) and not any(
+                load_regions()[each].is_in("us") for each in predicted.regions
+            )
             self._abroad.add({True} & {is_abroad}, {True} & {judgement.limited_to == "abroad"})
 
     def figures(self) -> dict[str, Any]:
-        true, said, chances = np.array([case for cases in self._cases.values() for case in cases]).reshape(-1, 3).T
-        every = _counts(true > 0, said > 0)
+        true, predicted, probabilities = (
+            np.array([case for cases in self._cases.values() for case in cases]).reshape(-1, 3).T
+        )
+        every = _counts(true > 0, predicted > 0)
         return {
             "policies": self._policies,
             "accuracy": every["accuracy"],
             "gap_precision": ratio(every["gaps_reported"] - every["false_alarms"], every["gaps_reported"]),
             "false_alarm_rate": ratio(every["false_alarms"], every["disclosed"]),
-            "brier_score": ratio(np.square(chances - true).sum(), len(true)),
+            "brier_score": ratio(np.square(probabilities - true).sum(), len(true)),
             **({"stated_none_f1": self._denials.f1} if self._denials.true else {}),
             **({"only_abroad_f1": self._abroad.f1} if self._abroad.true else {}),
             **{name: ratio(sum(right), len(right)) for name, right in sorted(self._right.items())},
@@ -66,20 +70,20 @@ class VerdictScores:
         }
 
 
-def _counts(true: np.ndarray, said: np.ndarray) -> dict[str, Any]:
+def _counts(true: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
     return {
         "policies": len(true),
-        "accuracy": ratio((true == said).sum(), len(true)),
+        "accuracy": ratio((true == predicted).sum(), len(true)),
         "disclosed": int(true.sum()),
         "absent": int((~true).sum()),
-        "gaps_reported": int((~said).sum()),
-        "false_alarms": int((true & ~said).sum()),
-        "gaps_missed": int((~true & said).sum()),
+        "gaps_reported": int((~predicted).sum()),
+        "false_alarms": int((true & ~predicted).sum()),
+        "gaps_missed": int((~true & predicted).sum()),
     }
 
 
 def score_verdicts(reader: Reader, labels: Labels, texts: Iterable[LabelledText]) -> dict[str, dict[str, Any]]:
-    """By set and split, for the texts that were judged whole."""
+    """Return the figures of each set and split, over the texts that were labelled whole."""
     scores: dict[str, VerdictScores] = defaultdict(VerdictScores)
     for text in texts:
         if text.read is None and any(map(text.judgement, labels)):

@@ -16,6 +16,8 @@ _PARTIAL_WEIGHT = 0.5
 
 
 class Judgement(msgspec.Struct, frozen=True, kw_only=True):
+    """What the labeller of a text decided about one label, and the segments that show it."""
+
     label: str
     value: Literal["yes", "none", "partial", "no", "passages"]
     """`passages` marks what is about the label, and gives no verdict."""
@@ -32,14 +34,14 @@ class Judgement(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def column(self) -> str:
-        """The one that its evidence is a target of."""
+        """The name of the scorers' output for which the evidence is a positive example."""
         if self.value == "passages":
             return passage_column(self.label)
         return denial_column(self.label) if self.denies else self.label
 
 
 class LabelledText(msgspec.Struct, kw_only=True):
-    """A label with no judgement is unknown here, not absent."""
+    """A text with its judgements. A label with no judgement is unknown here, not absent."""
 
     name: str
     source: str
@@ -58,7 +60,7 @@ class LabelledText(msgspec.Struct, kw_only=True):
         return next((each for each in self.judgements if each.label == label and each.value != "passages"), None)
 
     def targets(self, columns: Sequence[str]) -> tuple[Floats, Floats]:
-        """Targets and weights, by segment and column."""
+        """Return the training targets and their weights, each of shape (segments, columns)."""
         index = {name: at for at, name in enumerate(columns)}
         targets, weights = np.zeros((2, len(self.segments), len(columns)), np.float32)
         for judgement in self.judgements:

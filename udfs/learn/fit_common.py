@@ -57,7 +57,7 @@ def fit_regions(texts: Iterable[LabelledText]) -> NgramScorer:
 
 
 def _region_cases(text: LabelledText) -> list[Case]:
-    """Labels say whom a right is for, and not which words limit it, so only what follows from them is a case."""
+    """Return the mentions of places that surely do or do not limit a right. Labels say only whom it is for."""
     answers: dict[Segment, bool] = {}
     for judgement in text.judgements:
         if not judgement.limited_to or judgement.value != "yes":
@@ -83,7 +83,7 @@ def _side(mention: Mention) -> str:
 
 
 def _pages(texts: Iterable[LabelledText]) -> Iterator[tuple[list[str], list[bool], bool]]:
-    """Each page's lines, which of them were cited, and whether it is a policy."""
+    """Yield each page's lines, which of them were cited, and whether it is a policy. Some also come shortened."""
     random = np.random.default_rng(0)
     for text in texts:
         judged = [at for at, segment in enumerate(text.segments) if segment.kind != "dialog"]

@@ -1,4 +1,4 @@
-"""Fits the decision layer on policies that the scorers were not trained on."""
+"""Fits the layer that turns segments' scores into a text's disclosures, on policies that the scorers never saw."""
 
 from collections.abc import Sequence
 
@@ -47,7 +47,7 @@ def fit_decider(unseen: Unseen, columns: Sequence[str], labels: Labels, recipe: 
 
 
 def _is_near_miss(judgement: Judgement | None) -> bool:
-    """A `partial` that only lies near the label. It counts as absent, and any other `partial` as unknown."""
+    """Return whether it is a `partial` that only lies near the label. That counts as absent, others as unknown."""
     return bool(judgement and judgement.value == "partial" and max(judgement.strengths, default=1) < _WEAK)
 
 

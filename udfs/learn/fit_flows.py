@@ -19,7 +19,7 @@ _LOWEST_GATE = 0.1
 def fit_thresholds(
     statements: Sequence[FlowExample], encoder: Encoder, invented_rate: float, data_weight: float
 ) -> tuple[float, Floats]:
-    """The lowest gate that invents few enough flows, and a threshold for each mark."""
+    """Return the lowest threshold for "holds a flow" that invents few enough flows, and one for each mark."""
     without_flow = []
     words: dict[str, list[tuple[float, bool]]] = {parameter: [] for parameter in PARAMETERS}
     heads = ["flows", "sharing"] if data_weight else ["flows"]
@@ -30,10 +30,10 @@ def fit_thresholds(
         if statement.has_flow:
             sentence = Sentence(statement.text)
             firsts = sentence.first_tokens(encoder.packer.offsets(statement.text))
-            chances = sigmoid(mark_logits(encoded, 0, data_weight)[firsts])
+            probabilities = sigmoid(mark_logits(encoded, 0, data_weight)[firsts])
             for parameter in statement.scored:
                 marked = [any(a <= start < b for a, b in statement.spans[parameter]) for start, _ in sentence.spans]
-                words[parameter] += zip(chances[:, MARKS.index(parameter)], marked, strict=True)
+                words[parameter] += zip(probabilities[:, MARKS.index(parameter)], marked, strict=True)
     thresholds = np.full(len(MARKS), 0.5, np.float32)
     for parameter, own in words.items():
         if own:

@@ -51,7 +51,7 @@ class NgramMatrix:
         return sparse.csr_array((values, (rows, columns)), shape=shape)[string_of]
 
     def fit(self, targets: Floats, weights: Floats, penalty: float) -> tuple[Floats, Floats]:
-        """Weights and biases. `weights` is by segment, or by segment and column."""
+        """Return coefficients and biases. `weights` has shape (segments,) or, like `targets`, (segments, columns)."""
         weights = np.broadcast_to(weights.reshape(len(targets), -1), targets.shape)
         rows = np.flatnonzero(weights.any(axis=1))
         return fit_logistic(self.features[rows], targets[rows], weights[rows], penalty)

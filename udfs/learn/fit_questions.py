@@ -24,7 +24,7 @@ _NEGATIONS = ("do not ", "never ", "will not ")
 
 
 def fit_background(vectors: Packed) -> dict[str, Any]:
-    """From those of random sentences."""
+    """Return the mean and the whitening matrix of the vectors of random policy sentences."""
     sentences = unit(vectors)
     variances, axes = np.linalg.eigh(np.cov(sentences.T))
     whitening = axes / np.sqrt(variances + variances.mean())
@@ -32,7 +32,7 @@ def fit_background(vectors: Packed) -> dict[str, Any]:
 
 
 def as_denial(passage: Passage) -> Passage | None:
-    """A plain admission, turned into its denial. Real policies have too few of those on any one topic."""
+    """Rewrite a plain admission as its denial, or return None. Real policies have too few denials on any one topic."""
     text = passage.whole
     if not (found := _ADMISSION.match(text)) or len(text) > 260:
         return None

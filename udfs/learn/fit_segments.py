@@ -15,7 +15,7 @@ from smallprint.udfs.text.segment import Segment
 
 
 def learnable_columns(texts: Iterable[LabelledText], labels: Labels) -> list[str]:
-    """Those that some text has evidence for, in the labels' order."""
+    """Return the scorers' outputs for which some text has evidence, in the labels' order."""
     shown = {each.column for text in texts for each in text.judgements if each.evidence and each.value != "partial"}
     known = [label for label in (labels | FACTS).values() if label.id in shown]
     columns = [label.id for label in known]
@@ -60,7 +60,7 @@ class SegmentFitter:
         return self._matrix.scorer(*self._fit(np.ones(len(self._folds), bool)))
 
     def held_out_logits(self) -> list[Floats]:
-        """By text, judged segment and column."""
+        """Return each text's cross-validated logits, with shape (judged segments, columns)."""
         logits = np.zeros_like(self._targets)
         for fold in np.unique(self._folds):
             is_held = self._folds == fold

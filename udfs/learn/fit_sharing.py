@@ -29,7 +29,7 @@ _BUNDLE = 8
 
 
 def fit_aspects(passages: Sequence[SharingExample], finder: CueFinder) -> AspectScorer:
-    """The cues are weighed against what the n-grams say of passages that they were not trained on."""
+    """Fit the n-gram scorer of aspects, then weigh its cross-validated logits against the cue words."""
     cued, targets = [with_cues(passage, finder) for passage in passages], aspect_targets(passages)
     segments = [passage.for_ngrams for passage in cued]
     matrix = NgramMatrix((segments[start : start + _BUNDLE] for start in range(0, len(cued), _BUNDLE)), least_texts=2)
@@ -45,7 +45,7 @@ def fit_aspects(passages: Sequence[SharingExample], finder: CueFinder) -> Aspect
 
 
 def fit_blend(passages: Sequence[SharingExample], scorer: AspectScorer, finder: CueFinder, encoder: Encoder) -> Floats:
-    """On passages that neither model was trained on."""
+    """Fit the weights that blend the cheap scorer with the encoder, on passages that neither was trained on."""
     cheap = scorer.logits([with_cues(passage, finder) for passage in passages])
     both = blend_features(cheap, encoder_logits(passages, encoder))
     return _by_group(both, aspect_targets(passages), _BLEND_PENALTY)
@@ -67,7 +67,7 @@ def aspect_targets(passages: Sequence[SharingExample]) -> Floats:
 
 
 def _by_group(inputs: Floats, targets: Floats, penalty: float) -> Floats:
-    """A rare category borrows from the other categories, a rare kind from the other kinds, and so on."""
+    """Fit pooled regressions, so that a rare category borrows from other categories, a kind from kinds, and so on."""
     ones = np.ones(len(targets), np.float32)
     groups = [[ASPECTS.index(aspect) for aspect in group] for group in (ACTS, KINDS, CATEGORIES, PURPOSES)]
     return np.concatenate(

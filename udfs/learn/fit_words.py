@@ -16,7 +16,7 @@ _WORDS, _MEANING_WIDTH, _USE_WIDTH, _REACH, _ROWS_AT_ONCE = 10_000, 128, 64, 4, 
 
 
 def fit_words(texts: Sequence[Sequence[str]]) -> dict[str, Any]:
-    """From the sentences of each text."""
+    """Return the arrays that `questions.vocabulary.Vocabulary` loads. Each text is given as its sentences."""
     in_texts, in_sentences = Counter[str](), Counter[str]()
     for sentences in texts:
         of_each = [set(words(sentence)) for sentence in sentences]
@@ -44,7 +44,7 @@ def _meanings(listed: Sequence[str]) -> dict[str, Any]:
 
 
 def _uses(listed: Sequence[str], sentences: Sequence[str]) -> Floats:
-    """The positive mutual information of each word with its neighbours, reduced."""
+    """Return a vector for each word: its positive mutual information with its neighbours, reduced by SVD."""
     numbers, shape = {word: number for number, word in enumerate(listed)}, (len(listed), len(listed))
     ids = np.array([numbers[word] for sentence in sentences for word in (*words(sentence), "") if word in numbers])
     of_sentence, counts = np.cumsum(ids == 0), scipy.sparse.csr_array(shape)

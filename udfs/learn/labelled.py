@@ -35,7 +35,7 @@ class LabelledPolicy:
 
     @cached_property
     def marked_words(self) -> NDArray[np.bool_]:
-        """By annotator, word and mandate."""
+        """Which words were marked, as a mask of shape (annotators, words, labels)."""
         text = hash_words(word for segment in self.segments for word in words(segment.text))
         runs = {length: hash_runs(text, length) for length in range(3, _RUN + 1)}
         marked = np.zeros((len(self.annotators), len(text), len(self.labels)), bool)
@@ -51,7 +51,7 @@ class LabelledPolicy:
 
     @cached_property
     def targets(self) -> NDArray[np.float32]:
-        """By segment and mandate, the share of annotators who marked it."""
+        """The share of annotators who marked each segment, with shape (segments, labels)."""
         ends = np.cumsum(self.lengths)
         counts = np.pad(np.cumsum(self.marked_words, axis=1), ((0, 0), (1, 0), (0, 0)))
         covered = (counts[:, ends] - counts[:, ends - self.lengths]) / np.maximum(self.lengths, 1)[:, None]
@@ -60,7 +60,7 @@ class LabelledPolicy:
 
     @property
     def disclosed(self) -> NDArray[np.bool_]:
-        """By mandate: true unless most annotators found nothing."""
+        """For each label, whether at least half of the annotators marked something."""
         votes = np.array([[mandate in spans for mandate in self.labels] for spans in self.annotators.values()])
         return votes.mean(axis=0) >= 0.5
 
@@ -77,7 +77,7 @@ class LabelledPolicy:
 
     @property
     def share_found(self) -> float:
-        """How much of the marked text the page holds. It is low where the saved page is not the labelled one."""
+        """The share of the marked text that the page holds. It is low where the saved page is not the labelled one."""
         on_page = hash_runs(hash_words(words(" ".join(segment.text for segment in self.segments))), 4)
         passages = [passage for spans in self.annotators.values() for marked in spans.values() for passage in marked]
         runs = [hash_runs(hash_words(words(passage)), 4) for passage in passages]

@@ -13,14 +13,14 @@ from smallprint.udfs.text.ngrams import Floats, Indices
 _EPOCHS = {"cbow": 30, "cnn": 8}
 _BATCH = 32
 _MOST_WORDS, _LENGTH_STEP = 320, 32
-# Without it, a rare practice is hardly ever said.
+# Without it, a rare practice is hardly ever predicted.
 _RARITY_POWER = 0.25
 
 
 def predict(
     classifier: str, matrix: Floats, train: Sequence[Indices], labels: Floats, asked: Sequence[Indices], seed: int
 ) -> NDArray[np.bool_]:
-    """Paragraphs come as rows of `matrix`. Returns the labels of those `asked`."""
+    """Train on `train`, and return the labels of `asked`. A paragraph is given as its words' rows in `matrix`."""
     seen = matrix[np.concatenate(train)]
     # The last row stands for no word.
     table = np.vstack([(matrix - seen.mean(axis=0)) / (seen.std(axis=0) + 1e-6), np.zeros_like(matrix[:1])])
@@ -32,11 +32,11 @@ def predict(
     means = (means - means[: len(train)].mean(axis=0)) / (means[: len(train)].std(axis=0) + 1e-6)
     if classifier == "cbow":
         return _by_network(classifier, _Means(means), labels, positive, seed)
-    said = np.zeros((len(asked), labels.shape[1]), bool)
+    predicted = np.zeros((len(asked), labels.shape[1]), bool)
     for index in np.flatnonzero(labels.std(axis=0)):
         regression = LogisticRegression(C=0.1, max_iter=300, class_weight={0: 1, 1: positive[index]})
-        said[:, index] = regression.fit(means[: len(train)], labels[:, index] > 0).predict(means[len(train) :])
-    return said
+        predicted[:, index] = regression.fit(means[: len(train)], labels[:, index] > 0).predict(means[len(train) :])
+    return predicted
 
 
 class _Means:
@@ -79,8 +79,8 @@ def _by_network(name: str, inputs: _Means | _Words, labels: Floats, positive: Fl
         loss(network(inputs[batch]), torch.from_numpy(labels[batch])).backward()
         optimizer.step()
         schedule.step()
-    said = np.zeros((len(inputs.lengths), labels.shape[1]), bool)
+    predicted = np.zeros((len(inputs.lengths), labels.shape[1]), bool)
     with torch.inference_mode():
-        for batch in batches(np.arange(len(labels), len(said))):
-            said[batch] = network.eval()(inputs[batch]).numpy() > 0
-    return said[len(labels) :]
+        for batch in batches(np.arange(len(labels), len(predicted))):
+            predicted[batch] = network.eval()(inputs[batch]).numpy() > 0
+    return predicted[len(labels) :]

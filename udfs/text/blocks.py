@@ -16,6 +16,8 @@ NUMBERING = re.compile(r"(?:\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[ivxIVX]{1,4})[
 
 @dataclass(slots=True)
 class Block:
+    """A heading, paragraph, list item, table cell or dialog of a document, before it is cut into segments."""
+
     text: str
     kind: str = "paragraph"
     """`heading`, `paragraph`, `item`, `cell` or `dialog`."""
@@ -36,6 +38,8 @@ class Block:
 
 @dataclass(slots=True)
 class Page:
+    """What a reader of one file format returns: the document's blocks, and what else the file says of itself."""
+
     blocks: list[Block]
     url: str | None = None
     title: str = ""
@@ -49,7 +53,7 @@ class Page:
 
 
 def tidy(text: str) -> str:
-    """Single spaces and no invisible characters. The words stay as they are."""
+    """Return the text with single spaces, no invisible characters and composed Unicode. Its words do not change."""
     text = text.strip()
     if "  " in text or not text.isprintable():
         text = " ".join(text.split())

@@ -1,4 +1,4 @@
-"""The dates that a text states, in any usual spelling."""
+"""Finds the dates that a text states, in any usual spelling."""
 
 import re
 from collections.abc import Sequence
@@ -53,7 +53,7 @@ class StatedDate(NamedTuple):
 
 
 def dates_in(text: str) -> list[StatedDate]:
-    """Every date, in order. In `9/3/23` the month comes first, as in America; in `9.3.2023` the day does."""
+    """Return the text's dates in order. In `9/3/23` the month comes first, as in America; in `9.3.2023` the day."""
     if not (year := _MAY_HOLD_A_YEAR.search(text)):
         return []
     found = []
@@ -77,7 +77,7 @@ def with_day_first(stated: StatedDate, text: str) -> StatedDate:
 
 
 def dates_by_line(lines: Sequence[str]) -> list[tuple[StatedDate, int]]:
-    """Every date, with the number of its line."""
+    """Return every date in the lines, each with the index of its line."""
     dated = Searchable(lines).matching(_MAY_HOLD_A_YEAR.pattern)
     return [(stated, at) for at in dated for stated in dates_in(lines[at])]
 
@@ -104,10 +104,10 @@ def _plain(part: str) -> str:
 
 
 def has_date_cue(text: str) -> bool:
-    """Whether the text has a word such as "updated". A quick test, so that extraction keeps what may date a policy."""
+    """Return whether the text has a word such as "updated", so that extraction keeps what may date a policy."""
     return bool(_CUE.search(text.lower()))
 
 
 def is_dated_line(text: str) -> bool:
-    """Whether the text has both such a word and a date."""
+    """Return whether the text has both a date and a word such as "updated"."""
     return bool(_MAY_HOLD_A_YEAR.search(text)) and has_date_cue(text) and bool(dates_in(text))

@@ -18,6 +18,7 @@ _SEEDS = np.random.RandomState(0).randint(1, 2**32, (2, SLOTS, 1), dtype=np.uint
 
 
 def signature(word_hashes: NDArray[np.uint64]) -> bytes:
+    """Return the MinHash signature of a text's runs of five words."""
     runs = (hash_runs(word_hashes, min(_RUN, len(word_hashes))) >> np.uint64(32)).astype(np.uint32)
     least = np.full(SLOTS, 2**32 - 1, np.uint32)
     for start in range(0, len(runs), _RUNS_AT_ONCE):
@@ -28,12 +29,13 @@ def signature(word_hashes: NDArray[np.uint64]) -> bytes:
 
 
 def similarities(ones: list[bytes], others: list[bytes]) -> NDArray[np.float64]:
+    """Estimate, for each pair of signatures, the share of word runs that the two texts have in common."""
     one, other = (np.frombuffer(b"".join(signatures), "<u4").reshape(-1, SLOTS) for signatures in (ones, others))
     return (one == other).mean(axis=1)
 
 
 def connected(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """For each name in the pairs, the least name that a chain of pairs joins it to."""
+    """Map each name in the pairs to the least name of its connected component."""
     parent: dict[str, str] = {}
 
     def root(name: str) -> str:

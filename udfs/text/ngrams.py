@@ -1,4 +1,4 @@
-"""The fast model's first layer: a linear score over the words and word pairs of a segment and its context."""
+"""A linear model over the hashed words and word pairs of a segment and of its context."""
 
 import string
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _LEXICON = WordHasher(spelling=Spelling(string.ascii_lowercase, "0", signs="@:?"
 
 
 def ngram_buckets(texts: Sequence[str]) -> tuple[Indices, Indices]:
-    """The distinct (text, bucket) pairs, in order of text."""
+    """Hash each text's words and word pairs, and return the distinct (text index, bucket) pairs as two arrays."""
     hashes, _, bounds = _LEXICON.read(texts)
     owner = np.repeat(np.arange(len(texts)), np.diff(bounds))
     within = owner[1:] == owner[:-1]
@@ -34,7 +34,7 @@ def ngram_buckets(texts: Sequence[str]) -> tuple[Indices, Indices]:
 
 
 def segment_buckets(segments: Sequence[Segment]) -> list[tuple[Indices, Indices, Indices]]:
-    """For text, then context: `ngram_buckets` of the distinct strings, and which string each segment has."""
+    """Return, for the texts and then the contexts, `ngram_buckets` of the strings and each segment's string index."""
     contexts: dict[str, int] = {}
     context_of = np.array([contexts.setdefault(segment.context, len(contexts)) for segment in segments])
     rows, buckets = ngram_buckets(list(contexts))
@@ -46,6 +46,8 @@ def segment_buckets(segments: Sequence[Segment]) -> list[tuple[Indices, Indices,
 
 @dataclass
 class NgramVocabulary:
+    """The hash buckets that a model has weights for, with their inverse document frequencies."""
+
     buckets: Indices
     idf: Floats
     norm_power: float = 0.5
@@ -58,7 +60,7 @@ class NgramVocabulary:
         return columns
 
     def weigh(self, rows: Indices, buckets: Indices) -> tuple[Indices, NDArray[np.int32], Floats]:
-        """Rows, columns and values of a sparse TF-IDF matrix."""
+        """Turn the output of `ngram_buckets` into the rows, columns and values of a sparse TF-IDF matrix."""
         columns = self._column_of[buckets]
         known = np.flatnonzero(columns >= 0)
         rows, columns = rows[known], columns[known]
@@ -73,6 +75,7 @@ class NgramScorer:
     bias: Floats
 
     def logits(self, segments: Sequence[Segment]) -> Floats:
+        """Return the logits as an array of shape (segments, outputs)."""
         logits = self.bias[None].repeat(len(segments), axis=0)
         for rows, buckets, string_of in segment_buckets(segments):
             rows, columns, values = self.vocabulary.weigh(rows, buckets)

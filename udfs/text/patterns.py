@@ -25,7 +25,7 @@ def _encoded(text: str) -> bytes:
 
 @cache
 def _quick(pattern: str) -> Any:
-    """One that RE2 lacks the means for, such as a look ahead, may match anywhere."""
+    """Compile the pattern for RE2. One that RE2 cannot express, such as a look-ahead, matches everywhere instead."""
     widened = _PIECE.sub(lambda piece: _WIDENED.get(piece[0], piece[0]), pattern)
     try:
         return re2.compile(f"(?m){widened}".encode(), _OPTIONS)
@@ -34,17 +34,19 @@ def _quick(pattern: str) -> Any:
 
 
 def may_match(pattern: str, text: str) -> bool:
+    """Return False if the pattern surely has no match in the text."""
     return _quick(pattern).search(_encoded(text)) is not None
 
 
 class Searchable:
-    """Lines in which many patterns are looked for."""
+    """Lines of text, encoded once so that many patterns can be searched for in them."""
 
     def __init__(self, lines: Sequence[str]) -> None:
         self._lines, encoded = lines, list(map(_encoded, lines))
         self._text, self._starts = b"\n".join(encoded), [0, *accumulate(len(line) + 1 for line in encoded)]
 
     def matching(self, pattern: str) -> list[int]:
+        """Return the indices of the lines in which the pattern has a match."""
         quick, search = _quick(pattern).search, re.compile(pattern).search
         positions, at = [], 0
         while at < len(self._lines) and (found := quick(self._text, self._starts[at])):
@@ -55,7 +57,7 @@ class Searchable:
 
 
 class Phrases:
-    """Says in one pass which of many phrases a text has."""
+    """A set of phrases, all of which are searched for in one pass over a text."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self._phrases, self._set = sorted(set(phrases)), re2.Set.SearchSet(_OPTIONS)

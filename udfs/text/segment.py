@@ -1,4 +1,4 @@
-"""Blocks to segments: sentence-sized pieces, each with the headings above it."""
+"""Cuts blocks into segments: sentence-sized pieces, each with the headings above it."""
 
 import hashlib
 import re
@@ -19,6 +19,8 @@ _NOT_A_WORD = re.compile(r"\(?(?:[a-z]|(?:[a-z]\.)+[a-z])", re.I)
 
 
 class Segment(NamedTuple):
+    """A sentence, heading or cell. Its `context` is the headings and table headers above it, joined by " > "."""
+
     text: str
     context: str
     kind: str
@@ -64,7 +66,7 @@ def _context(headings: str, block: Block) -> str:
 
 
 def _heading_level(block: Block, following: Block | None) -> int:
-    """0 for a block that is no heading. Many policies mark theirs only by bold type, or not at all."""
+    """Return the block's rank as a heading, or 0 for none. Many policies mark theirs only in bold, or not at all."""
     if block.kind == "heading":
         return block.level
     text = block.text
@@ -78,6 +80,7 @@ def _heading_level(block: Block, following: Block | None) -> int:
 
 
 def sentences(text: str) -> list[str]:
+    """Split a text into sentences of at most `LONGEST_SEGMENT` characters."""
     found, start = [], 0
     end = _SENTENCE_END.search(text)
     while end:
@@ -106,6 +109,6 @@ def _bounded(text: str) -> Iterator[str]:
 
 
 def text_id(segments: Iterable[Segment]) -> str:
-    """A hash of everything that a model may read."""
+    """Return a hash of everything in the segments that a model may read."""
     joined = "\n".join([f"{text}\t{context}\t{kind}\t{block}" for text, context, kind, block in segments])
     return hashlib.sha256(joined.encode()).hexdigest()[:32]

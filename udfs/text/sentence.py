@@ -1,4 +1,4 @@
-"""A sentence as words, with their offsets."""
+"""A sentence split into words and punctuation, with their offsets."""
 
 import re
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ class Sentence:
         return [word.replace("’", "'") for word in lower] if "’" in self.text else lower
 
     def first_tokens(self, offsets: Indices) -> Indices:
-        """For each word, the first token that starts in it. "Not" has none in "cannot", and gets the one around it."""
+        """Return each word's first token, given the tokens' offsets. "Not" in "cannot" gets the token around it."""
         starts, ends = np.fromiter(chain.from_iterable(self.spans), np.int64).reshape(-1, 2).T
         own = np.searchsorted(offsets[:, 0], starts)
         starts_inside = np.append(offsets[:, 0], ends[-1:])[own] < ends

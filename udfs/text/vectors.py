@@ -13,7 +13,7 @@ _FEWEST_WORDS = 4
 
 
 def corpus_lines(segments: Iterable[tuple[str, str, str, int]]) -> Iterator[str]:
-    """A line of lower-case words for each paragraph. Menus are left out."""
+    """Yield a line of lower-case words for each paragraph, to train vectors on. Menus are left out."""
     for _, group in groupby((row for row in segments if row[2] not in ("dialog", "link")), lambda row: row[3]):
         if len(found := words(" ".join(row[0] for row in group))) >= _FEWEST_WORDS:
             yield " ".join(found)
@@ -26,7 +26,7 @@ class Vectors:
 
     @classmethod
     def from_lines(cls, lines: Iterable[str]) -> "Vectors":
-        """The commonest words of a GloVe or word2vec text file. Raises ValueError, with the line's number."""
+        """Read the commonest words of a GloVe or word2vec text file. Raises ValueError, naming the faulty line."""
         rows: dict[str, Floats] = {}
         width = 0
         for number, line in enumerate(lines, 1):
@@ -47,12 +47,12 @@ class Vectors:
         return cls(list(rows), np.stack(list(rows.values())))
 
     def rows(self, text: str) -> Indices:
-        """Of the text's words that are among the commonest."""
+        """Return the row in `matrix` of each of the text's words, skipping the words that are not common."""
         found = [self.row_of.get(word, VOCABULARY) for word in words(text)]
         return np.array([row for row in found if row < VOCABULARY], np.int64)
 
     def nearest(self, word: str, count: int) -> list[tuple[str, float]]:
-        """By cosine."""
+        """Return the `count` words whose vectors have the highest cosine with the word's, each with that cosine."""
         unit = self.matrix / np.maximum(np.linalg.norm(self.matrix, axis=1, keepdims=True), 1e-9)
         cosines = unit @ unit[self.row_of[word]]
         order = [row for row in np.argsort(-cosines)[: count + 1] if row != self.row_of[word]]

@@ -1,4 +1,4 @@
-"""Splits many lines into words and looks them up, without making a Python object of each word."""
+"""Splits many lines into words and hashes them, without making a Python object of each word."""
 
 import re
 import string
@@ -20,7 +20,7 @@ _MOST_REMEMBERED = 200_000
 
 
 class Spelling:
-    """Which bytes make a word: a run of one alphabet, or one of `signs`. `changes` replace some bytes first."""
+    """The rule for what makes a word: a run of one alphabet, or one of `signs`. `changes` replace some bytes first."""
 
     def __init__(self, *alphabets: str, signs: str = "", changes: tuple[str, str] = ("", "")) -> None:
         self.changes = bytes.maketrans(*(each.encode() for each in changes))
@@ -35,19 +35,19 @@ PLAIN = Spelling(string.ascii_lowercase + string.digits)
 
 class HashedLines(NamedTuple):
     hashes: NDArray[np.uint64]
-    """Of every word, in order."""
+    """The hash of every word of every line, in order."""
     word_meanings: NDArray[np.uint64]
     bounds: NDArray[np.int64]
     """Where each line's words start, and where the last one's end."""
 
     def meanings(self) -> NDArray[np.uint64]:
-        """By line: the meanings of all its words together."""
+        """Return, for each line, a bit mask of the hasher's patterns that any of its words matches."""
         merged = np.bitwise_or.reduceat(np.append(self.word_meanings, np.uint64(0)), self.bounds[:-1])
         return np.where(self.bounds[:-1] < self.bounds[1:], merged, np.uint64(0))
 
 
 class WordHasher:
-    """Gives a word its hash, and a bit for each pattern that it matches: its meanings."""
+    """Gives each word a hash, and its "meanings": a bit mask of the patterns that the word matches."""
 
     def __init__(self, patterns: Iterable[str] = (), spelling: Spelling = PLAIN) -> None:
         self._patterns = [re.compile(pattern.encode()) for pattern in patterns]

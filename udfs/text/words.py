@@ -1,4 +1,4 @@
-"""Words as stable numbers, for the functions that work on many of them at once."""
+"""Splits text into plain words, and hashes words and runs of words to stable numbers."""
 
 import re
 import string
@@ -15,7 +15,7 @@ _OTHERS_TO_SPACE = bytes(byte if byte in _KEPT else 32 for byte in range(256))
 
 
 def words(text: str) -> list[str]:
-    """Runs of ASCII letters and digits, in lower case. Several times faster than a regular expression."""
+    """Return the runs of ASCII letters and digits, in lower case. Several times faster than a regular expression."""
     return text.lower().encode("ascii", "replace").translate(_OTHERS_TO_SPACE).decode().split()
 
 
@@ -24,7 +24,7 @@ def hash_words(tokens: Iterable[str]) -> NDArray[np.uint64]:
 
 
 def hash_runs(hashes: NDArray[np.uint64], length: int) -> NDArray[np.uint64]:
-    """A hash for every run of `length` words, well mixed in its high bits."""
+    """Return a hash for every run of `length` words, well mixed in its high bits."""
     count = max(len(hashes) - length + 1, 0)
     runs = np.zeros(count, np.uint64)
     for offset in range(length):

@@ -214,7 +214,7 @@ def test_the_hmm_finds_the_best_of_all_paths():
             arrays["transitions"][padded[at : at + 3]] + arrays["emissions"][rows[at], tags[at]] for at in range(4)
         )
 
-    assert chance(hmm.tags(words)) == pytest.approx(max(map(chance, np.ndindex(6, 6, 6, 6))))
+    assert chance(hmm.tags_of_all([words])[0]) == pytest.approx(max(map(chance, np.ndindex(6, 6, 6, 6))))
 
 
 @pytest.mark.parametrize(

@@ -1,28 +1,86 @@
-"""The decision layer of a model of format 1. Such a model knows no denials, so `fast` reads those for it."""
+"""Reads with a model folder of format 1: its keywords and its decision layer. No other model loads this file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from smallprint.conf.lexicon import load_keywords
+from smallprint.conf.settings import Settings, load_settings
 from smallprint.models.folder import ModelFolder
 from smallprint.models.logistic import label_probabilities, sigmoid
-from smallprint.udfs.annotate.disclosures.keywords import KeywordMatcher, Matches
 from smallprint.udfs.annotate.disclosures.passages import KINDS, neighbourhood
 from smallprint.udfs.annotate.tags import Disclosure, Tag, Tags
 from smallprint.udfs.text.ngrams import Floats
 from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.text.word_hasher import WordHasher
 
 _CITABLE = {"heading": 0.4, "link": 0.2, "dialog": 0.0}
 _FRAGMENT, _OFF_TOPIC = 0.6, 0.6
 _MOST_EVIDENCE = 5
 
 
+class LabelWords(Settings, frozen=True, kw_only=True):
+    """The keywords of one label: those of its subject, and those with which a passage states it."""
+
+    topic: list[str]
+    states: list[str]
+
+
+class Keywords(Settings, frozen=True, kw_only=True):
+    """The keyword features of the disclosure model. `lexicons/keywords.toml` explains each field."""
+
+    carried: list[str]
+    neighbours: list[str]
+    words: dict[str, str]
+    labels: dict[str, LabelWords]
+
+
+class Matches(NamedTuple):
+    """Two masks of shape (segments, labels)."""
+
+    on_topic: NDArray[np.bool_]
+    states: NDArray[np.bool_]
+
+
+class KeywordMatcher:
+    """Finds the plain words of each label, which such a model has for features."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        keywords = load_settings(Keywords, "keywords", folder="lexicons")
+
+        def bits(names: Iterable[str]) -> int:
+            return sum(1 << list(keywords.words).index(name) for name in names)
+
+        self._lexicon = WordHasher(keywords.words.values())
+        self._carried = bits(keywords.carried)
+        self._topics = np.array([bits(keywords.labels[label].topic) for label in labels])
+        self._statements = np.array([bits(keywords.labels[label].states) for label in labels])
+        self.neighbours = [labels.index(label) for label in keywords.neighbours]
+
+    def match(self, segments: Sequence[Segment]) -> Matches:
+        distinct = list({segment.context for segment in segments})
+        carried = self._lexicon.read(distinct).meanings() & self._carried
+        contexts = dict(zip(distinct, carried.tolist(), strict=True))
+        meanings = self._lexicon.read([segment.text for segment in segments]).meanings().tolist()
+        found, lead_in = [], 0
+        for segment, meaning in zip(segments, meanings, strict=True):
+            if segment.kind == "heading" or (segment.kind == "paragraph" and len(segment.text) > 200):
+                lead_in = 0
+            found.append(0 if segment.kind == "dialog" else meaning | lead_in | contexts[segment.context])
+            if segment.text.endswith(":"):
+                lead_in = (meaning | (lead_in if segment.kind == "item" else 0)) & self._carried
+        bits = np.array(found, np.int64)[:, None]
+        return Matches(bits & self._topics != 0, bits & self._statements == self._statements)
+
+
 class FormatOneDecider:
+    """Turns a format 1 model's logits into disclosures. Such a model knows no denials, so `fast` reads those."""
+
     def __init__(self, model: ModelFolder) -> None:
         fitted = model.manifest["decision"]
         self._labels = list(model.labels)
-        self._keywords = KeywordMatcher(load_keywords(), self._labels)
+        self._keywords = KeywordMatcher(self._labels)
         self._segment_weights, self._segment_thresholds, self._text_weights = (
             np.array(fitted[name], np.float32) for name in ("segment_weights", "segment_thresholds", "text_weights")
         )

@@ -8,7 +8,6 @@ import numpy as np
 from smallprint.models.folder import NGRAMS, ModelFolder
 from smallprint.udfs.annotate.disclosures.columns import with_lead_ins
 from smallprint.udfs.annotate.disclosures.decision import Decider, ScoredText
-from smallprint.udfs.annotate.disclosures.format_one import FormatOneDecider
 from smallprint.udfs.annotate.disclosures.passages import PassageTagger
 from smallprint.udfs.annotate.disclosures.regions import with_regions
 from smallprint.udfs.annotate.disclosures.skimming import deciding_segments, likely_segments
@@ -93,11 +92,12 @@ class NamedDecider:
 class Tagger(Scorers):
     def __init__(self, model: ModelFolder) -> None:
         super().__init__(model)
-        self._decider: Deciding = NamedDecider(model) if model.manifest["format"] > 1 else FormatOneDecider(model)
+        if model.manifest["format"] > 1:
+            self._decider: Deciding = NamedDecider(model)
+        else:
+            from smallprint.udfs.annotate.disclosures.format_one import FormatOneDecider
 
-    @classmethod
-    def load(cls, model: ModelFolder) -> "Tagger":
-        return cls(model)
+            self._decider = FormatOneDecider(model)
 
     def tag(self, segments: Sequence[Segment], encoded: Encoded | None) -> Tags:
         return self._decider.decide(segments, self.logits(segments, encoded))

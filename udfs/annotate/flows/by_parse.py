@@ -28,7 +28,7 @@ class Parser:
         self._glossary = glossary
 
     def drafts(self, sentence: Sentence) -> list[Draft]:
-        """Dependencies do not tell a sender from a receiver, so the verb's direction does."""
+        """Draft a flow for each known verb. Its action, and not the parse, tells the sender from the receiver."""
         from spacy.tokens import Doc
 
         drafts = []
@@ -54,7 +54,7 @@ class Parser:
 
 
 def _dependants(verb: Any) -> list[Any]:
-    """Its own, and the kinds that it lacks from the verbs that it is coordinated with."""
+    """Return the verb's children, and from the verbs coordinated with it the kinds of child that it lacks."""
     own = list(verb.children)
     kinds = {child.dep_ for child in own}
     return own + [child for other in verb.conjuncts for child in other.children if child.dep_ not in kinds]

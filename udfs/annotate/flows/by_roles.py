@@ -42,7 +42,7 @@ def _owners(sentence: Sentence, attribute: Words) -> list[Words]:
 
 
 def without_nested(drafts: list[Draft]) -> list[Draft]:
-    """Drops a verb that lies in another's principle, and keeps those of its phrases that overlap the other's."""
+    """Drop each draft whose verb lies in another's principle. The other takes the phrases that overlap its own."""
     kept = list(drafts)
     for draft in drafts:
         assert draft.verb is not None

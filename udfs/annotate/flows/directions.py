@@ -16,7 +16,7 @@ from smallprint.udfs.text.ngrams import Floats
 
 _INSIDERS = ("first_party", "user")
 _LEAST_SECONDED = 0.15
-_LEAST_CHANCES = (0.5, 0.4, 0.4, 0.4)
+_LEAST_PROBABILITIES = (0.5, 0.4, 0.4, 0.4)
 
 
 class Direction(NamedTuple):
@@ -37,14 +37,14 @@ class DirectionAssigner:
         glossary: Glossary,
         by_token: Callable[[Phrase], Floats] | None,
     ) -> None:
-        """`by_token` gives the encoder's chance of each direction for a phrase. Without it, the claims decide."""
+        """`by_token` gives the encoder's probability of each direction for a phrase. Without it, the claims decide."""
         self._texts, self._glossary, self._by_token = texts, glossary, by_token
         self._claims: dict[int, list[Claim]] = defaultdict(list)
         for claim in claims:
             self._claims[claim.position].append(claim)
 
     def directed(self, flows: Sequence[Flow]) -> list[Flow]:
-        """A flow is split where its data goes different ways."""
+        """Return the flows with their directions. A flow is split where its data goes different ways."""
         by_segment = groupby(flows, lambda flow: flow.position)
         return [flow for position, found in by_segment for flow in self._in_segment(list(found), position)]
 
@@ -84,19 +84,21 @@ class DirectionAssigner:
         # The head lets a denial spread over "but", so there the clauses decide.
         is_split = any(claim.clauses for claim in claims)
         if self._by_token and not is_split and (not claims or phrase.position == claims[0].position):
-            chances = self._by_token(phrase)
-            likely = [each for each, is_so in zip(_DIRECTIONS, chances >= _LEAST_CHANCES, strict=True) if is_so]
+            probabilities = self._by_token(phrase)
+            likely = [
+                each for each, is_so in zip(_DIRECTIONS, probabilities >= _LEAST_PROBABILITIES, strict=True) if is_so
+            ]
             # Less is asked of a direction that a verb of the sentence gives too.
             goes_both_ways = len({each.outward for each in natural}) > 1  # "We collect and share it."
             least = 0 if goes_both_ways else _LEAST_SECONDED
-            seconded = [each for each in natural if chances[_DIRECTIONS.index(each)] >= least]
+            seconded = [each for each in natural if probabilities[_DIRECTIONS.index(each)] >= least]
             likely = list(dict.fromkeys([*likely, *seconded]))
             # Few denied phrases were labelled, so a denial on which grammar and segment agree stands.
             denials = [each for each in claimed if each.negated and each in natural]
             only_denies = all(each.negated for each in claimed) and not set(claimed).isdisjoint(likely)
             if denials or only_denies:
                 return list(dict.fromkeys([*denials, *(each for each in likely if each in claimed)]))
-            return likely or [_DIRECTIONS[int(chances.argmax())]]
+            return likely or [_DIRECTIONS[int(probabilities.argmax())]]
         return [each for each in claimed if each in natural] or claimed[:1] or list(dict.fromkeys(natural))
 
     def _revised(
@@ -134,6 +136,6 @@ def _attributes(flow: Flow) -> list[Phrase]:
 
 
 def _of_claim(claim: Claim) -> list[Direction]:
-    """A denial with an exception both denies a flow and admits one."""
+    """Return the directions that a claim states. A denial with an exception both denies a flow and admits one."""
     negations = {AFFIRMED: [False], CONDITIONAL: [True, False], DENIED: [True]}[claim.stance]
     return [Direction(claim.act != "collect", negated) for negated in negations if claim.denies or not negated]

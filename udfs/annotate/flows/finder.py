@@ -50,7 +50,7 @@ class FlowFinder:
         self._by_sentence: Drafter | None = None
         self._roles = None
         self.heads: list[str] = []
-        """What it needs of the encoder's pass."""
+        """The encoder's outputs that this method needs."""
         if method in ("combined", "bert"):
             if not encoder or "flows" not in encoder.heads:
                 raise ModelError(f"The model {model.id} has no encoder for the flow method {method}. Try hmm.")
@@ -81,7 +81,7 @@ class FlowFinder:
         practices: list[Tag] | None,
         sharing: Sharing | None = None,
     ) -> list[dict[str, Any]]:
-        """The paper's methods read only the segments about collection, sharing and retention, if those are known."""
+        """Return the text's rows of `flows`. Given `practices`, the paper's methods read only the relevant segments."""
         texts = [segment.text for segment in segments]
         by_token = None
         if self._by_sentence:
@@ -145,13 +145,14 @@ class FlowFinder:
 
 
 def _token_directions(texts: Sequence[str], encoded: Encoded, offsets_of: Offsets) -> Callable[[Phrase], Floats]:
+    """Return a function that gives the `sharing` head's probability of each direction for a phrase."""
     all_marks = sigmoid(encoded.logits["sharing"][:, : len(TOKEN_OUTPUTS)])
 
-    def chances(phrase: Phrase) -> Floats:
+    def probabilities(phrase: Phrase) -> Floats:
         starts, ends = offsets_of(texts[phrase.position]).T
         first, stop = ends.searchsorted(phrase.start, "right"), starts.searchsorted(phrase.end)
         marks = all_marks[encoded.bounds[phrase.position] :][first:stop]
         # A direction was learnt only on the tokens that name data.
         return marks[:, 0] @ marks[:, 1:] / max(marks[:, 0].sum(), 1e-9)
 
-    return chances
+    return probabilities

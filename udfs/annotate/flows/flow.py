@@ -24,6 +24,8 @@ _TANGLED_WORDS, _TANGLED_FLOWS = 70, 5
 
 @dataclass
 class Draft:
+    """A flow as a method first finds it: its verb and each parameter's spans, as word indices in one sentence."""
+
     verb: int | None
     parts: dict[str, list[Words]] = field(default_factory=lambda: {parameter: [] for parameter in PARAMETERS})
     negated: bool = False
@@ -52,21 +54,23 @@ class Flow:
     receiver_kinds: list[str] | None = None
     """These two are None until a model of sharing gives them, and then the lexicon does."""
 
-    def said(self, parameter: str, texts: Sequence[str]) -> list[str]:
+    def texts_of(self, parameter: str, texts: Sequence[str]) -> list[str]:
         return [texts[each.position][each.start : each.end] for each in self.phrases if each.parameter == parameter]
 
     def named_categories(self, texts: Sequence[str], glossary: Glossary) -> list[str]:
-        return _distinct(name for phrase in self.said("attribute", texts) for name in glossary.categories(phrase))
+        return _distinct(name for phrase in self.texts_of("attribute", texts) for name in glossary.categories(phrase))
 
     def named_kinds(self, texts: Sequence[str], glossary: Glossary) -> list[str]:
         action = glossary.action_of.get(self.verb)
-        return _distinct(kind for phrase in self.said("receiver", texts) for kind in _kinds(phrase, action, glossary))
+        return _distinct(
+            kind for phrase in self.texts_of("receiver", texts) for kind in _kinds(phrase, action, glossary)
+        )
 
     def row(self, texts: Sequence[str], glossary: Glossary) -> dict[str, Any]:
-        """`texts` are those of all segments."""
-        said: dict[str, list[str]] = {parameter: [] for parameter in PARAMETERS}
+        """Return the flow as a row of the table `flows`. `texts` are the texts of all segments."""
+        by_parameter: dict[str, list[str]] = {parameter: [] for parameter in PARAMETERS}
         for parameter, position, start, end in self.phrases:
-            said[parameter].append(texts[position][start:end])
+            by_parameter[parameter].append(texts[position][start:end])
         action = glossary.action_of.get(self.verb)
         # Only a sending has two parties to name.
         expected = [each for each in PARAMETERS if each != "sender" or action in ("send", None)]
@@ -74,11 +78,11 @@ class Flow:
             "position": self.position,
             "verb": self.verb,
             "negated": self.negated,
-            **said,
+            **by_parameter,
             "action": action,
             "categories": self.named_categories(texts, glossary) if self.categories is None else self.categories,
             "receiver_kinds": self.named_kinds(texts, glossary) if self.receiver_kinds is None else self.receiver_kinds,
-            "omits": [parameter for parameter in expected if not said[parameter]],
+            "omits": [parameter for parameter in expected if not by_parameter[parameter]],
             "tangled": self.tangled,
             "score": self.score,
             "offsets": [phrase._asdict() for phrase in self.phrases],
@@ -90,12 +94,13 @@ def _distinct(names: Iterable[str]) -> list[str]:
 
 
 def _kinds(receiver: str, action: str | None, glossary: Glossary) -> tuple[str, ...]:
-    """A bare name that collects or uses is mostly the business itself."""
+    """Return the kinds of a receiver. An unknown name that collects or uses is mostly the business itself."""
     is_third = action == "send" or _THIRD_PARTY.search(receiver)
     return glossary.receiver_kinds(receiver) or (("other_third_party",) if is_third else ("first_party",))
 
 
 def finish(drafts: Sequence[Draft], sentence: Sentence, position: int, glossary: Glossary) -> list[Flow]:
+    """Turn one sentence's drafts into flows, with trimmed phrases, character offsets and negation."""
     tangled = (
         (len(sentence.words) > _TANGLED_WORDS and sum(word[0].isalnum() for word in sentence.words) > _TANGLED_WORDS)
         or len({str(draft.parts["attribute"]) for draft in drafts}) >= _TANGLED_FLOWS
@@ -134,7 +139,7 @@ def _phrases(draft: Draft, sentence: Sentence, position: int, *, sends: bool) ->
 
 
 def _is_agent(words: list[str], verb: int | None, first: int) -> bool:
-    """As in "is shared, sold or used by the vendor", and unlike "we disclose it on a request by the police"."""
+    """Return whether the phrase at `first` performs a passive verb, as in "is shared or sold by the vendor"."""
     if verb is None or first <= verb:
         return False
     while verb + 1 < first and not JOINERS.isdisjoint(words[verb : verb + 2]):
@@ -156,6 +161,7 @@ def _trimmed(span: Words, sentence: Sentence, *, is_party: bool) -> Words | None
 
 
 def runs_of(marked: Iterable[object]) -> list[Words]:
+    """Return the spans of consecutive true values."""
     return [run.span() for run in _RUN.finditer(bytes(map(bool, marked)))]
 
 

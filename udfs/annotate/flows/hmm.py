@@ -24,13 +24,13 @@ _BATCH = 512
 
 class Hmm:
     def __init__(self, words: Sequence[str], emissions: Floats, transitions: Floats) -> None:
-        """Log chances: by word and tag, with a last row for unknown words; and by the two tags before and the tag."""
+        """Both are log probabilities: `emissions` by (word or unknown, tag), `transitions` by (tag, tag, next tag)."""
         self._row_of = {str(word): row for row, word in enumerate(words)}
         self._emissions, self._transitions = emissions, transitions
 
     @classmethod
     def fit(cls, statements: Sequence[FlowExample]) -> "Hmm":
-        """A statement's unlabelled parameters would be learnt as absent, so it needs all but the subject."""
+        """Fit on the examples that label all parameters but the subject: an unlabelled one would count as absent."""
         flows = [each for each in statements if each.has_flow]
         tagged = [
             _tagged(each) for each in [s for s in flows if set(PARAMETERS) - {"subject"} <= set(s.spans)] or flows
@@ -42,12 +42,14 @@ class Hmm:
             np.add.at(emitted, ([row_of.get(word, -1) for word in own], tags), 1)
             padded = [_START, _START, *tags]
             np.add.at(counts, (padded[:-2], padded[1:-1], tags), 1)
-        chances = (
+        probabilities = (
             _TRIGRAM * _shares(counts)
             + _BIGRAM * _shares(counts.sum(axis=0))
             + (1 - _TRIGRAM - _BIGRAM) * _shares(counts.sum(axis=(0, 1)) + _SMOOTHING)
         )
-        return cls(words, np.log(emitted / emitted.sum(axis=0)).astype(np.float32), np.log(chances).astype(np.float32))
+        return cls(
+            words, np.log(emitted / emitted.sum(axis=0)).astype(np.float32), np.log(probabilities).astype(np.float32)
+        )
 
     def arrays(self) -> dict[str, Any]:
         return {
@@ -56,11 +58,8 @@ class Hmm:
             "transitions": self._transitions,
         }
 
-    def tags(self, words: Sequence[str]) -> list[int]:
-        return self._tags_of_all([words])[0]
-
-    def _tags_of_all(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
-        """Viterbi on all sentences in step, the longest first, since a step of one is too small for NumPy."""
+    def tags_of_all(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
+        """Return each sentence's best tags. Viterbi runs on all in step, since one alone is too small for NumPy."""
         order = sorted(range(len(sentences)), key=lambda index: -len(sentences[index]))
         lengths = np.array([len(sentences[index]) for index in order], np.int64)
         is_word = np.arange(lengths.max(initial=0)) < lengths[:, None]
@@ -85,14 +84,11 @@ class Hmm:
             before[:count] = ways.argmax(axis=0)
         return [paths[place, : lengths[place]].tolist() for place in np.argsort(order)]
 
-    def drafts(self, sentence: Sentence, glossary: Glossary) -> list[Draft]:
-        return self.drafts_of_all([sentence], glossary)[0]
-
     def drafts_of_all(self, sentences: Sequence[Sentence], glossary: Glossary) -> list[list[Draft]]:
         verbs = [[at for at, word in enumerate(each.lower) if word in glossary.lemma_of] for each in sentences]
         words = [sentence.lower if found else [] for sentence, found in zip(sentences, verbs, strict=True)]
         batches = (words[start : start + _BATCH] for start in range(0, len(words), _BATCH))
-        return list(map(_drafts, chain.from_iterable(map(self._tags_of_all, batches)), verbs))
+        return list(map(_drafts, chain.from_iterable(map(self.tags_of_all, batches)), verbs))
 
 
 def _drafts(tags: list[int], verbs: list[int]) -> list[Draft]:

@@ -1,4 +1,4 @@
-"""Statements with the parts of a flow that people marked in them."""
+"""The parameters of a flow, and the examples in which people marked them."""
 
 from dataclasses import dataclass, field
 

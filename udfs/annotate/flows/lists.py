@@ -25,7 +25,7 @@ def with_lists(
     sending: set[str],
     roles: Sequence[str | None] = (),
 ) -> list[Flow]:
-    """`sending` holds the verbs that send. `roles` are the parameters that segments would fill by their own words."""
+    """Return all flows, with lead-ins' flows passed on to their items. `roles` has the parameter each would fill."""
     flows: list[Flow] = []
     lead: list[Flow] = []
     role = None
@@ -53,6 +53,7 @@ def with_lists(
 
 
 def _open_parameter(lead_in: str, sends: bool) -> str:
+    """Return the parameter that the items under this lead-in fill."""
     if party := _PARTIES.search(lead_in):
         return "sender" if party["from"] else "receiver" if sends else "transmission_principle"
     return "transmission_principle" if _TERMS.search(lead_in) and "such as" not in lead_in[-12:] else "attribute"

@@ -30,7 +30,7 @@ _EDGE_SHARE = 0.5
 
 
 def mark_logits(encoded: Encoded, position: int, data_weight: float) -> Floats:
-    """By token and mark. Two heads have learnt what names data, from labels by different people."""
+    """Return a segment's logits, of shape (tokens, marks). `data_weight` blends in the `sharing` head's data mark."""
     logits = encoded.of("flows", position)[:, :-1].copy()
     if not data_weight:
         return logits
@@ -43,31 +43,35 @@ def mark_logits(encoded: Encoded, position: int, data_weight: float) -> Floats:
     return logits
 
 
-def marked_draft(sentence: Sentence, chances: Floats, thresholds: Floats, glossary: Glossary) -> Draft:
-    """One flow for the whole sentence. `chances` are by word and mark."""
-    verbs = _verbs(sentence, chances, thresholds, glossary)
-    return _whole(sentence, chances, thresholds, glossary, verbs)
+def marked_draft(sentence: Sentence, probabilities: Floats, thresholds: Floats, glossary: Glossary) -> Draft:
+    """Draft one flow for the whole sentence. `probabilities` has shape (words, marks)."""
+    verbs = _verbs(sentence, probabilities, thresholds, glossary)
+    return _whole(sentence, probabilities, thresholds, glossary, verbs)
 
 
-def _whole(sentence: Sentence, chances: Floats, thresholds: Floats, glossary: Glossary, verbs: list[int]) -> Draft:
-    marked = chances >= thresholds
+def _whole(
+    sentence: Sentence, probabilities: Floats, thresholds: Floats, glossary: Glossary, verbs: list[int]
+) -> Draft:
+    marked = probabilities >= thresholds
     # A condition is a clause, and one doubtful word does not cut it in two.
     own = marked[:, MARKS.index(_PRINCIPLE)]
     for gap in (own[:-2] & own[2:] & ~own[1:-1]).nonzero()[0].tolist():
         own[gap + 1] = sentence.words[gap + 1].isalnum()
     # Nobody sends to themselves, so a word with both marks keeps the likelier.
-    marked[:, _SENDER] &= chances[:, _SENDER] > chances[:, _RECEIVER]
+    marked[:, _SENDER] &= probabilities[:, _SENDER] > probabilities[:, _RECEIVER]
     marked[:, _RECEIVER] &= ~marked[:, _SENDER]
     parts = {parameter: runs_of(marked[:, index].tolist()) for index, parameter in enumerate(PARAMETERS)}
     # Where a receiver starts and ends is less sure than that there is one, so less is asked of its other words.
-    possible = (chances[:, _RECEIVER] >= thresholds[_RECEIVER] * _EDGE_SHARE) & ~marked[:, [_SENDER, _ATTRIBUTE]].any(1)
+    possible = (probabilities[:, _RECEIVER] >= thresholds[_RECEIVER] * _EDGE_SHARE) & ~marked[
+        :, [_SENDER, _ATTRIBUTE]
+    ].any(1)
     wider = runs_of((possible | marked[:, _RECEIVER]).tolist())
     parts["receiver"] = [(first, stop) for first, stop in wider if marked[first:stop, _RECEIVER].any()]
     if not any(_action(sentence.lower[verb], glossary) == "send" for verb in verbs):
-        parts["sender"] = [span for span in parts["sender"] if _is_source(span, sentence, chances)]
+        parts["sender"] = [span for span in parts["sender"] if _is_source(span, sentence, probabilities)]
     # PolicyIE leaves out the word that opens a condition, and without "unless" it would mean the opposite.
     parts[_PRINCIPLE] = [(a - (a > 0 and sentence.lower[a - 1] in _OPENS_CONDITION), b) for a, b in parts[_PRINCIPLE]]
-    verb = max(verbs, key=lambda at: chances[at, _VERB], default=None)
+    verb = max(verbs, key=lambda at: probabilities[at, _VERB], default=None)
     return Draft(verb, parts, negated=bool(marked[:, _NEGATION].any()))
 
 
@@ -75,26 +79,26 @@ def _action(word: str, glossary: Glossary) -> str | None:
     return glossary.action_of.get(glossary.lemma_of.get(word, ""))
 
 
-def _is_source(sender: Words, sentence: Sentence, chances: Floats) -> bool:
-    """Where no verb sends, a doubtful sender is mostly wrong unless it is the reader or follows "from"."""
+def _is_source(sender: Words, sentence: Sentence, probabilities: Floats) -> bool:
+    """Return whether to keep a sender where no verb sends: it must be sure, be the reader, or follow "from"."""
     first, stop = sender
-    is_sure = chances[first:stop, _SENDER].max() >= _SURE_SENDER
+    is_sure = probabilities[first:stop, _SENDER].max() >= _SURE_SENDER
     return bool(is_sure) or sentence.lower[first] == "you" or "from" in sentence.lower[:first]
 
 
 def combined_drafts(
     sentence: Sentence,
-    chances: Floats,
+    probabilities: Floats,
     thresholds: Floats,
     glossary: Glossary,
     frames_of: Callable[[Sequence[int]], Frames],
 ) -> list[Draft]:
-    """A flow for each verb. Where a sentence has several clauses, semantic roles say whose each phrase is."""
-    verbs = _verbs(sentence, chances, thresholds, glossary)
+    """Draft a flow for each verb. In a sentence of several clauses, semantic roles give each phrase its verb."""
+    verbs = _verbs(sentence, probabilities, thresholds, glossary)
     groups = _coordinated(sentence, verbs[:_MOST_VERBS], glossary)
-    chances = chances.copy()
-    chances[[verb for group in groups for verb in group], : len(PARAMETERS)] = 0
-    whole = _whole(sentence, chances, thresholds, glossary, verbs)
+    probabilities = probabilities.copy()
+    probabilities[[verb for group in groups for verb in group], : len(PARAMETERS)] = 0
+    whole = _whole(sentence, probabilities, thresholds, glossary, verbs)
     if not groups:
         return [whole]
     frames = frames_of([group[-1] for group in groups]) if len(groups) > 1 else {}
@@ -103,7 +107,7 @@ def combined_drafts(
     owners = {span: _owners(span, groups, arguments) if len(groups) > 1 else {0} for span in phrases}
     denied = {
         next((index for index, group in enumerate(groups) if group[-1] > at), len(groups) - 1)
-        for at in np.flatnonzero(chances[:, _NEGATION] >= thresholds[_NEGATION])
+        for at in np.flatnonzero(probabilities[:, _NEGATION] >= thresholds[_NEGATION])
     }
     drafts = []
     for index, group in enumerate(groups):
@@ -115,9 +119,9 @@ def combined_drafts(
     return [draft for draft in drafts if any(draft.parts.values())] or [whole]
 
 
-def _verbs(sentence: Sentence, chances: Floats, thresholds: Floats, glossary: Glossary) -> list[int]:
+def _verbs(sentence: Sentence, probabilities: Floats, thresholds: Floats, glossary: Glossary) -> list[int]:
     known = [at for at, word in enumerate(sentence.lower) if word in glossary.lemma_of]
-    marked = chances >= thresholds
+    marked = probabilities >= thresholds
     found = [at for at in marked[:, _VERB].nonzero()[0].tolist() if sentence.words[at].isalpha()]
     # A verb inside another's attribute or condition makes no flow of its own.
     inside = (marked[:, _ATTRIBUTE] | marked[:, MARKS.index(_PRINCIPLE)]).tolist()
@@ -125,12 +129,12 @@ def _verbs(sentence: Sentence, chances: Floats, thresholds: Floats, glossary: Gl
     words = sentence.lower
     stated = [at for at in outside if at in found or _heads_a_clause(words, at) or is_negated(words, at, glossary)]
     own = sorted({*stated, *(at for at in found if not inside[at])})
-    possible = (at for at in outside if chances[at, _VERB] >= thresholds[_VERB] / 10)
-    return own or found or sorted(possible, key=lambda at: -chances[at, _VERB])[:1]
+    possible = (at for at in outside if probabilities[at, _VERB] >= thresholds[_VERB] / 10)
+    return own or found or sorted(possible, key=lambda at: -probabilities[at, _VERB])[:1]
 
 
 def _heads_a_clause(words: list[str], verb: int) -> bool:
-    """Such as "and we also disclose". The encoder often marks only a sentence's first verb."""
+    """Return whether the verb opens a clause, as in "and we also disclose". The encoder often misses those."""
     at = verb - 1
     while at > 0 and (words[at] in _BEFORE_VERB or words[at].endswith("ly")):
         at -= 1
@@ -138,7 +142,7 @@ def _heads_a_clause(words: list[str], verb: int) -> bool:
 
 
 def _coordinated(sentence: Sentence, verbs: list[int], glossary: Glossary) -> list[list[int]]:
-    """Verbs in groups that share their arguments, such as "sell, rent or share"."""
+    """Group the verbs that share their arguments, such as "sell, rent or share"."""
     words = sentence.lower
     known = sorted({*verbs, *(at for at, word in enumerate(words) if word in glossary.lemma_of)})
     groups = [known[:1]]
@@ -151,7 +155,7 @@ def _coordinated(sentence: Sentence, verbs: list[int], glossary: Glossary) -> li
 
 
 def _owners(span: Words, groups: list[list[int]], arguments: list[list[Words]]) -> set[int]:
-    """The groups whose arguments hold the phrase, else the last one before it."""
+    """Return the indices of the verb groups whose arguments hold the phrase, or else of the last group before it."""
     holding = {}
     for index, own in enumerate(arguments):
         if 2 * sum(overlap(span, argument) for argument in own) >= span[1] - span[0]:
@@ -166,7 +170,7 @@ def _owners(span: Words, groups: list[list[int]], arguments: list[list[Words]]) 
 
 
 def _set_agent(parts: dict[str, list[Words]], sentence: Sentence, first_verb: int, action: str | None) -> None:
-    """In "we collect and share", "we" receive by one verb and send by the other."""
+    """Make the verb's subject its sender or its receiver. In "we collect and share", "we" is each in turn."""
     if not action or _BE & set(sentence.lower[max(first_verb - 2, 0) : first_verb]):
         return
     right, wrong = ("sender", "receiver") if action == "send" else ("receiver", "sender")

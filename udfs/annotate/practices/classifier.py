@@ -25,7 +25,7 @@ def paragraph_starts(segments: Sequence[Segment]) -> Indices:
 
 
 def paragraph_features(segments: Sequence[Segment], encoded: Encoded | None, ngrams: NgramScorer | None) -> Floats:
-    """By paragraph, practice and feature."""
+    """Return the scorers' logits and a constant, as an array of shape (paragraphs, practices, features)."""
     firsts, columns = paragraph_starts(segments), []
     if encoded:
         by_sentence = encoded.means("practices")[:, len(PRACTICES) :]
@@ -36,7 +36,7 @@ def paragraph_features(segments: Sequence[Segment], encoded: Encoded | None, ngr
 
 
 def _as_paragraphs(segments: Sequence[Segment], firsts: Indices) -> list[Segment]:
-    """A short list item says little by itself, so it takes in the lead-in or headings above it."""
+    """Join each paragraph into one segment. A short list item also takes in the lead-in or headings above it."""
     paragraphs, lead_in = [], ""
     for first, stop in zip(firsts, [*firsts[1:], len(segments)], strict=True):
         text = " ".join(segment.text for segment in segments[first:stop])
@@ -60,7 +60,7 @@ class PracticeClassifier:
         return cls(ngrams, np.array(fitted["weights"], np.float32), np.array(fitted["thresholds"], np.float32))
 
     def classify(self, segments: Sequence[Segment], encoded: Encoded | None) -> list[Tag]:
-        """A label's score is its paragraph's."""
+        """Return a tag for each sentence and practice that it bears. The score is that of its paragraph."""
         firsts = paragraph_starts(segments)
         scores = label_probabilities(paragraph_features(segments, encoded, self.ngrams), self.weights)
         best = np.maximum(scores.max(axis=1, keepdims=True), _LEAST_FOR_BEST)

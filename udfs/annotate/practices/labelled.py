@@ -36,12 +36,12 @@ class LabelledParagraph:
 
     @property
     def labels(self) -> Floats:
-        """By practice: 1 where most annotators found it."""
+        """For each practice, 1 if most annotators found it, and otherwise 0."""
         return (self.votes > 0.5).astype(self.votes.dtype)
 
     @property
     def targets(self) -> Floats:
-        """The majority is what counts, and a lone vote still says that the practice is near."""
+        """The training target of each practice: mostly the majority's label, and partly the share of votes."""
         return 0.6 * self.labels + 0.4 * self.votes
 
     def segments(self, block: int = 0) -> list[Segment]:

@@ -12,7 +12,7 @@ from smallprint.udfs.text.sentence import Sentence
 
 class ArchiveLabeller:
     def __init__(self, path: Path, find_verbs: Callable[[Sentence], list[int]]) -> None:
-        """An archive does not find verbs, so one of our models does."""
+        """An archive cannot find verbs, so `find_verbs`, from one of our models, does that."""
         self._archive, self._find_verbs = SrlArchive(path), find_verbs
 
     def label(self, sentence: Sentence, among: Sequence[int] | None = None) -> dict[int, list[str]]:

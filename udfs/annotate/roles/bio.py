@@ -9,7 +9,7 @@ from smallprint.udfs.text.ngrams import Floats
 
 
 def tagged_spans(tags: Sequence[str]) -> list[tuple[str, int, int]]:
-    """Name, first word and the word after the last. An I tag that continues nothing opens a span, as in CoNLL."""
+    """Return (role, first word, word after the last) for each span. A stray I tag opens a span, as in CoNLL."""
     spans: list[tuple[str, int, int]] = []
     for at, tag in enumerate(tags):
         if tag[0] == "I" and spans and spans[-1][::2] == (tag[2:], at):
@@ -21,13 +21,13 @@ def tagged_spans(tags: Sequence[str]) -> list[tuple[str, int, int]]:
 
 @cache
 def _barred(tags: tuple[str, ...]) -> Floats:
-    """By tag and the tag before it."""
+    """Return a matrix of shape (tags, previous tags): 0 where the tag may follow, and minus infinity elsewhere."""
     allowed = [[tag[0] != "I" or before[2:] == tag[2:] for before in tags] for tag in tags]
     return np.where(allowed, 0, -np.inf).astype(np.float32)
 
 
 def best_tags(scores: Floats, tags: tuple[str, ...]) -> list[int]:
-    """Viterbi over scores by position and tag: an I tag must follow its own B or I."""
+    """Decode scores of shape (positions, tags) by Viterbi, so that an I tag always follows its own B or I."""
     barred = _barred(tags)
     opening = np.where([tag[0] == "I" for tag in tags], -np.inf, scores[0])
     greedy = scores.argmax(axis=1)

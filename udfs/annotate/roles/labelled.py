@@ -17,7 +17,7 @@ class RoleSentence:
 
 
 def word_spans(text: str, words: Sequence[str]) -> Indices | None:
-    """Where each word lies in the text, or None if the text spells them otherwise."""
+    """Return each word's character offsets in the text, or None if the text spells the words otherwise."""
     spans, end = [], 0
     for word in words:
         if (start := text.find(word, end)) < 0 or text[end:start].strip():

@@ -21,7 +21,7 @@ Frames = dict[int, list[str]]
 
 class Labeller(Protocol):
     def label(self, sentence: Sentence, among: Sequence[int] | None = None) -> Frames:
-        """Of the words at `among`, or of all, those that are verbs."""
+        """Return the role tags of each verb among the words at the indices `among`, or among all words."""
 
 
 class RoleLabeller:
@@ -32,7 +32,7 @@ class RoleLabeller:
         self._tags = tuple(model.manifest["role_tags"])
 
     def label(self, sentence: Sentence, among: Sequence[int] | None = None, *, given: bool = False) -> Frames:
-        """With `given`, the words at `among` are taken for verbs."""
+        """Return the role tags of each verb. With `given`, every word at `among` is taken for a verb."""
         if not (read := self._read(sentence, ["roles", "states"])):
             return {}
         encoded, firsts = read
@@ -52,7 +52,7 @@ class RoleLabeller:
         return encoded, sentence.first_tokens(offsets)
 
     def frames(self, states: Floats, firsts: Indices, verbs: Sequence[int]) -> Frames:
-        """From the encoder's states, and the first token of each word."""
+        """Return the role tags of each verb, from the encoder's states and the first token of each word."""
         # Followed by zeros, as in training.
         padded = np.zeros((1, (len(states) // ROLE_LENGTH_STEP + 1) * ROLE_LENGTH_STEP, states.shape[1]), np.float32)
         padded[0, : len(states)] = states.astype(np.float16)  # As a long text's are, so that all get the same roles.
@@ -75,7 +75,7 @@ def load_labeller(model: ModelFolder, encoder: Encoder | None, archive: Path | N
 
 
 def as_allennlp(sentence: Sentence, frames: Frames) -> dict[str, Any]:
-    """The shape of JSON that AllenNLP's SRL predictor prints."""
+    """Return the frames in the shape of the JSON that AllenNLP's SRL predictor prints."""
     verbs = []
     for verb, tags in frames.items():
         parts = list(sentence.words)

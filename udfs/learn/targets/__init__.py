@@ -1,1 +1,1 @@
-"""From labelled data to what an encoder is trained on."""
+"""Turns labelled data into the windows and targets that an encoder is trained on."""

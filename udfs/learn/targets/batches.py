@@ -22,12 +22,14 @@ class Frame(NamedTuple):
 
 @dataclass
 class Example:
+    """One window of tokens, with targets for its stretches, which are (start, end) ranges of tokens."""
+
     tokens: list[int]
     stretches: list[tuple[int, int]]
     targets: Floats
-    """By stretch and label."""
+    """Of shape (stretches, labels)."""
     weights: Floats
-    """By stretch, or by stretch and label. Zero where nobody gave a label."""
+    """Of shape (stretches,) or (stretches, labels). Zero where nobody gave a label."""
     frames: list[Frame] = field(default_factory=list)
 
 
@@ -49,14 +51,14 @@ class TrainingPlan:
 
     @property
     def heads(self) -> dict[str, int]:
-        """The number of labels of each."""
+        """The number of labels of each head that the batches train."""
         return dict(sorted({head: examples[0].targets.shape[1] for head, examples in self.batches}.items()))
 
 
 def shuffled_batches(
     head: str, examples: list[Example], random: np.random.Generator, *, size: int, length: int | None = None
 ) -> list[Batch]:
-    """Batches of similar lengths, which waste little padding. Given `length`, short examples fill a batch up."""
+    """Batch examples of similar lengths, to waste little padding. Given `length`, short ones fill a batch up."""
     shuffled = [examples[index] for index in random.permutation(len(examples))]
     pool_size = (64 if length else 16) * size
     batches: list[Batch] = []
@@ -72,7 +74,7 @@ def shuffled_batches(
 
 
 def in_parts(examples: list[Example], most_tokens: int) -> list[list[Example]]:
-    """In order, with no part over that many tokens once it is padded, unless it is one example."""
+    """Split a batch, in order, into parts of at most `most_tokens` padded tokens, or else of one example."""
     parts: list[list[Example]] = []
     longest = 0
     for example in examples:
@@ -85,13 +87,13 @@ def in_parts(examples: list[Example], most_tokens: int) -> list[list[Example]]:
 
 
 def interleaved(by_task: Sequence[list[Batch]]) -> list[Batch]:
-    """Every task is spread evenly over the run, so that none is forgotten by its end."""
+    """Merge the tasks' batches, each spread evenly over the run, so that no task is forgotten by its end."""
     placed = [((at + 0.5) / len(batches), batch) for batches in by_task for at, batch in enumerate(batches)]
     return [batch for _, batch in sorted(placed, key=lambda pair: pair[0])]
 
 
 def runs(items: Sequence[T], random: np.random.Generator) -> Iterator[Sequence[T]]:
-    """A model meets a passage both alone and among its neighbours, so it learns from both."""
+    """Cut the items into random runs, so that a model meets a passage both alone and among its neighbours."""
     start = 0
     while start < len(items):
         count = 1 if random.random() < 0.75 else int(random.integers(2, _LONGEST_RUN + 1))
@@ -100,7 +102,7 @@ def runs(items: Sequence[T], random: np.random.Generator) -> Iterator[Sequence[T
 
 
 def hide_tokens(batches: list[Batch], share: float, blank: int, random: np.random.Generator) -> None:
-    """Against overfitting. On a CPU it is far cheaper than dropout."""
+    """Replace a random share of tokens by `blank`, against overfitting. On a CPU it is far cheaper than dropout."""
     for example in (example for batch in batches for example in batch.examples):
         hidden = random.random(len(example.tokens)) < share
         hidden[[0, -1]] = False

@@ -1,4 +1,4 @@
-"""Lessons in flows: the marks of each token, and whether its sentence holds a flow."""
+"""Training targets of the `flows` head: the marks of each token, and whether its sentence holds a flow."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -44,7 +44,7 @@ def flow_examples(
 
 
 def _marks(statement: FlowExample, offsets: Indices) -> tuple[Floats, Floats]:
-    """Targets and weights. Marks are learnt only where there is something to mark; the last output is the gate."""
+    """Return targets and weights of shape (tokens, marks + 1). An example with nothing marked gets no weight."""
     targets, weights = np.zeros((2, len(offsets), len(MARKS) + 1), np.float32)
     for index, mark in enumerate(MARKS):
         if mark in statement.spans and any(statement.spans.values()):

@@ -25,7 +25,7 @@ def policy_windows(
     words: int,
     random: np.random.Generator,
 ) -> Iterator[Example]:
-    """About that many words: evidence of rare labels first, then hard passages, then any. No repeat is chosen."""
+    """Sample windows of about `words` words: evidence of rare labels first, then hard passages, with no repeats."""
     columns = [column for column in columns if not column.endswith(passage_column(""))]
     positives = sum(text.targets(columns)[0].sum(axis=0) for text in texts())
     rarity = np.minimum(np.sqrt(_COMMON_COLUMN / (positives + 1)), _MOST_RARITY)
@@ -56,6 +56,6 @@ def _needs(text: LabelledText, columns: Sequence[str], rarity: Floats, seen: set
 
 
 def without_targets(example: Example) -> Example:
-    """Its stretches of one token go, since every token is imitated anyway."""
+    """Strip an example for imitation. Its stretches of one token go too, since every token is imitated anyway."""
     stretches = [(start, end) for start, end in example.stretches if end - start > 1]
     return Example(example.tokens, stretches or [(0, len(example.tokens))], _NO_TARGETS, _NO_TARGETS)

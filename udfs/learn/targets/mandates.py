@@ -34,18 +34,20 @@ class TargetedText:
     @classmethod
     def of(cls, text: LabelledText, columns: Sequence[str], held_out_logits: Floats | None) -> "TargetedText":
         targets, weights = text.targets(columns)
-        chances = np.zeros_like(targets)
+        probabilities = np.zeros_like(targets)
         if held_out_logits is not None:
-            chances[text.read or slice(None)] = sigmoid(held_out_logits)
+            probabilities[text.read or slice(None)] = sigmoid(held_out_logits)
         shares = np.array([_PASSAGE_NEED if each.endswith(passage_column("")) else 1 for each in columns], np.float32)
-        return cls(text.segments, targets, weights, np.abs(targets - chances) * weights * shares)
+        return cls(text.segments, targets, weights, np.abs(targets - probabilities) * weights * shares)
 
 
 def mandate_examples(
     texts: Sequence[TargetedText], packer: Packer, recipe: EncoderRecipe, random: np.random.Generator
 ) -> Iterator[Example]:
-    for text, chances in zip(texts, _reading_chances(texts, recipe.mandate_words), strict=True):
-        kept = np.flatnonzero(with_surroundings(text.segments, random.random(len(chances)) < chances, random))
+    for text, probabilities in zip(texts, _reading_probabilities(texts, recipe.mandate_words), strict=True):
+        kept = np.flatnonzero(
+            with_surroundings(text.segments, random.random(len(probabilities)) < probabilities, random)
+        )
         # Windows are cut elsewhere in each epoch, so a segment is seen with different neighbours.
         first_length = int(random.integers(recipe.length // 2, recipe.length))
         for window in packer.pack([text.segments[at] for at in kept], first_length=first_length):
@@ -56,8 +58,8 @@ def mandate_examples(
                 yield Example(window.tokens, [piece[1:] for piece in window.pieces], targets, weights * scale)
 
 
-def _reading_chances(texts: Sequence[TargetedText], most_words: int | None) -> list[Floats]:
-    """By text and segment. Within the budget, what the n-grams get wrong comes first, for rare labels most."""
+def _reading_probabilities(texts: Sequence[TargetedText], most_words: int | None) -> list[Floats]:
+    """Return each segment's probability of being sampled. Most go to the n-grams' errors on rare labels."""
     if not most_words:
         return [np.asarray(text.weights.any(axis=1), np.float32) for text in texts]
     positives = np.sum([text.targets.sum(axis=0) for text in texts], axis=0)
@@ -72,7 +74,7 @@ def _reading_chances(texts: Sequence[TargetedText], most_words: int | None) -> l
 
 
 def with_surroundings(segments: Sequence[Segment], chosen: Flags, random: np.random.Generator) -> Flags:
-    """A chosen segment keeps the heading and the lead-in above it, and at times the segment before it."""
+    """Add to the chosen segments the heading and lead-in above each, and at times the segment before it."""
     kept = chosen.copy()
     for position in np.flatnonzero(chosen).tolist():
         above = range(position - 1, max(position - _LOOK_BACK, -1), -1)

@@ -1,4 +1,4 @@
-"""Lessons in practices. The head's first half judges a paragraph, and its second half each sentence."""
+"""Training targets of the `practices` head. Its first half judges a paragraph, and its second half each sentence."""
 
 from collections.abc import Iterator, Sequence
 

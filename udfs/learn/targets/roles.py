@@ -1,4 +1,4 @@
-"""Lessons in semantic roles: which tokens are verbs, and each verb's arguments."""
+"""Training targets for semantic roles: which tokens are verbs, and each verb's arguments."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ _VERB_WEIGHT = 0.05
 
 
 def role_tags(sentences: Sequence[RoleSentence]) -> list[str]:
-    """Without the roles that are too rare to learn."""
+    """Return the BIO tags of the roles that are common enough to learn."""
     counts = Counter(tag[2:] for s in sentences for tags in s.frames.values() for tag in tags if tag[0] == "B")
     roles = sorted(role for role, count in counts.items() if count >= counts.total() / 4000)
     return ["O", *(f"{edge}-{role}" for role in roles for edge in "BI")]

@@ -76,7 +76,7 @@ def _examples(run: Sequence[SharingExample], packer: Packer, random: np.random.G
 
 
 def _marks(passage: SharingExample, offsets: Indices) -> tuple[Floats, Floats]:
-    """Targets and weights by token. A direction is learnt only on tokens that name data."""
+    """Return targets and weights of shape (tokens, outputs). A direction is learnt only on tokens that name data."""
     targets, weights = np.zeros((2, len(offsets), len(OUTPUTS)), np.float32)
     directions = slice(1, len(TOKEN_OUTPUTS))
     if passage.spans:

@@ -1,4 +1,4 @@
-"""Lessons in labelling a span that somebody has cut out."""
+"""Training plans for the papers' classifiers, which label a span or a paragraph that was cut out of its policy."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ def span_stretch(tokens: Sequence[int], recipe: EncoderRecipe) -> tuple[int, int
     return 0, 1 if recipe.pooling == "first" else len(tokens)
 
 
-def span_lessons(
+def span_plan(
     inputs: list[list[int]], labels: Sequence[int], classes: int, recipe: EncoderRecipe, seed: int
 ) -> TrainingPlan:
     counts: dict[object, tuple[list[int], Floats]] = {}
@@ -30,8 +30,8 @@ def span_lessons(
     return TrainingPlan(_epochs(examples, recipe, seed), exclusive=True)
 
 
-def paragraph_lessons(inputs: list[list[int]], labels: Floats, recipe: EncoderRecipe, seed: int) -> TrainingPlan:
-    """Any number of labels for each input."""
+def paragraph_plan(inputs: list[list[int]], labels: Floats, recipe: EncoderRecipe, seed: int) -> TrainingPlan:
+    """Plan the training of a classifier that gives each input any number of labels."""
     weight = np.full(1, labels.shape[1], np.float32)
     examples = [
         Example(own, [span_stretch(own, recipe)], row[None], weight) for own, row in zip(inputs, labels, strict=True)
