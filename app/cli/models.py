@@ -12,6 +12,7 @@ from smallprint.api import texts, vectors
 from smallprint.cli import options
 from smallprint.conf.errors import InputError
 from smallprint.conf.label import load_labels
+from smallprint.conf.printable import printable
 from smallprint.conf.profile import load_profile
 from smallprint.conf.recipe import load_recipe
 
@@ -64,7 +65,7 @@ def train(
     if task == "question-encoder" or (settings.encoder and task not in COMMON_TASKS):
         require("torch", "transformers", "onnxscript")
     if task in COMMON_TASKS:
-        click.echo(f"Wrote {', '.join(train_common(data, out, task))} in {out}")
+        click.echo(printable(f"Wrote {', '.join(train_common(data, out, task))} in {out}"))
         return
     from smallprint.cli import terminal
     from smallprint.jobs.train.job import train_model, trainable_tasks
@@ -110,7 +111,7 @@ def datasets(name: str | None, to: Path, source: str | None, mirror: str | None)
     shown = set()
     for folder in get_datasets(names, to, source, github=mirror or GITHUB):
         if folder not in shown:
-            click.echo(folder)
+            click.echo(printable(str(folder)))
         shown.add(folder)
 
 
