@@ -24,11 +24,13 @@ where_to_train = options.together(
 
 
 def require(*modules: str) -> None:
+    """Raise InputError, with the command that installs it, if one of training's optional packages is missing."""
     if missing := [module for module in modules if not importlib.util.find_spec(module)]:
         raise InputError(f"This needs {missing[0]}. Run `pip install '.[train]'` in the checkout.")
 
 
 def trainers_of(lake: str, profile: str, **where: Any) -> Any:
+    """Return the Ray Train workers that the options of `where_to_train` describe. Checkpoints go to `lake`."""
     from smallprint.jobs.train.trainers import Trainers
 
     return Trainers(lake, load_profile(profile), **where)

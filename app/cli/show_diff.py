@@ -49,7 +49,7 @@ def _show_disclosures(mandates: list[Row]) -> None:
             *([_named(laws)] if has_several else []),
             row["before"],
             row["after"],
-            row["change"] or "not borne out by the text",
+            row["change"] or "no edit explains the new verdict",
             shortened(row["after_text" if row["change"] == "added" else "before_text"] or ""),
         )
         for row, laws in _once(flipped, ("mandate", "before", "after", "change"))

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from smallprint.models.common import DATES, common_arrays
 from smallprint.models.logistic import sigmoid
-from smallprint.udfs.clean.audience import audience_of
-from smallprint.udfs.text.dates import StatedDate, dates_by_line, with_day_first
+from smallprint.udfs.text.dates import StatedDate, dates_by_line
 from smallprint.udfs.text.ngrams import NgramScorer
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.words import words
@@ -68,13 +67,4 @@ def last_updated(segments: Sequence[Segment]) -> Update:
         return Update(None, 0, 0.0)
     chances = sigmoid(_scorer().logits([candidate.features for candidate in found])[:, 0])
     best, chance = found[chances.argmax()], round(float(chances.max()), 4)
-    return Update(_as_meant(best, segments) if chance >= _LEAST_CHANCE else None, best.position, chance)
-
-
-def _as_meant(candidate: Candidate, segments: Sequence[Segment]) -> StatedDate:
-    """Return the candidate's date, read day first if it can be and the policy is written for another region."""
-    other = with_day_first(candidate.date, segments[candidate.position].text)
-    if other == candidate.date:
-        return other
-    text = " ".join(segment.text.lower() for segment in segments if segment.kind != "dialog")
-    return other if audience_of(text).region == "non_us" else candidate.date
+    return Update(best.date if chance >= _LEAST_CHANCE else None, best.position, chance)

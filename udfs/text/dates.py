@@ -63,19 +63,6 @@ def dates_in(text: str) -> list[StatedDate]:
     return found
 
 
-def with_day_first(stated: StatedDate, text: str) -> StatedDate:
-    """Return a date of the text as it reads outside America: `3/4/2023` as 3 April. Other forms stay as they are."""
-    written = _DATE.match(text, stated.start)
-    if not written or written.lastgroup != "numeric":
-        return stated
-    day, month = map(int, _PARTS.findall(written[0])[:2])
-    return (
-        stated._replace(day=stated.day.replace(month=month, day=day))
-        if (day, month) == (stated.day.month, stated.day.day) and month <= 12
-        else stated
-    )
-
-
 def dates_by_line(lines: Sequence[str]) -> list[tuple[StatedDate, int]]:
     """Return every date in the lines, each with the index of its line."""
     dated = Searchable(lines).matching(_MAY_HOLD_A_YEAR.pattern)

@@ -179,19 +179,3 @@ def test_output_that_knows_no_denials_is_qualified_by_the_fast_model():
     unqualified = Tags([], [each._replace(denied=None, regions=None) for each in twelve])
     text = Description(segments, unqualified, {each.label: MODEL.labels[each.label] for each in twelve})
     assert (text.disclosure("L2").denied, text.sale, text.disclosure("retention")) == (True, ("no", [0]), None)
-
-
-@pytest.mark.parametrize(
-    ("written", "american", "british"),
-    [
-        ("03/11/2023", "2023-03-11", "2023-11-03"),
-        ("25/11/2023", "2023-11-25", "2023-11-25"),
-        ("11/25/2023", "2023-11-25", "2023-11-25"),
-        ("3.11.2023", "2023-11-03", "2023-11-03"),
-        ("March 11, 2023", "2023-03-11", "2023-03-11"),
-    ],
-)
-def test_a_date_in_figures_is_read_as_the_policys_readers_would(written, american, british):
-    laws = ("The CCPA gives California residents rights.", "We follow the UK GDPR and the Data Protection Act 2018.")
-    texts = (paragraphs(["Privacy Policy", f"Last updated: {written}", law]) for law in laws)
-    assert [str(last_updated(text).date.day) for text in texts] == [american, british]
