@@ -53,6 +53,7 @@ class Annotator:
         collect_garbage_seldom()
 
     def annotate(self, shard: Shard) -> list[DataFile]:
+        """Annotate the shard's texts and write their rows. Return the files, for the driver to commit."""
         rows: dict[str, list[dict[str, object]]] = defaultdict(list)
         failures: dict[str, str] = {}
         group = TextGroup(self._storage, shard.file, shard.row_group)

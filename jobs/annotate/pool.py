@@ -20,6 +20,7 @@ _MOST_DEATHS = 3
 
 
 def actor_count(profile: Profile) -> int:
+    """Return the profile's number of actors, or else as many as the cluster's CPUs or GPUs can hold."""
     import ray
 
     def fitting() -> int:

@@ -36,6 +36,7 @@ class Benchmark:
     """Of `check`."""
 
     def score(self, part: Part, results: Sequence[Result], origin: str) -> Figures:
+        """Match each labelled item to its result, and score them. `origin` names the results in errors."""
         named: dict[str, Result] = {}
         for result in results:
             folders = result.source.replace("\\", "/").split("/")

@@ -78,6 +78,7 @@ _VERDICTS = ("found", "stated_none", "not_found", "not_assessed")
 
 
 def as_results(rows: Iterable[Any], origin: str) -> list[Result]:
+    """Parse and check the lines of `check --json`. `origin` names them in errors."""
     results = []
     for number, row in enumerate(rows, 1):
         try:

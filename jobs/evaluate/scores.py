@@ -54,6 +54,7 @@ def score_disclosures(model: ModelFolder, examples: Examples, data: Path, *, thr
 
 
 def scorer(task: str, model: ModelFolder, *, threads: int) -> Callable[[Sequence[Any]], dict[str, Any]]:
+    """Return a function that scores the model on labelled items of the task."""
     if task == "roles":
         encoder = Encoder(model, threads=threads) if model.manifest.get("encoder") else None
         return partial(score_roles, RoleLabeller(model, encoder))

@@ -103,6 +103,7 @@ def _written(folder: Path, recipe: Recipe, about: dict[str, Any]) -> ModelFolder
 def _train_encoder(
     items: dict[str, list[Any]], columns: list[str], recipe: Recipe, trainers: Trainers, folder: Path
 ) -> dict[str, Any]:
+    """Fine-tune the encoder, export it into `folder`, and return its part of `model.json`."""
     from smallprint.jobs.train.finetune import finetune, load_tokenizer
     from smallprint.jobs.train.shrink import require_prunable
     from smallprint.models.encoders.export import export

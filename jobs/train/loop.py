@@ -52,6 +52,7 @@ def _take_weights(network: Network, model: ModelFolder, recipe: EncoderRecipe, c
 
 
 def train_loop(config: dict[str, Any]) -> None:
+    """Take the plan's remaining steps on this worker's share of each batch, and save checkpoints."""
     recipe: EncoderRecipe = config["recipe"]
     plan: TrainingPlan = ray.get(config["plan"])
     context, device = ray.train.get_context(), ray.train.torch.get_device()

@@ -33,6 +33,7 @@ def require_prunable(recipe: EncoderRecipe) -> None:
 def shrink(
     teacher: ModelFolder, windows: list[Example], recipe: EncoderRecipe, pruning: Pruning, seed: int, trainers: Trainers
 ) -> Network:
+    """Return a pruned copy of the teacher's network, trained to imitate the teacher on the windows."""
     random = np.random.default_rng(seed)
     whole = stored_network(teacher, with_roles=True).eval()
     sample = [windows[at] for at in random.permutation(len(windows))[:_OBSERVED_WINDOWS]]

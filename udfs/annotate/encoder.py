@@ -83,6 +83,7 @@ class Encoder:
     def _gather(
         self, segments: int, windows: list[Window], results: Iterable[Sequence[Floats]], heads: Sequence[str]
     ) -> Encoded:
+        """Put the outputs of one text's windows together by segment."""
         counts = np.zeros(segments + 1, np.int64)
         for position, start, end in (piece for window in windows for piece in window.pieces):
             counts[position + 1] += end - start

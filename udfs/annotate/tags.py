@@ -16,6 +16,8 @@ class Tag(NamedTuple):
 
 
 class Disclosure(NamedTuple):
+    """A model's answer on one label for a whole text. `nearest` is its best segment, even where none is evidence."""
+
     label: str
     score: float
     """The probability that the text makes the disclosure."""

@@ -11,6 +11,8 @@ def ratio(part: float, whole: float) -> float:
 
 @dataclass
 class F1Counts:
+    """The numbers of items that were predicted, that are true, and that are both (`right`)."""
+
     right: int = 0
     predicted: int = 0
     true: int = 0

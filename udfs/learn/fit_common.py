@@ -104,6 +104,7 @@ def _pages(texts: Iterable[LabelledText]) -> Iterator[tuple[list[str], list[bool
 
 
 def fit_gate(texts: Iterable[LabelledText]) -> Gate:
+    """Fit the policy gate: a model of lines, then a model of pages on the lines' cross-validated scores."""
     lexicon, pages, is_policy, cited = WordHasher(), [], [], []
     for lines, marks, answer in _pages(texts):
         pages.append(lexicon.read(lines))

@@ -24,6 +24,7 @@ Unseen = Sequence[tuple[LabelledText, Sequence[Floats]]]
 
 
 def fit_decider(unseen: Unseen, columns: Sequence[str], labels: Labels, recipe: Decision) -> Decider:
+    """Fit the regressions that say whether a text makes or denies each disclosure, and their threshold."""
     names = [label for label in labels | FACTS if label in columns]
     whole = [(text, logits) for text, logits in unseen if text.read is None and any(map(text.judgement, names))]
     features = [ScoredText(text.segments, logits, columns, names).features() for text, logits in whole]
@@ -52,6 +53,7 @@ def _is_near_miss(judgement: Judgement | None) -> bool:
 
 
 def fit_passage_tagger(unseen: Unseen, columns: Sequence[str], labels: Labels) -> PassageTagger:
+    """Fit the regressions that say which segments are about each label, on texts with marked passages."""
     names = [label for label in labels if passage_column(label) in columns]
     judged = [(text, logits, *text.targets(list(map(passage_column, names)))) for text, logits in unseen]
     marked = [each for each in judged if each[3].any()][:_MOST_MARKED_TEXTS]

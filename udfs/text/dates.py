@@ -71,6 +71,7 @@ def dates_by_line(lines: Sequence[str]) -> list[tuple[StatedDate, int]]:
 
 @lru_cache(maxsize=4096)
 def _read(written: str, shape: str) -> tuple[date, str] | None:
+    """Parse a date that matched one of `_SHAPES`. Return its day and precision, or None if there is no such day."""
     parts = [_plain(part) for part in _PARTS.findall(written)]
     year_first = shape in ("year_first", "year_month", "compact")
     if not year_first and len(parts[-1]) == 2:

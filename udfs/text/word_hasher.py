@@ -70,6 +70,7 @@ class WordHasher:
         return HashedLines(codes & np.uint64(0xFFFFFFFF), codes >> np.uint64(32), np.searchsorted(starts, line_starts))
 
     def _codes(self, text: bytes, starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.uint64]:
+        """Return each word's meanings in the high 32 bits and its hash in the low, from the cache where it can."""
         eights: NDArray[np.uint64] = np.ndarray((len(text) - 7,), "<u8", text, strides=(1,))
         low = eights[starts] & _MASKS.take(lengths, mode="clip")
         high = eights[starts + 8] & _MASKS.take(lengths - 8, mode="clip")

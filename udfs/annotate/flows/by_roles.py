@@ -20,6 +20,7 @@ _POSSESSIVES = frozenset(("your", "their", "his", "her"))
 
 
 def role_drafts(sentence: Sentence, labeller: Labeller, glossary: Glossary) -> list[Draft]:
+    """Draft a flow for each known verb of the sentence whose roles include an attribute."""
     candidates = [at for at, word in enumerate(sentence.lower) if word in glossary.lemma_of]
     drafts = []
     for verb, tags in (labeller.label(sentence, candidates) if candidates else {}).items():

@@ -49,6 +49,7 @@ class DirectionAssigner:
         return [flow for position, found in by_segment for flow in self._in_segment(list(found), position)]
 
     def _in_segment(self, flows: list[Flow], position: int) -> Iterator[Flow]:
+        """Give each attribute's directions to the flows that fit them best, and yield a flow for each direction."""
         claims = self._claims[position]
         if not any(claim.act != "collect" for claim in claims):  # What is sold is then goods.
             flows = [flow for flow in flows if flow.verb not in SALES or flow.negated]
@@ -79,6 +80,7 @@ class DirectionAssigner:
         return Direction(any(kind not in _INSIDERS for kind in kinds) or (sends and not kinds), flow.negated)
 
     def _directions(self, phrase: Phrase, claims: list[Claim], natural: list[Direction]) -> list[Direction]:
+        """Return the directions of one attribute, from the encoder, the claims, and the verbs' own (`natural`)."""
         here = [claim for claim in claims if claim.position != phrase.position or claim.covers(phrase.start)]
         claimed = list(dict.fromkeys(direction for claim in here for direction in _of_claim(claim)))
         # The head lets a denial spread over "but", so there the clauses decide.
@@ -104,6 +106,7 @@ class DirectionAssigner:
     def _revised(
         self, flow: Flow, direction: Direction, data: list[Phrase], claims: list[Claim], *, has_all_data: bool
     ) -> Flow:
+        """Return a copy of the flow with only the attributes in `data`, and the claims' categories and receivers."""
         claims = [claim for claim in claims if direction in _of_claim(claim)]
         others = [
             phrase

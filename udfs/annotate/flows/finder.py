@@ -118,6 +118,7 @@ class FlowFinder:
     def _by_marks(
         self, segments: Sequence[Segment], encoded: Encoded, offsets_of: Offsets
     ) -> Iterator[tuple[int, Sentence, list[Draft]]]:
+        """Yield the position, sentence and drafts of each segment in which the encoder sees a flow."""
         scores = sigmoid(encoded.means("flows")[:, -1]).tolist()
         for position, (segment, score) in enumerate(zip(segments, scores, strict=True)):
             if segment.kind in _UNREAD:

@@ -148,6 +148,7 @@ def _is_agent(words: list[str], verb: int | None, first: int) -> bool:
 
 
 def _trimmed(span: Words, sentence: Sentence, *, is_party: bool) -> Words | None:
+    """Strip punctuation and joining words from a span's ends. Return None if no content word is left."""
     (first, stop), words = span, sentence.lower
     while first < stop and (
         words[first] in _EDGE or words[first] == ")" or (is_party and words[first] in _INTRODUCES_PARTY)

@@ -52,6 +52,7 @@ def marked_draft(sentence: Sentence, probabilities: Floats, thresholds: Floats, 
 def _whole(
     sentence: Sentence, probabilities: Floats, thresholds: Floats, glossary: Glossary, verbs: list[int]
 ) -> Draft:
+    """Draft one flow from all the words whose marks pass their thresholds."""
     marked = probabilities >= thresholds
     # A condition is a clause, and one doubtful word does not cut it in two.
     own = marked[:, MARKS.index(_PRINCIPLE)]
@@ -120,6 +121,7 @@ def combined_drafts(
 
 
 def _verbs(sentence: Sentence, probabilities: Floats, thresholds: Floats, glossary: Glossary) -> list[int]:
+    """Return the indices of the sentence's verbs that make a flow."""
     known = [at for at, word in enumerate(sentence.lower) if word in glossary.lemma_of]
     marked = probabilities >= thresholds
     found = [at for at in marked[:, _VERB].nonzero()[0].tolist() if sentence.words[at].isalpha()]

@@ -44,6 +44,7 @@ class TargetedText:
 def mandate_examples(
     texts: Sequence[TargetedText], packer: Packer, recipe: EncoderRecipe, random: np.random.Generator
 ) -> Iterator[Example]:
+    """Yield one epoch's windows, from segments that are sampled within the recipe's budget of words."""
     for text, probabilities in zip(texts, _reading_probabilities(texts, recipe.mandate_words), strict=True):
         kept = np.flatnonzero(
             with_surroundings(text.segments, random.random(len(probabilities)) < probabilities, random)

@@ -18,6 +18,7 @@ def span_stretch(tokens: Sequence[int], recipe: EncoderRecipe) -> tuple[int, int
 def span_plan(
     inputs: list[list[int]], labels: Sequence[int], classes: int, recipe: EncoderRecipe, seed: int
 ) -> TrainingPlan:
+    """Plan the training of a classifier that gives each input exactly one of `classes` labels."""
     counts: dict[object, tuple[list[int], Floats]] = {}
     for row, (tokens, label) in enumerate(zip(inputs, labels, strict=True)):
         key = tuple(tokens) if recipe.merge_repeats else row
