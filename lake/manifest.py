@@ -57,6 +57,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """Rises whenever documents or model output change."""
     audited: tuple[int, str] | None = None
     """The revision that `findings` was made from, and a hash of how."""
+    audit_basis: dict[str, str] | None = None
+    """The version, weights and word lists behind that audit. Other stages have theirs in `provenance`."""
     history: History = msgspec.field(default_factory=History)
     """The settings of that audit, and the panel that it chose."""
     panel_is_given: bool = False

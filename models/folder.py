@@ -1,6 +1,5 @@
 """A model folder: `model.json`, the weights that it lists, `scores.json` and a card."""
 
-import hashlib
 import json
 import shutil
 import tempfile
@@ -15,9 +14,9 @@ import msgspec
 import numpy as np
 
 from smallprint.conf.errors import ModelError
-from smallprint.conf.identity import source_digest
 from smallprint.conf.label import Label, Labels, released_labels
 from smallprint.conf.settings import fingerprint
+from smallprint.models.identity import basis_of, digest
 
 FORMAT = 2
 MANIFEST = "model.json"
@@ -26,8 +25,6 @@ DEFAULT, FAST = "default", "fast"
 WEIGHTS, TOKENIZER, CONFIG = "encoder.onnx", "tokenizer.json", "config.json"
 NGRAMS, PRACTICE_NGRAMS, HMM, ROLES = "ngrams.npz", "practices.npz", "hmm.npz", "roles.onnx"
 WEIGHT_FILES = (WEIGHTS, TOKENIZER, CONFIG, NGRAMS, PRACTICE_NGRAMS, HMM, ROLES)
-_READERS = ("udfs/annotate", "udfs/text", "models/runtimes", "models/common_weights", "conf/lexicons", "conf/regions")
-"""What turns weights into output."""
 ROLE_LENGTH_STEP = 16
 """The role tagger reads a sentence followed by zeros, up to the next multiple of this."""
 
@@ -55,7 +52,9 @@ class ModelFolder:
             for name, expected in manifest["files"].items():
                 if digest(path / name) != expected:
                     raise ModelError(f"{path / name} is damaged or was changed. Copy or train the model again.")
-            model_id = fingerprint(manifest, source_digest(*_READERS), length=8)
+            model_id = fingerprint(
+                manifest, manifest.get("labels") or released_labels(), basis_of("annotate"), length=8
+            )
             return cls(path, manifest, f"{manifest['name']}-{model_id}")
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"The model at {path} is incomplete or damaged: {error!r}") from None
@@ -111,8 +110,3 @@ def replacing(out: Path) -> Iterator[Path]:
 
 def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in BUNDLED.glob(f"*/{MANIFEST}"))
-
-
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

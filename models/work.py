@@ -7,7 +7,8 @@ from pathlib import Path
 
 from smallprint.conf.errors import InputError, ModelError
 from smallprint.conf.recipe import TASKS
-from smallprint.models.folder import ModelFolder, digest
+from smallprint.models.folder import ModelFolder
+from smallprint.models.identity import digest
 
 FLOW_METHODS = ("combined", "bert", "hmm", "dp", "srl", "ci-srl")
 

@@ -47,7 +47,8 @@ def in_process():
 
     def on_actors(shards, storage, work, profile, actors):
         annotator = Annotator(storage, work, profile.gpu)
-        annotator._reader = readers.get(work.tasks) or readers.setdefault(work.tasks, Reader(work))
+        key = tuple(work.ids.items())
+        annotator._reader = readers.get(key) or readers.setdefault(key, Reader(work))
         return one_by_one(None, annotator.annotate, shards)
 
     with pytest.MonkeyPatch.context() as patch:

@@ -96,6 +96,9 @@ def show_status(status: "Status") -> None:
         line(f"{status.unmerged_documents:,} more are cleaned, by a run that has not finished.")
     line(f"{status.annotated_texts:,} of {status.policy_texts:,} distinct policy texts are annotated.")
     table(("Table", "Rows"), status.tables.items())
+    for stage, reasons in status.stale.items():
+        cure = " Scan the inputs again to clean them anew." * (stage == "clean")
+        line(f"{stage} is stale: {'; '.join(reasons)}.{cure}")
     line(f"Next: smallprint {status.next_step}" if status.next_step else "The findings are up to date.")
 
 

@@ -13,6 +13,7 @@ from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import Activity
 from smallprint.lake.schemas import ANNOTATED, DOCUMENTS, OUTPUT_OF, TEXTS
 from smallprint.lake.writer import LakeWriter
+from smallprint.models.identity import basis_of
 from smallprint.models.work import Work
 
 _AUDITED_TASKS = ("mandates", "flows")
@@ -61,7 +62,8 @@ def prepare(lake: LakeWriter, work: Work) -> pa.Table:
     if failures or lake.manifest.models | work.ids != lake.manifest.models:
         model = work.model
         about = {key: model.manifest.get(key) for key in ("name", "files", "recipe", "labels")} | {
-            "scores": model.scores
+            "scores": model.scores,
+            "basis": basis_of("annotate"),
         }
         explained: dict[str, object] = dict.fromkeys(work.ids.values(), about)
         if (flows := work.ids.get("flows", model.id)) != model.id:

@@ -3,7 +3,6 @@
 from datetime import date
 
 from smallprint.conf.history import History
-from smallprint.conf.identity import source_digest
 from smallprint.conf.lexicon import load_terms
 from smallprint.conf.questions import with_questions
 from smallprint.conf.rule_files import refuse_misspelt_labels
@@ -28,8 +27,8 @@ from smallprint.jobs.runtime.progress import say
 from smallprint.lake.schemas import AUDITED_DOCUMENTS, LEADS, OF_DOCUMENTS, OF_SITES, PENDING, REVIEWS
 from smallprint.lake.selecting import lacking, strings
 from smallprint.lake.writer import LakeWriter
+from smallprint.models.identity import basis_of
 from smallprint.udfs.history.mandates import Mandates
-from smallprint.udfs.judge.verdicts import JUDGE
 
 
 def audit(lake: LakeWriter, laws: Laws, history: History, engines: Engines) -> None:
@@ -69,6 +68,7 @@ def audit(lake: LakeWriter, laws: Laws, history: History, engines: Engines) -> N
         panel_is_given=history.panel is not None,
         rules=laws.id,
         audited=(manifest.revision, how),
+        audit_basis=basis_of("audit"),
         auditing=None,
         explain={laws.id: laws.first if len(laws) == 1 else laws},
     )
@@ -82,9 +82,9 @@ def _how(lake: LakeWriter, laws: Laws, history: History, today: date) -> str:
     """A hash of all that decides an audit's rows, besides the documents."""
     # Undated documents are judged as of today, which matters only when a rule has come into force.
     begun = [day <= today for rules in laws for rule in rules.rules for day in rule.dates]
-    code = JUDGE, source_digest("jobs/audit"), [table.schema_id for table in PENDING.values()]
+    basis = basis_of("audit"), [table.schema_id for table in PENDING.values()]
     models = lake.manifest.model, flows_model(lake), lake.manifest.question_models
-    return fingerprint(code, models, laws, begun, history, load_terms(), length=8)
+    return fingerprint(basis, models, laws, begun, history, length=8)
 
 
 def _begin(lake: LakeWriter, engines: Engines, auditing: str | None) -> None:

@@ -19,6 +19,7 @@ from smallprint.lake.manifest import Activity
 from smallprint.lake.schemas import CLEANED_DOCUMENTS, DOCUMENTS
 from smallprint.lake.sources import Source
 from smallprint.lake.writer import LakeWriter
+from smallprint.models.identity import basis_of
 from smallprint.udfs.clean.identity import CLEANER, PARSERS
 
 
@@ -59,7 +60,7 @@ def _stage(sources: Sequence[Source], lake: LakeWriter, reading: Reading, engine
     if shards:
         spark = engines.spark()
         undated = msgspec.structs.replace(reading, captured_at=None)
-        explained = {"cleaner": CLEANER, "parsers": PARSERS, "reading": undated}
+        explained = {"cleaner": CLEANER, "basis": basis_of("clean"), "parsers": PARSERS, "reading": undated}
         total, now = sum(map(len, shards)), time.time()
         activity = Activity(
             stage="clean",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pyarrow.compute as pc
 
 from smallprint.conf.rules import Laws
+from smallprint.jobs.inspect.staleness import stale_stages
 from smallprint.jobs.runtime.submit import Job, submitted_jobs
 from smallprint.lake.damage import refuse_damage
 from smallprint.lake.earlier_settings import settings_of
@@ -77,6 +78,8 @@ class Status:
     """Documents by law, mandate and verdict."""
     settings: dict[str, str]
     """What a run uses for each option that it omits."""
+    stale: dict[str, list[str]]
+    """The stages that this release would do otherwise, each with the reasons."""
 
 
 def status(lake: Lake) -> Status:
@@ -96,10 +99,11 @@ def status(lake: Lake) -> Status:
     for (name, _), count in reasons.items():
         by_status[name] += count
     verdicts = _verdicts(lake, manifest.laws)
+    stale = stale_stages(lake)
     steps = {
         "clean": unmerged or not len(documents),
-        "annotate": annotated < len(policies),
-        "audit": not lake.findings_are_current,
+        "annotate": annotated < len(policies) or "annotate" in stale,
+        "audit": not lake.findings_are_current or "audit" in stale,
     }
     return Status(
         lake=lake.storage.location,
@@ -120,6 +124,7 @@ def status(lake: Lake) -> Status:
         models=manifest.models,
         vectors=list(manifest.vectors),
         progress=Progress.of(manifest.activity) if manifest.activity else None,
+        stale=stale,
         jobs=submitted_jobs(lake.storage),
         settings=settings.shown() | {"questions": ",".join(manifest.questions) or "none"},
     )

@@ -23,6 +23,7 @@ from smallprint.lake.schemas import ANNOTATED, DISCLOSURES, PASSAGE_VECTORS
 from smallprint.lake.selecting import having
 from smallprint.lake.storage import Storage
 from smallprint.lake.writer import LakeWriter
+from smallprint.models.identity import basis_of
 from smallprint.udfs.questions.asker import question_id
 from smallprint.udfs.questions.encoder import version
 
@@ -42,7 +43,8 @@ def set_questions(lake: LakeWriter, questions: Questions | None) -> None:
     gone = set(before.values()) - set(ids.values())
     provenance = {key: about for key, about in manifest.provenance.items() if key not in gone}
     for model, (name, question) in zip(ids.values(), questions.items(), strict=True):
-        provenance[model] = msgspec.Raw(msgspec.json.encode({"name": name, "question": question}))
+        about = {"name": name, "question": question, "basis": basis_of("questions")}
+        provenance[model] = msgspec.Raw(msgspec.json.encode(about))
     lake.commit(
         models={task: model for task, model in manifest.models.items() if task not in before} | ids,
         provenance=provenance,

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from smallprint.conf.errors import InputError
 from smallprint.lake.outputs import Output
-from smallprint.models.folder import MANIFEST, WEIGHT_FILES, digest, replacing
+from smallprint.models.folder import MANIFEST, WEIGHT_FILES, replacing
+from smallprint.models.identity import digest
 
 _DESCRIPTIONS = (MANIFEST, "scores.json", "README.md")
 """The files that need receipts. The manifest has the hashes of the weights."""

@@ -76,7 +76,7 @@ def test_each_task_has_its_own_current_model(scanned, copied, capsys):
     assert set(lake.table("flows")["model"].to_pylist()) == {f"{scanned.manifest.model}-hmm"}
     assert lake.table("practices") == scanned.table("practices")
     assert not lake.findings_are_current  # Changes of sharing rest on flows.
-    assert smallprint.annotate(copied).table("flows") == scanned.table("flows")
+    assert smallprint.annotate(copied, reset="flow-method").table("flows") == scanned.table("flows")
     assert "annotate: 0 texts" in capsys.readouterr().err
 
 

@@ -2,14 +2,11 @@ import functools
 import http.server
 import json
 import shutil
-import subprocess
-import sys
 import threading
 
 import pytest
 
 from smallprint import SmallprintError
-from smallprint.cluster.shipping import copy_package
 from smallprint.jobs.runtime.model_source import find_model
 from smallprint.lake.storage import s3
 from smallprint.models.folder import BUNDLED, ModelFolder, bundled_names, replacing
@@ -89,26 +86,3 @@ def test_a_folder_is_replaced_whole_or_not_at_all(folder):
     assert (folder / "notes.txt").read_text() == "mine"
     assert not (folder / "ngrams.npz").exists()
     assert [path.name for path in folder.parent.iterdir()] == ["model"]
-
-
-@pytest.mark.parametrize(
-    ("file", "changed"),
-    [
-        ("conf/lexicons/keywords.toml", "model"),
-        ("udfs/annotate/disclosures/decision.py", "model"),
-        ("udfs/judge/description.py", "judge"),
-        ("models/common_weights/dates.npz", "judge"),
-        ("udfs/text/segment.py", "cleaner"),
-        ("models/common_weights/gate.npz", "cleaner"),
-    ],
-)
-def test_an_edit_to_what_decides_output_changes_its_id(tmp_path, file, changed):
-    with (copy_package(tmp_path) / file).open("ab") as edited:
-        edited.write(b"\n")
-    module, name = {
-        "model": ("models.folder", "ModelFolder.open('fast').id"),
-        "judge": ("udfs.judge.verdicts", "JUDGE"),
-        "cleaner": ("udfs.clean.identity", "CLEANER"),
-    }[changed]
-    program = [sys.executable, "-c", f"import smallprint.{module} as module; print(module.{name})"]
-    assert subprocess.check_output(program, cwd=tmp_path) != subprocess.check_output(program, cwd=tmp_path.parent)

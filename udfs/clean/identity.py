@@ -1,22 +1,11 @@
-"""The id of the cleaner: a hash of its code, its data and the versions of its parsers."""
+"""The id of the cleaner, and the versions of its parsers, which a lake records but which are no part of the id."""
 
 from importlib.metadata import version
 
 from smallprint.conf.errors import EngineError
-from smallprint.conf.identity import source_digest
 from smallprint.conf.settings import fingerprint
+from smallprint.models.identity import basis_of
 
-_SOURCES = (
-    "udfs/clean",
-    "udfs/text",
-    "conf/settings.py",
-    "jobs/clean/documents.py",
-    "models/common.py",
-    "models/common_weights/gate.npz",
-    "models/common_weights/audience.npz",
-    "conf/audience.py",
-    "conf/lexicons/audience.toml",
-)
 _LIBRARIES = (
     "chardet",
     "cmarkgfm",
@@ -32,7 +21,7 @@ _LIBRARIES = (
     "warcio",
 )
 PARSERS = tuple(f"{name}=={version(name)}" for name in _LIBRARIES)
-CLEANER = fingerprint(source_digest(*_SOURCES), PARSERS, length=8)
+CLEANER = fingerprint(basis_of("clean"), length=8)
 """When it changes, lakes clean their inputs again."""
 
 

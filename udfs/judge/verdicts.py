@@ -6,7 +6,6 @@ from datetime import date
 from functools import cache, partial
 from typing import Protocol
 
-from smallprint.conf.identity import source_digest
 from smallprint.conf.label import ADMISSIONS, Labels
 from smallprint.conf.region import people_of, reaches
 from smallprint.conf.rules import QUESTIONS, Condition, Rule, Rules
@@ -19,11 +18,6 @@ DISCLOSED = ("found", "stated_none")
 VERDICTS = (
     *DISCLOSED,
     *("refers_elsewhere", "not_found", "not_in_force", "not_assessed", "conditional", "other_region"),
-)
-JUDGE = source_digest(
-    *("udfs/judge", "udfs/history", "udfs/text", "udfs/clean/audience.py"),
-    *("conf/regions", "conf/region.py", "conf/rules.py", "conf/history.py", "conf/audience.py", "conf/lexicons"),
-    *("udfs/annotate/disclosures", "models/common_weights", "models/bundled/fast", "jobs/audit"),
 )
 """When it changes, lakes are audited again."""
 HAS_STATE_NOTICES = ("us",)

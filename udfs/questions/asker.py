@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from smallprint.conf.identity import source_digest
 from smallprint.conf.questions import Question, Questions, latest_marks, wording
 from smallprint.conf.settings import fingerprint
+from smallprint.models.identity import basis_of
 from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.questions.correction import Correction
@@ -25,8 +25,7 @@ _MOST_EVIDENCE, _MARKED_ODDS, _KEPT_VECTORS, _KEPT_QUESTIONS = 3, 8.0, 20_000, 6
 
 def question_id(name: str, question: Question) -> str:
     """A hash of all that decides its answers."""
-    code = source_digest("udfs/questions", "udfs/text/words.py", "models/question_weights", "models/runtimes/on_cpu.py")
-    return f"{name}-{fingerprint(question, code, length=8)}"
+    return f"{name}-{fingerprint(question, basis_of('questions'), length=8)}"
 
 
 @lru_cache(_KEPT_VECTORS)

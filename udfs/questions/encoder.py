@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smallprint import models
-from smallprint.conf.identity import source_digest
+from smallprint.conf.settings import fingerprint
 from smallprint.models.folder import TOKENIZER
+from smallprint.models.identity import basis_of
 
 FOLDER = Path(models.__file__).parent / "question_weights"
 WIDTH = 384
@@ -23,8 +24,7 @@ Packed = NDArray[np.int8]
 @cache
 def version() -> str:
     """Of all that decides a passage's vector, and its words in the index."""
-    code = (f"udfs/questions/{name}.py" for name in ("encoder", "vocabulary", "passages", "nearest"))
-    return source_digest(*code, "udfs/text/words.py", "models/question_weights/words.npz")[:8]
+    return fingerprint(basis_of("questions"), length=8)
 
 
 def weights(name: str) -> dict[str, Any]:
