@@ -23,6 +23,8 @@ SPARE = "_lake.spare.json"
 
 
 class Activity(msgspec.Struct, frozen=True, kw_only=True):
+    """The progress of the latest stage, which `status` shows."""
+
     stage: str
     unit: str
     total: int
@@ -34,13 +36,18 @@ class Activity(msgspec.Struct, frozen=True, kw_only=True):
     logs: str | None = None
 
     def after(self, done: int) -> "Activity":
-        """With one more shard done. A shard that was split counts twice, so the units decide when all are."""
+        """Return the progress after one more shard, of `done` units.
+
+        A shard that was split counts twice, so the units decide when all shards are done.
+        """
         done += self.done
         shards_done = self.shards if done >= self.total else min(self.shards_done + 1, self.shards - 1)
         return msgspec.structs.replace(self, done=done, shards_done=shards_done, updated=time.time())
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    """The content of `_lake.json`: the committed files, and the models, rules and settings behind them."""
+
     format: int = FORMAT
     files: tuple[DataFile, ...] = ()
     settings: LakeSettings | None = None
@@ -73,7 +80,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def model(self) -> str | None:
-        """The one that findings rest on."""
+        """The id of the model whose labels the findings rest on."""
         return self.models.get("mandates")
 
     def reading(self, settings: str) -> Reading:
@@ -89,11 +96,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def question_models(self) -> dict[str, str]:
+        """The id of each question's classifier, by the question's task."""
         return {task: model for task, model in self.models.items() if task.startswith(QUESTION_TASK)}
 
     @property
     def labels(self) -> Labels:
-        """Those of that model, and the questions."""
+        """The labels of the current model, and one for each question."""
         return self._labels_of_model() | labels_of(self.questions)
 
     def _labels_of_model(self) -> Labels:
@@ -152,7 +160,7 @@ def entry_name(manifest: Manifest, number: int) -> str:
 
 
 class JournalReader:
-    """Remembers how far it has read, so that a second look costs only what is new."""
+    """Reads the manifest with its journal applied, and on a later call fetches only the new entries."""
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
@@ -183,5 +191,5 @@ class JournalReader:
 
 
 def read_manifest(storage: Storage) -> Manifest | None:
-    """With its journal applied."""
+    """Return the manifest with its journal applied, or None where there is no lake."""
     return JournalReader(storage).read()

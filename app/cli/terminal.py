@@ -1,7 +1,6 @@
 """Results as a person reads them in a terminal."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from smallprint.conf.printable import printable
 from smallprint.conf.rules import Laws
 from smallprint.udfs.judge.verdicts import verdicts_of
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from smallprint.jobs.inspect.status import Progress, Status
 
 CAVEAT = "A finding is a model's reading of the text, not a legal conclusion."
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _QUOTE_LENGTH = 110
 
 
@@ -29,10 +28,10 @@ def _console() -> Console:
 
 
 def _plain(value: object) -> str:
-    """A file name or a policy must not steer the terminal."""
+    """Return a value as text that is safe to print, with numbers formatted."""
     if isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
-    return "" if value is None else _CONTROL.sub("?", str(value))
+    return "" if value is None else printable(str(value))
 
 
 def line(text: str) -> None:
