@@ -27,12 +27,12 @@ Day = str | datetime.date | None
 T = TypeVar("T")
 
 
-def listed(given: Any) -> list[Any]:
+def as_list(given: Any) -> list[Any]:
     """Return an argument that may be one value, several or None as a list."""
     return [given] if isinstance(given, str | int | os.PathLike) else list(given or ())
 
 
-def checked(kind: type[T], **values: Any) -> T:
+def as_settings(kind: type[T], **values: Any) -> T:
     """Build settings of type `kind` from the values, raising InputError for one that is not valid."""
     try:
         return msgspec.convert(values, kind)
@@ -40,7 +40,7 @@ def checked(kind: type[T], **values: Any) -> T:
         raise InputError(f"An option is not valid: {error}") from None
 
 
-def day_of(date: Day) -> datetime.date | None:
+def parse_day(date: Day) -> datetime.date | None:
     """Return the day of a date, a datetime or a YYYY-MM-DD string, and None for none."""
     try:
         return datetime.date.fromisoformat(date if isinstance(date, str) else f"{date:%Y-%m-%d}") if date else None
@@ -78,8 +78,8 @@ class Options:
     verbose: bool = False
 
     @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> "Options":
-        """From the arguments of a function or a command, which may have others too."""
+    def from_arguments(cls, arguments: Mapping[str, Any]) -> "Options":
+        """Pick the options out of a function's or a command's arguments, ignoring any others."""
         return cls(**{field.name: arguments[field.name] for field in fields(cls) if field.name in arguments})
 
     def engines(self) -> "Engines":
@@ -100,7 +100,7 @@ class Options:
 
             compile_layout(self.layout)
         return Reading(
-            captured_at=day_of(self.date),
+            captured_at=parse_day(self.date),
             assume_policy=bool(self.assume_policy),
             columns=dict(self.columns or {}),
             date_order=self.date_order,
@@ -114,17 +114,17 @@ class Options:
         from smallprint.models.work import Work
 
         work = Work.of(find_model(self.model), self.tasks, self.flow_method, self.srl_archive)
-        if self.asked:
-            refuse_taken_ids(self.asked, work.model.labels)
+        if self.given_questions:
+            refuse_taken_ids(self.given_questions, work.model.labels)
             # Answers are judged beside the model's own labels.
             work = Work.of(work.model, [*work.tasks, "mandates"], self.flow_method, self.srl_archive)
         return work
 
     @cached_property
-    def asked(self) -> Questions | None:
+    def given_questions(self) -> Questions | None:
         """The user's questions. None if none were given, and empty if they are to be removed."""
         return None if self.questions is None else load_questions(self.questions)
 
     def laws(self) -> Laws:
         """Rules may name the questions that are given."""
-        return load_laws(DEFAULT if self.rules is None else self.rules, labels_of(self.asked or {}))
+        return load_laws(DEFAULT if self.rules is None else self.rules, labels_of(self.given_questions or {}))

@@ -3,7 +3,7 @@
 import importlib.util
 from typing import Any
 
-from smallprint.api.arguments import Day, Place, checked, day_of
+from smallprint.api.arguments import Day, Place, as_settings, parse_day
 from smallprint.conf.crawling import WAYBACK_INDEX, Crawling
 from smallprint.conf.errors import InputError
 from smallprint.conf.profile import load_profile
@@ -33,10 +33,10 @@ def crawl(
 
     span = {"since": _whole_day(since, "-01-01"), "until": _whole_day(until, "-12-31"), "index": cdx}
     bounds = {"delay": delay, "timeout": timeout, "most_mb": max_mb, "allow_private": allow_private}
-    settings = checked(Crawling, **span, **bounds, contact=contact, browser=browser)
+    settings = as_settings(Crawling, **span, **bounds, contact=contact, browser=browser)
     return crawl(read_entries(sites), out, settings, Engines(load_profile(profile), verbose=verbose))
 
 
 def _whole_day(given: Day, rest: str) -> Day:
     """Parse a date, completing a bare year with `rest`, which is its first or its last day."""
-    return day_of(given + rest if isinstance(given, str) and len(given) == 4 else given)
+    return parse_day(given + rest if isinstance(given, str) and len(given) == 4 else given)

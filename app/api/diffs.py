@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from smallprint.api.arguments import Day, Options, Place, day_of
+from smallprint.api.arguments import Day, Options, Place, parse_day
 from smallprint.conf.errors import InputError
 from smallprint.conf.profile import load_profile
 from smallprint.conf.questions import labels_of, with_questions
@@ -32,11 +32,13 @@ def diff(
     threads = min(cores(load_profile(options.profile)), 4)
     versions = []
     for path in (before, after):
-        documents = list(described(find_sources([path]), reading, work, threads=threads, questions=options.asked))
+        documents = list(
+            described(find_sources([path]), reading, work, threads=threads, questions=options.given_questions)
+        )
         if len(documents) != 1:
             raise InputError(f"{path} holds {len(documents)} documents, and diff compares one with one.")
         versions.append((documents[0].row, documents[0].description))
-    return diff(versions[0], versions[1], with_questions(laws, options.asked or {}))
+    return diff(versions[0], versions[1], with_questions(laws, options.given_questions or {}))
 
 
 def diff_site(
@@ -50,7 +52,7 @@ def diff_site(
     from smallprint.lake.lake import Lake
 
     opened = Lake.open(lake)
-    old, new = on_two_dates(opened, site, [day_of(before), day_of(after)])
+    old, new = on_two_dates(opened, site, [parse_day(before), parse_day(after)])
     questions = opened.manifest.questions
     laws = load_laws(rules, labels_of(questions)) if rules else opened.manifest.laws
     return diff(old, new, with_questions(laws, questions))

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from smallprint.api.arguments import Options, Place, checked, listed
+from smallprint.api.arguments import Options, Place, as_list, as_settings
 from smallprint.conf.errors import InputError, ModelError
 from smallprint.conf.history import History
 from smallprint.conf.lake_settings import OF_HISTORY, OF_READING, RESETTABLE, LakeSettings, fields_of
@@ -40,7 +40,7 @@ class RunSettings:
         self._before = settings_of(self._manifest)
         self._reset = _reset_names(options)
         self._given = self._given_fields()
-        self.questions: Questions | None = {} if "questions" in self._reset else options.asked
+        self.questions: Questions | None = {} if "questions" in self._reset else options.given_questions
         """None keeps the lake's."""
         with self._naming_kept("model", "tasks", "flow-method", "srl-archive"):
             self.settings = self._with_models(self._before.replace(**self._given))
@@ -85,7 +85,7 @@ class RunSettings:
             given_reading=self.given_reading,
             works=self.works,
             laws=self.laws,
-            sites=listed(self._options.sites),
+            sites=as_list(self._options.sites),
             questions=self.questions,
         )
 
@@ -104,7 +104,7 @@ class RunSettings:
         history = _history(options)
         given |= {name: getattr(history, name) for name in OF_HISTORY if getattr(options, name) is not None}
         if options.rules is not None:
-            questions = self._manifest.questions if options.asked is None else options.asked
+            questions = self._manifest.questions if options.given_questions is None else options.given_questions
             laws = load_laws(options.rules, labels_of(questions))
             given["rules"] = tuple(
                 each.law if each.law in bundled_laws() and each == load_rules(each.law) else each for each in laws
@@ -171,7 +171,7 @@ def _lasting_name(model: Place) -> str:
 
 
 def _reset_names(options: Options) -> set[str]:
-    names = {name.strip().lower().replace("-", "_") for each in listed(options.reset) for name in each.split(",")}
+    names = {name.strip().lower().replace("-", "_") for each in as_list(options.reset) for name in each.split(",")}
     names = {"columns" if name == "column" else name for name in names}
     if unknown := names - {*RESETTABLE, "all"}:
         known = ", ".join(RESETTABLE).replace("_", "-")
@@ -185,14 +185,14 @@ def _reset_names(options: Options) -> set[str]:
 
 def _history(options: Options) -> History:
     """Return the given options of an audit, with the defaults in place of the others."""
-    if taken := [column for column in listed(options.by) if column in OWN_DIMENSIONS]:
+    if taken := [column for column in as_list(options.by) if column in OWN_DIMENSIONS]:
         raise InputError(f"Trends cannot be grouped by a column named {taken[0]!r}. Rename it.")
     plain = {name: value for name in ("period", "standing_days") if (value := getattr(options, name)) is not None}
-    return checked(
+    return as_settings(
         History,
         **plain,
         panel=(options.panel and [str(each) for each in options.panel]) or None,
-        by=[column for column in listed(options.by) if column not in ("source", "audience")],
+        by=[column for column in as_list(options.by) if column not in ("source", "audience")],
         aliases=read_aliases(options.aliases) if options.aliases else {},
         coverage=read_coverage(options.coverage) if options.coverage else None,
     )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from smallprint.api.arguments import Inputs, Place, listed
+from smallprint.api.arguments import Inputs, Place, as_list
 from smallprint.api.stages import open_lake
 from smallprint.conf.errors import InputError
 
@@ -49,7 +49,7 @@ def estimate(lake: Place, sheets: Inputs, *, to: Place | None = None) -> dict[st
     from smallprint.jobs.inspect.export import write_rows
     from smallprint.jobs.questions.estimate import as_table, estimate
 
-    result = estimate(open_lake(lake), listed(sheets))
+    result = estimate(open_lake(lake), as_list(sheets))
     if to:
         write_rows(str(to), as_table(result["shares"]))
     return result

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from smallprint.api.arguments import Day, Inputs, Options, Place, listed
+from smallprint.api.arguments import Day, Inputs, Options, Place, as_list
 from smallprint.conf.rules import LawNames
 
 if TYPE_CHECKING:
@@ -48,9 +48,9 @@ def scan(
     from smallprint.jobs.scan import scan
     from smallprint.lake.sources import find_sources
 
-    options = Options.among(locals())
+    options = Options.from_arguments(locals())
     engines, checked = options.engines(), RunSettings(options, out, "clean", "annotate", "audit").for_scan()
-    scan(find_sources(listed(inputs)), out, checked, engines)
+    scan(find_sources(as_list(inputs)), out, checked, engines)
     return open_lake(out)
 
 
@@ -74,9 +74,9 @@ def clean(
     from smallprint.lake.sources import find_sources
     from smallprint.lake.writer import writing
 
-    options = Options.among(locals())
+    options = Options.from_arguments(locals())
     run = RunSettings(options, out, "clean")
-    sources = find_sources(listed(inputs))
+    sources = find_sources(as_list(inputs))
     with writing(out, create=True) as lake, options.engines() as engines:
         before = keep_settings(lake, run.settings, run.questions)
         with restored_if_refused(lake, before):
@@ -106,7 +106,7 @@ def annotate(
     from smallprint.jobs.scan import annotate_all
     from smallprint.lake.writer import writing
 
-    options = Options.among(locals())
+    options = Options.from_arguments(locals())
     engines, run = options.engines(), RunSettings(options, lake, "annotate")
     is_only_asked = questions and not any((tasks, model, flow_method, srl_archive, reset))
     works = [] if is_only_asked and needs_only_answers(open_lake(lake)) else run.works
@@ -148,7 +148,7 @@ def audit(
     from smallprint.jobs.keeping import keep_settings, restored_if_refused
     from smallprint.lake.writer import writing
 
-    options = Options.among(locals())
+    options = Options.from_arguments(locals())
     engines, run = options.engines(), RunSettings(options, lake, "audit")
     with writing(lake) as writer, engines:
         before = keep_settings(writer, run.settings, run.questions)
@@ -163,7 +163,7 @@ def report(lake: Place, *, sites: str | Sequence[str] = ()) -> str:
     from smallprint.lake.writer import writing
 
     with writing(lake) as writer:
-        return report(writer, listed(sites))
+        return report(writer, as_list(sites))
 
 
 def review(lake: Place, sheet: Place, *, overrule: bool = False) -> int:

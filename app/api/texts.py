@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from smallprint.api.arguments import Day, Inputs, Options, Place, listed
+from smallprint.api.arguments import Day, Inputs, Options, Place, as_list
 from smallprint.conf.profile import load_profile
 from smallprint.conf.questions import labels_of
 from smallprint.conf.rules import LawNames
@@ -32,7 +32,7 @@ def check(
 
     `together` judges them as one policy, and `html` is a file to write the results to as a page.
     """
-    return list(Checking(inputs, Options.among(locals()), together=together, html=html))
+    return list(Checking(inputs, Options.from_arguments(locals()), together=together, html=html))
 
 
 class Checking:
@@ -43,8 +43,8 @@ class Checking:
 
         self._reading, self.laws, self._work = options.reading(), options.laws(), options.work()
         self._profile, self._together, self._html = load_profile(options.profile), together, html
-        self._sources = find_sources(listed(inputs))
-        self.questions = options.asked or {}
+        self._sources = find_sources(as_list(inputs))
+        self.questions = options.given_questions or {}
         self.labels = self._work.model.labels | labels_of(self.questions)
 
     def __iter__(self) -> Iterator[CheckResult]:
@@ -85,4 +85,4 @@ def roles(
     labeller = load_labeller(
         folder, Encoder(folder) if folder.manifest.get("encoder") else None, checked_archive(srl_archive)
     )
-    return [as_allennlp(sentence, labeller.label(sentence)) for sentence in map(Sentence, listed(sentences))]
+    return [as_allennlp(sentence, labeller.label(sentence)) for sentence in map(Sentence, as_list(sentences))]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from smallprint.api.arguments import Inputs, Options, Place, listed
+from smallprint.api.arguments import Inputs, Options, Place, as_list
 
 if TYPE_CHECKING:
     from smallprint.jobs.upkeep.forget import Forgotten
@@ -25,7 +25,7 @@ def forget(
     from smallprint.lake.lake import Lake
     from smallprint.lake.writer import writing
 
-    sites, sources = listed(site), list(map(os.fspath, listed(source)))
+    sites, sources = as_list(site), list(map(os.fspath, as_list(source)))
     engines = Options(profile=profile, verbose=verbose).engines()
     if dry_run:
         return Selection(Lake.open(lake), sites, sources).summary

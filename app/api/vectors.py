@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from smallprint.api.arguments import Place, checked, listed
+from smallprint.api.arguments import Place, as_list, as_settings
 from smallprint.conf.errors import InputError
 from smallprint.conf.profile import load_profile
 from smallprint.conf.vectors import Embedding
@@ -28,10 +28,10 @@ def embed(
     from smallprint.lake.vectors import stored_vectors
     from smallprint.lake.writer import writing
 
-    sweep = list(dict.fromkeys((width, texts) for width in listed(dimensions) for texts in listed(samples) or [None]))
+    sweep = list(dict.fromkeys((width, texts) for width in as_list(dimensions) for texts in as_list(samples) or [None]))
     shared = {"epochs": epochs, "method": method, "least_count": min_count}
     settings = [
-        checked(
+        as_settings(
             Embedding,
             name=f"{name}-{width}d-{texts or 'all'}" if len(sweep) > 1 else name,
             dimensions=width,

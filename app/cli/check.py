@@ -39,7 +39,7 @@ def check(
     from smallprint.cli.show_check import show_check, show_limits
     from smallprint.jobs.inspect.todo import fails
 
-    checking = Checking(inputs, Options.among(arguments), together=together, html=html)
+    checking = Checking(inputs, Options.from_arguments(arguments), together=together, html=html)
     checked = failed = 0
     for result in checking:
         checked += 1

@@ -8,7 +8,7 @@ import click
 
 from smallprint.api import texts
 from smallprint.cli import evaluate_parts, options
-from smallprint.cli.models import require, trainers_of, where_to_train
+from smallprint.cli.models import require_packages, trainers_of, where_to_train
 from smallprint.cli.sections import SectionedGroup
 from smallprint.conf.errors import InputError
 from smallprint.conf.recipe import load_recipe
@@ -184,7 +184,7 @@ def flows(
     Example:
       smallprint evaluate flows --data data/flows --flow-method combined --flow-method ci-srl
     """
-    require(*(("torch", "transformers") if "qa" in (methods or _METHODS) else ()))
+    require_packages(*(("torch", "transformers") if "qa" in (methods or _METHODS) else ()))
     from smallprint.cli import terminal
     from smallprint.cluster.machine import cores
     from smallprint.conf.profile import load_profile
@@ -247,7 +247,7 @@ def practices(
         return
     if not out and ("bert" in classifiers or not vectors or not all(Path(name).is_file() for name in vectors)):
         raise click.UsageError("Give --out LAKE. Only vectors from a file that exists need none.")
-    require("sklearn", "torch", "transformers")
+    require_packages("sklearn", "torch", "transformers")
     from smallprint.jobs.studies.practices import cross_validate
 
     trainers = trainers_of(out or "", **where)
@@ -282,7 +282,7 @@ def embeddings(lake: str, data: Path, glove: str, profile: str, verbose: bool, *
     Example:
       smallprint evaluate embeddings lake --data data/opp115 --glove glove.6B.50d.txt
     """
-    require("sklearn", "torch")
+    require_packages("sklearn", "torch")
     from smallprint.cli import terminal
     from smallprint.jobs.datasets.opp115 import Opp115
     from smallprint.jobs.studies.embeddings import run_studies
@@ -322,7 +322,7 @@ def c3pa(
     Example:
       smallprint evaluate c3pa --data data/c3pa --opp115 data/opp115 --out lake
     """
-    require("sklearn", "torch", "transformers")
+    require_packages("sklearn", "torch", "transformers")
     from smallprint.cli import terminal
     from smallprint.jobs.studies.c3pa import run_studies
 

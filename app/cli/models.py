@@ -16,14 +16,14 @@ from smallprint.conf.printable import printable
 from smallprint.conf.profile import load_profile
 from smallprint.conf.recipe import load_recipe
 
-where_to_train = options.together(
+where_to_train = options.combined(
     click.option("--workers", default=1, type=click.IntRange(1), help="Ray Train workers."),
     click.option("--gpu", is_flag=True, help="Give each worker a GPU."),
     options.engine,
 )
 
 
-def require(*modules: str) -> None:
+def require_packages(*modules: str) -> None:
     """Raise InputError, with the command that installs it, if one of training's optional packages is missing."""
     if missing := [module for module in modules if not importlib.util.find_spec(module)]:
         raise InputError(f"This needs {missing[0]}. Run `pip install '.[train]'` in the checkout.")
@@ -60,12 +60,12 @@ def train(
       smallprint train mandates --recipe fast --data label-studio.json --out my-fast
       smallprint train flows --data statements.conll --out my-flows
     """
-    require("sklearn")
+    require_packages("sklearn")
     from smallprint.jobs.train.common import COMMON_TASKS, train_common
 
     settings = load_recipe(recipe)
     if task == "question-encoder" or (settings.encoder and task not in COMMON_TASKS):
-        require("torch", "transformers", "onnxscript")
+        require_packages("torch", "transformers", "onnxscript")
     if task in COMMON_TASKS:
         click.echo(printable(f"Wrote {', '.join(train_common(data, out, task))} in {out}"))
         return

@@ -13,7 +13,7 @@ FAILED = 3
 """The exit status that --fail-on asks for."""
 
 
-def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def combined(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """Combine several click options into one decorator, which keeps their order in --help."""
 
     def apply(command: Command) -> Command:
@@ -74,7 +74,7 @@ reset = click.option(
     metavar="NAME,...",
     help="Set options back to their defaults, such as rules,aliases or all. An omitted one is as the lake last had it.",
 )
-engine = together(profile, verbose)
+engine = combined(profile, verbose)
 model_name = click.option(
     "--model", metavar="NAME|DIR|URL", help="`default`, the cheaper `fast`, or a model of your own."
 )
@@ -82,7 +82,7 @@ fetched_data = click.option(
     "--data", default="data", type=PATH, help="The folder that `datasets` filled. Default: data."
 )
 srl_archive = click.option("--srl-archive", metavar="FILE", help="An AllenNLP SRL model, in place of our own.")
-model = together(
+model = combined(
     model_name,
     click.option("--tasks", metavar="LIST", help="Some of mandates,practices,flows. Default: all that the model does."),
     click.option(
@@ -90,7 +90,7 @@ model = together(
     ),
     srl_archive,
 )
-reading = together(
+reading = combined(
     click.option("--date", metavar="YYYY-MM-DD", help="The capture date of input that carries none."),
     click.option("--date-order", type=click.Choice(["mdy", "dmy"]), help="How to read a date like 01/02/2024."),
     click.option(
@@ -108,7 +108,7 @@ reading = together(
     ),
     click.option("--assume-policy", is_flag=True, help="Skip the language and is-it-a-policy gates."),
 )
-history = together(
+history = combined(
     rules,
     click.option("--aliases", metavar="FILE", help="Rows of an alias and its site, in CSV or xlsx."),
     click.option("--coverage", metavar="FILE", help="The only sites that may be leads."),

@@ -116,7 +116,7 @@ def annotate(as_job: bool, **arguments: Any) -> None:
       smallprint annotate lake --questions questions.toml
     """
     if as_job:
-        annotate_as_job(arguments["lake"], Options.among(arguments))
+        annotate_as_job(arguments["lake"], Options.from_arguments(arguments))
     else:
         api.annotate(**options.typed())
 

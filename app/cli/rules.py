@@ -5,7 +5,7 @@ import datetime
 import click
 import msgspec
 
-from smallprint.api.arguments import day_of
+from smallprint.api.arguments import parse_day
 from smallprint.cli import options
 from smallprint.conf.region import load_regions
 from smallprint.conf.rule_files import bundled_laws, law_groups
@@ -24,7 +24,7 @@ def rules(name: str | None, date: str | None, as_json: bool) -> None:
       smallprint rules
       smallprint rules ccpa-regs --date 2021-06-01
     """
-    laws, day = load_laws(name or bundled_laws()), day_of(date) or datetime.date.today()
+    laws, day = load_laws(name or bundled_laws()), parse_day(date) or datetime.date.today()
     if as_json:
         in_force = [msgspec.structs.replace(law, rules=tuple(rule.on(day) for rule in law.rules)) for law in laws]
         click.echo(msgspec.json.encode(in_force))

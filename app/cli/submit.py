@@ -58,7 +58,7 @@ def _check(given: click.Context, *, finds_inputs: bool) -> None:
 
     values, name = options.typed(given), given.info_name or ""
     stages = list(_STAGES) if name == "scan" else [name]
-    run = RunSettings(arguments.Options.among(values), values.get("lake") or values["out"], *stages)
+    run = RunSettings(arguments.Options.from_arguments(values), values.get("lake") or values["out"], *stages)
     if "annotate" in stages:
         run.works  # noqa: B018  (finds each model, and checks that it does its tasks)
     if "inputs" in values and finds_inputs:
@@ -88,7 +88,7 @@ def _words(command: click.Command, values: dict[str, Any]) -> list[str]:
     for parameter in (parameter for parameter in command.params if parameter.name in values):
         value = values[parameter.name or ""]
         if isinstance(parameter, click.Argument):
-            positional += arguments.listed(value)
+            positional += arguments.as_list(value)
         elif isinstance(value, bool):
             named.append(parameter.opts[0])
         elif parameter.nargs > 1:
@@ -97,7 +97,7 @@ def _words(command: click.Command, values: dict[str, Any]) -> list[str]:
             each = (
                 [f"{role}={name}" for role, name in value.items()]
                 if isinstance(value, dict)
-                else arguments.listed(value)
+                else arguments.as_list(value)
             )
             named += [f"{parameter.opts[0]}={one}" for one in each]
     return [*named, "--", *positional]
