@@ -20,7 +20,7 @@ from smallprint.jobs.audit.stale import (
     remove_histories,
     unchanged_documents,
 )
-from smallprint.jobs.audit.totals import SiteCounter, rank_leads, survey, write_trends
+from smallprint.jobs.audit.totals import SiteCounter, last_capture_day, rank_leads, write_trends
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.progress import say
@@ -32,7 +32,10 @@ from smallprint.udfs.history.mandates import Mandates
 
 
 def audit(lake: LakeWriter, laws: Laws, history: History, engines: Engines) -> None:
-    """Only for the documents and sites that changed. Its shards are committed as they end, and shown all at once."""
+    """Judge the documents and follow the sites that changed, then rank leads and count trends.
+
+    Shards are committed as they end, so a killed audit resumes, but readers see the new rows only all at once.
+    """
     manifest, storage, today = lake.manifest, lake.storage, date.today()
     laws = with_questions(laws, manifest.questions)
     refuse_misspelt_labels(laws, manifest.labels)
@@ -41,7 +44,7 @@ def audit(lake: LakeWriter, laws: Laws, history: History, engines: Engines) -> N
         _begin(lake, engines, None)
         say("audit: the findings are up to date")
         return
-    last_day = survey(lake, history, today)
+    last_day = last_capture_day(lake, history, today)
     _begin(lake, engines, fingerprint(manifest.revision, how, [file.name for file in lake.files(REVIEWS)], length=8))
     continues = bool(manifest.audited and manifest.audited[1] == how)
     unchanged = unchanged_documents(lake) if continues else strings([])
@@ -88,7 +91,7 @@ def _how(lake: LakeWriter, laws: Laws, history: History, today: date) -> str:
 
 
 def _begin(lake: LakeWriter, engines: Engines, auditing: str | None) -> None:
-    """The shards of an unfinished audit are kept only if this one is the same."""
+    """Record which audit is under way, and discard the shards of an unfinished one that differs from it."""
     if lake.manifest.auditing != auditing:
         edits = Edits(lake, engines)
         discard_pending(edits)
@@ -96,6 +99,7 @@ def _begin(lake: LakeWriter, engines: Engines, auditing: str | None) -> None:
 
 
 def _merge_shards(edits: Edits) -> None:
+    """Move the pending shards into their tables, together with those tables' small files. Leads are ranked apart."""
     for table in (*OF_DOCUMENTS, *OF_SITES):
         shards = edits.files(PENDING[table.name].name)
         if shards and table != LEADS:

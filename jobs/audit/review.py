@@ -87,9 +87,9 @@ def review(lake: LakeWriter, sheet: str | Path, *, overrule: bool = False) -> in
         _save(lake, reviews | {subject: merge.reviews() for subject, merge in merges.items()})
     if conflicts:
         raise InputError(
-            f"{sheet} decides leads otherwise than the lake, which it did not show when it was exported:\n"
+            f"{sheet} conflicts with decisions that the lake already holds:\n"
             + "\n".join(conflicts)
-            + f"\nThose rows were not saved; {changed:,} others were. To let this sheet win, add --overrule. "
+            + f"\nThose rows were not saved. Other rows saved: {changed:,}. To let this sheet win, add --overrule. "
             "To settle them one by one, export a new sheet and decide there."
         )
     return changed

@@ -104,7 +104,7 @@ def _timeline_slices(storage: Storage, files: list[DataFile]) -> Iterator[tuple[
             yield from ((file.name, row_group, start) for start in range(0, size, _SITES_A_TASK))
 
 
-def survey(lake: Lake, history: History, today: date) -> date:
+def last_capture_day(lake: Lake, history: History, today: date) -> date:
     """Return the day of the latest capture, or else today. Raise if no document has a column that `--by` names."""
     missing, last_day = set(history.by), None
     for rows in read_row_groups(lake.storage, lake.files(DOCUMENTS), ["status", "captured_at", "columns"]):

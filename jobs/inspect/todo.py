@@ -56,7 +56,7 @@ class Demand:
 
 
 @dataclass(frozen=True)
-class Passage:
+class Quote:
     caption: str
     position: int
     text: str
@@ -67,7 +67,7 @@ class Item:
     """One label. `demands` leave out the laws that it already meets, unless it meets all."""
 
     demands: list[Demand]
-    passages: list[Passage]
+    passages: list[Quote]
 
     @property
     def worst(self) -> Demand:
@@ -121,14 +121,14 @@ def todo_list(result: CheckResult, laws: Laws, labels: Labels) -> dict[str, list
     return {heading: items for heading, items in listed.items() if items}
 
 
-def answered(result: CheckResult, questions: Questions) -> Iterator[tuple[str, str, Passage | None]]:
+def answered(result: CheckResult, questions: Questions) -> Iterator[tuple[str, str, Quote | None]]:
     """Each question, its verdict, and the passage that says yes or else comes nearest."""
     for each in result["disclosures"]:
         if each["label"] in questions:
             position, caption = (each["evidence"][0], "It says") if each["evidence"] else (each["nearest"], "Nearest")
             passage = None
             if position is not None and each["score"]:
-                passage = Passage(caption, position, result["segments"][position]["text"])
+                passage = Quote(caption, position, result["segments"][position]["text"])
             yield questions[each["label"]].question, each["verdict"], passage
 
 
@@ -152,12 +152,12 @@ def _shows_condition(demand: Demand) -> bool:
     return demand.state == "not_found" and bool(demand.finding["evidence"])
 
 
-def _passages(demands: list[Demand], segments: list[CheckedSegment]) -> Iterator[Passage]:
+def _passages(demands: list[Demand], segments: list[CheckedSegment]) -> Iterator[Quote]:
     worst = demands[0]
     cited = next(filter(_shows_condition, demands), worst)
     evidence, nearest = cited.finding["evidence"][:1], worst.finding["nearest"]
     caption = {"not_found": "Shown by", "refers_elsewhere": "Pointer"}.get(cited.state, "It says")
     for position in evidence:
-        yield Passage(caption, position, segments[position]["text"])
+        yield Quote(caption, position, segments[position]["text"])
     if nearest is not None and nearest not in evidence and worst.heading == TO_FIX:
-        yield Passage("Nearest", nearest, segments[nearest]["text"])
+        yield Quote("Nearest", nearest, segments[nearest]["text"])

@@ -1,4 +1,7 @@
-"""Answers a lake's questions, of the texts that have no answer yet. Each question is a task with a model of its own."""
+"""Answers a lake's questions for the texts that have no answer yet.
+
+Each question is a task with a model id of its own.
+"""
 
 import time
 from collections import defaultdict
@@ -13,7 +16,7 @@ import pyarrow.compute as pc
 from smallprint.conf.questions import Questions, refuse_taken_ids
 from smallprint.jobs.annotate.job import in_shards, pending_texts
 from smallprint.jobs.questions.caches import current_files, drop_other_versions
-from smallprint.jobs.questions.task import Done, Place, Task, answer_shard
+from smallprint.jobs.questions.task import QuestionShard, RowGroup, ShardAnswers, answer_shard
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.progress import progress, say
 from smallprint.lake.files import read_row_groups
@@ -32,7 +35,7 @@ _QUICK_ANSWERS = 1000
 
 
 def set_questions(lake: LakeWriter, questions: Questions | None) -> None:
-    """They take the place of the lake's, whose answers go. None keeps those."""
+    """Replace the lake's questions, and delete the answers to those that went or changed. None keeps them."""
     manifest = lake.manifest
     questions = manifest.questions if questions is None else questions
     before = manifest.question_models
@@ -54,6 +57,7 @@ def set_questions(lake: LakeWriter, questions: Questions | None) -> None:
 
 
 def answer_questions(lake: LakeWriter, engines: Engines) -> None:
+    """Answer each of the lake's questions for each text that lacks the answer."""
     set_questions(lake, None)
     if not (questions := lake.manifest.questions):
         return
@@ -65,12 +69,13 @@ def answer_questions(lake: LakeWriter, engines: Engines) -> None:
 
 
 def needs_only_answers(lake: Lake) -> bool:
-    """Whether the lake has models, and they have read all of it."""
+    """Return whether the lake's models have read every text, so that only questions can be left to do."""
     tasks = tuple(lake.manifest.models.keys() - lake.manifest.question_models.keys())
     return "mandates" in tasks and not len(pending_texts(lake, tasks))
 
 
 def _answer(lake: LakeWriter, pending: pa.Table, engines: Engines) -> int:
+    """Answer for the pending texts, here or on Ray, and return how many passages had to be encoded."""
     tasks = _tasks(lake, pending, engines.profile.shard_texts)
     due = sum(len(task.shard.text_ids) * len(task.shard.tasks) for task in tasks)
     is_quick = due <= _QUICK_ANSWERS or bool(engines.profile.ray.jobs)
@@ -90,23 +95,23 @@ def _answer(lake: LakeWriter, pending: pa.Table, engines: Engines) -> int:
     return encoded
 
 
-def _tasks(lake: LakeWriter, pending: pa.Table, size: int) -> list[Task]:
-    """Each learns where the kept vectors of its texts lie."""
+def _tasks(lake: LakeWriter, pending: pa.Table, size: int) -> list[QuestionShard]:
+    """Split the pending texts into shards, each with the row groups that hold its cached vectors."""
     drop_other_versions(lake, PASSAGE_VECTORS, version())
     shards = in_shards(pending, size)
     numbers = [number for number, shard in enumerate(shards) for _ in shard.text_ids]
     wanted = pa.table({"text_id": [text_id for shard in shards for text_id in shard.text_ids], "shard": numbers})
-    places: dict[int, list[Place]] = defaultdict(list)
+    places: dict[int, list[RowGroup]] = defaultdict(list)
     for file in current_files(lake, PASSAGE_VECTORS, version()):
         for row_group, rows in enumerate(read_row_groups(lake.storage, [file], ["text_id"])):
             for number in pc.unique(having(wanted, "text_id", rows["text_id"])["shard"]).to_pylist():
                 places[number].append((file.name, row_group))
     questions, models = lake.manifest.questions, lake.manifest.models
-    return [Task(shard, questions, models, places[number]) for number, shard in enumerate(shards)]
+    return [QuestionShard(shard, questions, models, places[number]) for number, shard in enumerate(shards)]
 
 
-def _on_ray(storage: Storage, tasks: list[Task]) -> Iterator[Done]:
-    """Ray itself tries a task again when its worker dies."""
+def _on_ray(storage: Storage, tasks: list[QuestionShard]) -> Iterator[ShardAnswers]:
+    """Run the shards on Ray, and yield each result as it comes. Ray retries a shard whose worker dies."""
     import ray
 
     remote = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(answer_shard)

@@ -17,20 +17,20 @@ from smallprint.udfs.questions.asker import Vectors, answers
 from smallprint.udfs.questions.encoder import version
 from smallprint.udfs.text.segment import as_segments
 
-Place = tuple[str, int]
+RowGroup = tuple[str, int]
 """A file and a row group."""
 
 
-class Task(NamedTuple):
+class QuestionShard(NamedTuple):
     """A shard of texts, with the questions, their model ids by task, and the row groups of its cached vectors."""
 
     shard: Shard
     questions: Questions
     models: dict[str, str]
-    vectors: list[Place]
+    vectors: list[RowGroup]
 
 
-class Done(NamedTuple):
+class ShardAnswers(NamedTuple):
     """The files that a worker wrote for a shard, and how much work that was."""
 
     files: list[DataFile]
@@ -39,7 +39,7 @@ class Done(NamedTuple):
     """Passages whose vectors the lake did not have."""
 
 
-def answer_shard(storage: Storage, task: Task) -> Done:
+def answer_shard(storage: Storage, task: QuestionShard) -> ShardAnswers:
     """Answer the shard's questions for each of its texts, and write the answers and any new vectors."""
     shard, kept = task.shard, _kept_vectors(storage, task)
     questions = {name: each for name, each in task.questions.items() if QUESTION_TASK + name in shard.tasks}
@@ -58,10 +58,10 @@ def answer_shard(storage: Storage, task: Task) -> Done:
             if key not in kept[text_id]
         ]
     files = [file for table, made in rows.items() for file in write_table(storage, table, table.of(made))]
-    return Done(files, len(shard.text_ids), len(rows[PASSAGE_VECTORS]))
+    return ShardAnswers(files, len(shard.text_ids), len(rows[PASSAGE_VECTORS]))
 
 
-def _kept_vectors(storage: Storage, task: Task) -> dict[str, Vectors]:
+def _kept_vectors(storage: Storage, task: QuestionShard) -> dict[str, Vectors]:
     """Return the cached passage vectors of the shard's texts, by text id."""
     kept: dict[str, Vectors] = defaultdict(dict)
     for place in task.vectors:

@@ -26,7 +26,7 @@ from smallprint.udfs.questions.encoder import sentence_encoder
 from smallprint.udfs.questions.keywords import Keywords
 from smallprint.udfs.questions.passages import Passage
 from smallprint.udfs.questions.scorer import Scorer
-from smallprint.udfs.questions.shortlist import Text
+from smallprint.udfs.questions.shortlist import TextPassages
 from smallprint.udfs.text.segment import sentences
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -82,8 +82,8 @@ def _policies(data: Path) -> list[LabelledText]:
     return [each for each in read_ordinary(data / "ordinary", bundled_labels(), ["train"]) if each.is_policy]
 
 
-def _by_page(policies: list[LabelledText]) -> dict[str, Text]:
-    return {policy.group: Text(policy.segments) for policy in policies}
+def _by_page(policies: list[LabelledText]) -> dict[str, TextPassages]:
+    return {policy.group: TextPassages(policy.segments) for policy in policies}
 
 
 def _crawled_sentences(data: Path) -> Iterator[list[str]]:
@@ -97,7 +97,7 @@ def _crawled_sentences(data: Path) -> Iterator[list[str]]:
             yield found
 
 
-def _labelled_rows(texts: dict[str, Text]) -> Iterator[_Row]:
+def _labelled_rows(texts: dict[str, TextPassages]) -> Iterator[_Row]:
     pages = list(json_lines(LABELS / "questions" / "training-passages.jsonl"))
     by_hash = {
         file: {fingerprint(wording(each.text.removesuffix(" [No]")), length=8): each for each in text.passages}
@@ -115,7 +115,7 @@ def _labelled_rows(texts: dict[str, Text]) -> Iterator[_Row]:
                         yield from [_Row(name, cues, False, "denied")] * (cues["has_negation"] > 0.4)
 
 
-def _built_in_rows(label: Label, policies: list[LabelledText], texts: dict[str, Text]) -> Iterator[_Row]:
+def _built_in_rows(label: Label, policies: list[LabelledText], texts: dict[str, TextPassages]) -> Iterator[_Row]:
     """Pose a built-in label as a question, with its evidence and its nearest misses for examples, and yield rows."""
     shuffled = random.Random(label.id).sample(policies, len(policies))
     judged = [(texts[each.group], found) for each in shuffled if (found := each.judgement(label.id))]

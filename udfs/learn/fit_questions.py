@@ -8,9 +8,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from smallprint.models.logistic import sigmoid
-from smallprint.udfs.questions.encoder import Floats, Packed, unit
+from smallprint.udfs.questions.encoder import Floats, Quantised, normalised
 from smallprint.udfs.questions.passages import Passage
-from smallprint.udfs.questions.scorer import Odds
+from smallprint.udfs.questions.scorer import LogOdds
 
 _OF_DENIAL = ("opposite", "opposite_of_denial", "opposite_as_no")
 _OF_BOTH = ("has_negation", "unlike_no", "length")
@@ -23,9 +23,9 @@ _ADMISSION = re.compile(
 _NEGATIONS = ("do not ", "never ", "will not ")
 
 
-def fit_background(vectors: Packed) -> dict[str, Any]:
+def fit_background(vectors: Quantised) -> dict[str, Any]:
     """Return the mean and the whitening matrix of the vectors of random policy sentences."""
-    sentences = unit(vectors)
+    sentences = normalised(vectors)
     variances, axes = np.linalg.eigh(np.cov(sentences.T))
     whitening = axes / np.sqrt(variances + variances.mean())
     return {"centre": sentences.mean(axis=0), "whitening": whitening.astype(np.float16)}
@@ -40,7 +40,7 @@ def as_denial(passage: Passage) -> Passage | None:
     return Passage(text[: found.start(1)] + negation + text[found.end() :], heading=passage.heading)
 
 
-def fit_scorer(names: Sequence[str], cues: Floats, answers: Odds, weights: Odds) -> dict[str, Any]:
+def fit_scorer(names: Sequence[str], cues: Floats, answers: LogOdds, weights: LogOdds) -> dict[str, Any]:
     """Fit the two multiplied regressions of `questions.scorer.Scorer`, and return the arrays that it loads.
 
     `cues` has shape (passages, names). scikit-learn has no such model, so SciPy minimises its loss.
@@ -50,7 +50,7 @@ def fit_scorer(names: Sequence[str], cues: Floats, answers: Odds, weights: Odds)
     is_used = np.array([*((name not in _OF_DENIAL, name in _OF_DENIAL + _OF_BOTH) for name in names), (True, True)])
     penalties = np.array([*[_PENALTIES] * len(names), _BIAS_PENALTIES])
 
-    def loss(flat: Odds) -> float:
+    def loss(flat: LogOdds) -> float:
         fitted = flat.reshape(-1, 2)
         says_yes = sigmoid(rows @ fitted).prod(axis=1)
         return -weights @ np.log(np.where(answers, says_yes, 1 - says_yes)) + (penalties * fitted**2).sum() / 2

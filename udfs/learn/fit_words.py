@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse
 from sklearn.utils.extmath import randomized_svd
 
-from smallprint.udfs.questions.encoder import Floats, packed, sentence_encoder, unit
+from smallprint.udfs.questions.encoder import Floats, normalised, quantised, sentence_encoder
 from smallprint.udfs.questions.vocabulary import Vocabulary, stem_hashes
 from smallprint.udfs.text.words import words
 
@@ -26,7 +26,7 @@ def fit_words(texts: Sequence[Sequence[str]]) -> dict[str, Any]:
     stored = {
         "words": np.frombuffer(" ".join(listed).encode(), np.uint8),
         "stems": stem_hashes(listed),
-        "uses": packed(_uses(listed, sorted({sentence for sentences in texts for sentence in sentences}))),
+        "uses": quantised(_uses(listed, sorted({sentence for sentences in texts for sentence in sentences}))),
         **_meanings(listed),
     }
     count, vocabulary = sum(map(len, texts)), Vocabulary(stored | {"shares": 1})
@@ -37,10 +37,10 @@ def fit_words(texts: Sequence[Sequence[str]]) -> dict[str, Any]:
 
 
 def _meanings(listed: Sequence[str]) -> dict[str, Any]:
-    encoded = unit(sentence_encoder().encode(listed))
+    encoded = normalised(sentence_encoder().encode(listed))
     centre = encoded.mean(axis=0)
     projection = np.linalg.eigh(np.cov(encoded.T))[1][:, -_MEANING_WIDTH:].astype(np.float16)
-    return {"meanings": packed((encoded - centre) @ projection), "centre": centre, "projection": projection}
+    return {"meanings": quantised((encoded - centre) @ projection), "centre": centre, "projection": projection}
 
 
 def _uses(listed: Sequence[str], sentences: Sequence[str]) -> Floats:
@@ -57,5 +57,5 @@ def _uses(listed: Sequence[str], sentences: Sequence[str]) -> Floats:
     smoothed = totals**0.75
     counts.data = np.maximum(np.log(counts.data * smoothed.sum() / totals[counts.row] / smoothed[counts.col]), 0)
     axes, scales, _ = randomized_svd(counts.tocsr(), _USE_WIDTH, n_iter=4, random_state=0)
-    vectors = unit(axes * np.sqrt(scales))
+    vectors = normalised(axes * np.sqrt(scales))
     return vectors - vectors.mean(axis=0)

@@ -1,4 +1,4 @@
-"""Answers questions of a text. The encoder reads only a few of its passages, and none of them twice."""
+"""Answers a user's questions about a text. The encoder reads only a shortlist of its passages, and none twice."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,13 +12,13 @@ from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.questions.correction import Correction
 from smallprint.udfs.questions.cues import Cues
-from smallprint.udfs.questions.encoder import Floats, Packed, sentence_encoder
+from smallprint.udfs.questions.encoder import Floats, Quantised, sentence_encoder
 from smallprint.udfs.questions.passages import Passage
-from smallprint.udfs.questions.scorer import Odds, bundled_scorer
-from smallprint.udfs.questions.shortlist import Text, best_part
+from smallprint.udfs.questions.scorer import LogOdds, bundled_scorer
+from smallprint.udfs.questions.shortlist import TextPassages, best_part
 from smallprint.udfs.text.segment import Segment
 
-Vectors = dict[str, Packed]
+Vectors = dict[str, Quantised]
 """Of the passages that the encoder has read, by a hash of each."""
 _MOST_EVIDENCE, _MARKED_ODDS, _KEPT_VECTORS, _KEPT_QUESTIONS = 3, 8.0, 20_000, 64
 
@@ -29,12 +29,14 @@ def question_id(name: str, question: Question) -> str:
 
 
 @lru_cache(_KEPT_VECTORS)
-def _encoded(part: str) -> Packed:
-    """Templates and the versions of one policy share most of their sentences."""
+def _encoded(part: str) -> Quantised:
+    """Return a sentence's vector. It is cached, since templates and versions of a policy share most sentences."""
     return sentence_encoder().encode([part])[0]
 
 
 class Classifier:
+    """Scores passages for one question, from its example sentences and any passages that the user has marked."""
+
     def __init__(self, question: Question) -> None:
         vectors = np.stack([_encoded(each) for each in (question.question, *question.yes, *question.no)])
         self.cues = Cues(question.question, question.yes, question.no, vectors)
@@ -48,21 +50,22 @@ class Classifier:
             answers = np.array([mark.answer for mark in marks])
             self._correction = Correction(passages, cues, vectors, bundled_scorer().odds(cues), answers)
 
-    def vector(self, passage: Passage, known: Vectors) -> Packed:
+    def vector(self, passage: Passage, known: Vectors) -> Quantised:
+        """Return the vector of the passage's most relevant part, from `known` or else newly added to it."""
         part = best_part(passage, self.cues.keywords)
         key = fingerprint(part, length=16)
         if key not in known:
             known[key] = _encoded(part)
         return known[key]
 
-    def read(self, passages: Sequence[Passage], known: Vectors) -> tuple[Floats, Packed]:
-        """The cues and the vector of each."""
+    def read(self, passages: Sequence[Passage], known: Vectors) -> tuple[Floats, Quantised]:
+        """Return the passages' features, of shape (passages, features), and vectors, of shape (passages, 384)."""
         vectors = np.stack([self.vector(passage, known) for passage in passages])
         rows = [list(self.cues.of(*pair).values()) for pair in zip(passages, vectors, strict=True)]
         return np.array(rows, np.float32), vectors
 
-    def odds(self, passages: Sequence[Passage], known: Vectors) -> Odds:
-        """For each, the log odds that it says yes."""
+    def odds(self, passages: Sequence[Passage], known: Vectors) -> LogOdds:
+        """Return for each passage the log odds that it answers yes. An example or a mark keeps its given answer."""
         cues, vectors = self.read(passages, known)
         odds = bundled_scorer().odds(cues)
         if self._correction:
@@ -72,7 +75,8 @@ class Classifier:
                 odds[at] = _MARKED_ODDS if answer else -_MARKED_ODDS
         return odds
 
-    def answer(self, name: str, text: Text, known: Vectors) -> Disclosure:
+    def answer(self, name: str, text: TextPassages, known: Vectors) -> Disclosure:
+        """Return the text's answer as a disclosure with the label `name`, scored by its best passage."""
         positions, nearest = text.shortlist(self.cues.keywords)
         if not positions:
             return Disclosure(name, 0.0, [], nearest, False)
@@ -86,8 +90,8 @@ classifier_of = lru_cache(_KEPT_QUESTIONS)(Classifier)
 
 
 def answers(questions: Questions, segments: Sequence[Segment], known: Vectors | None = None) -> list[Disclosure]:
-    """One for each question. The vectors that it had to make are added to `known`."""
+    """Return a disclosure for each question. The vectors that had to be made are added to `known`."""
     if not questions:
         return []
-    text, known = Text(segments), {} if known is None else known
+    text, known = TextPassages(segments), {} if known is None else known
     return [classifier_of(question).answer(name, text, known) for name, question in questions.items()]

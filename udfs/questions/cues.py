@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from smallprint.udfs.questions.denial import negated_words
-from smallprint.udfs.questions.encoder import Floats, Packed, unit, weights
+from smallprint.udfs.questions.encoder import Floats, Quantised, normalised, weights
 from smallprint.udfs.questions.keywords import Keywords
 from smallprint.udfs.questions.passages import Passage
 from smallprint.udfs.questions.vocabulary import vocabulary
@@ -29,19 +29,19 @@ def _background() -> dict[str, Any]:
     return {name: array.astype(np.float32) for name, array in weights(BACKGROUND).items()}
 
 
-def whitened(vectors: Packed) -> Floats:
+def whitened(vectors: Quantised) -> Floats:
     """Return unit vectors in which what all policies' sentences have in common is played down."""
-    return unit((unit(vectors) - _background()["centre"]) @ _background()["whitening"])
+    return normalised((normalised(vectors) - _background()["centre"]) @ _background()["whitening"])
 
 
 class Cues:
     """Computes the features of passages for one question."""
 
-    def __init__(self, question: str, yes: Sequence[str], no: Sequence[str], vectors: Packed) -> None:
+    def __init__(self, question: str, yes: Sequence[str], no: Sequence[str], vectors: Quantised) -> None:
         """`vectors` are those of the question, and then of each example."""
         self.keywords = keywords = Keywords(question, yes, no)
         self._yes, self._no = slice(1, len(yes) + 1), slice(len(yes) + 1, None)
-        self._plain, self._white = unit(vectors), whitened(vectors)
+        self._plain, self._white = normalised(vectors), whitened(vectors)
         self._directions = np.stack(
             [_direction(self._white[self._yes], len(yes)), _direction(self._white[1:], len(yes))]
         )
@@ -69,16 +69,16 @@ class Cues:
         values = self.keywords.values[vocabulary().ids(distinct)] ** 2
         return float(values[[word in negated for word in distinct]].sum() / (values.sum() + 1e-6)) if negated else 0
 
-    def of(self, passage: Passage, vector: Packed) -> dict[str, float]:
+    def of(self, passage: Passage, vector: Quantised) -> dict[str, float]:
         """Return a passage's features by name, in the order that the scorer's weights expect."""
         return self._of_meaning(vector) | self._of_words(passage) | self._of_form(passage)
 
-    def _of_meaning(self, vector: Packed) -> dict[str, float]:
+    def _of_meaning(self, vector: Quantised) -> dict[str, float]:
         """Return the features that compare a passage's vector with those of the question and its examples."""
         white = whitened(vector)
         like_yes, unlike_no = self._directions @ white
         cues = {"like_yes": like_yes, "unlike_no": unlike_no}
-        for name, cosines in (("plain", self._plain @ unit(vector)), ("white", self._white @ white)):
+        for name, cosines in (("plain", self._plain @ normalised(vector)), ("white", self._white @ white)):
             cues |= self._by_side(name, cosines)
         return cues
 

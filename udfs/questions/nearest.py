@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smallprint.udfs.questions.cues import whitened
-from smallprint.udfs.questions.encoder import sentence_encoder, unit
+from smallprint.udfs.questions.encoder import normalised, sentence_encoder
 from smallprint.udfs.questions.passages import Passage, passages_of
 from smallprint.udfs.questions.vocabulary import END, SIZE, Ids, vocabulary
 from smallprint.udfs.text.segment import Segment
@@ -121,7 +121,7 @@ class Query:
         """Return each template's final score, which blends the encoder's cosine with the score of its words."""
         parts = (max(passage.parts(), key=self._score) for passage in passages)
         vectors = sentence_encoder().encode([self.text, *parts])
-        cosines = sum(space[1:] @ space[0] for space in (unit(vectors), whitened(vectors))) / 2
+        cosines = sum(space[1:] @ space[0] for space in (normalised(vectors), whitened(vectors))) / 2
         by_words = np.array([template.score for template in templates])
         return ((1 - _WORDS_COUNT) * cosines + _WORDS_COUNT * by_words).tolist()
 

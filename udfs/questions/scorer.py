@@ -13,7 +13,7 @@ from smallprint.models.logistic import sigmoid
 from smallprint.udfs.questions.encoder import Floats, weights
 
 SCORER = "scorer.npz"
-Odds = NDArray[np.float64]
+LogOdds = NDArray[np.float64]
 """Their logarithms."""
 _SUREST = 1e-4
 
@@ -31,7 +31,7 @@ class Scorer:
         """Return features centred and scaled as they were in training."""
         return (cues - self._stored["mean"]) / self._stored["spread"]
 
-    def odds(self, cues: Floats) -> Odds:
+    def odds(self, cues: Floats) -> LogOdds:
         """Return the log odds of each row of features, given an array of shape (passages, features)."""
         factors = sigmoid(self.standardised(cues) @ self._stored["weights"] + self._stored["biases"])
         both = np.clip(factors.prod(axis=1), _SUREST, 1 - _SUREST)

@@ -15,7 +15,7 @@ _MOST_ALIKE = 2
 """The items of a list score alike when only their lead-in has the keywords."""
 
 
-class Text:
+class TextPassages:
     """A text's passages with their word ids, which all questions share."""
 
     def __init__(self, segments: Sequence[Segment]) -> None:

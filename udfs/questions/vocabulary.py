@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from smallprint.udfs.questions.encoder import Floats, sentence_encoder, unit, weights
+from smallprint.udfs.questions.encoder import Floats, normalised, sentence_encoder, weights
 from smallprint.udfs.text.words import words
 
 WORDS = "words.npz"
@@ -41,7 +41,11 @@ class Vocabulary:
     def __init__(self, stored: dict[str, Any]) -> None:
         listed = stored["words"].tobytes().decode().split(" ")
         self._numbers = _WordIds({word: number for number, word in enumerate(listed)})
-        self._meanings, self._uses, self._stems = unit(stored["meanings"]), unit(stored["uses"]), stored["stems"]
+        self._meanings, self._uses, self._stems = (
+            normalised(stored["meanings"]),
+            normalised(stored["uses"]),
+            stored["stems"],
+        )
         self._centre, self._projection = stored["centre"], stored["projection"].astype(np.float32)
         self.shares = np.full(SIZE, _SHARE_OF_UNLISTED, np.float32)
         """For each word, the share of policies' sentences that have it or one like it."""
@@ -62,8 +66,8 @@ class Vocabulary:
         rows, is_listed = np.minimum(ids, listed - 1), ids < listed
         meanings, uses = self._meanings[rows], self._uses[rows] * is_listed[:, None]
         if len(unlisted := np.flatnonzero(~is_listed)):
-            encoded = unit(sentence_encoder().encode(some[at] for at in unlisted.tolist()))
-            meanings[unlisted] = unit((encoded - self._centre) @ self._projection)
+            encoded = normalised(sentence_encoder().encode(some[at] for at in unlisted.tolist()))
+            meanings[unlisted] = normalised((encoded - self._centre) @ self._projection)
         by_meaning = meanings @ self._meanings.T
         by_both = (by_meaning + uses @ self._uses.T) / 2
         by_stem = _BY_STEM * (stem_hashes(some)[:, None] == self._stems)

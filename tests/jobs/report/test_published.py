@@ -89,6 +89,13 @@ def test_files_of_one_name_stay_apart_and_can_be_decided_on(published, reader, t
     assert "table.jsonl" in dismissed["site"]
 
 
+def test_the_policies_of_a_sample_hold_none(published, tmp_path):
+    smallprint.sample(published.parent, "L11", tmp_path / "sample.csv", period="latest")
+    texts = "".join(map(contents, tmp_path.glob("sample-policies/*.txt")))
+    assert "https://shop.example/privacy" in texts
+    assert [secret for secret in SECRETS if secret in texts] == []
+
+
 def test_the_page_of_a_check_holds_none_either(inputs, tmp_path):
     (tmp_path / "empty.pdf").write_bytes(b"%PDF-1.4")
     run("check", inputs / "rows.jsonl", tmp_path / "empty.pdf", "--model", "fast", "--html", tmp_path / "page.html")
