@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from smallprint.cluster.allocation import answers, short_temporary_folder
+from smallprint.cluster.allocation import is_listening, short_temporary_folder
 from smallprint.cluster.machine import environment
 from smallprint.cluster.node import SPARK_SECRET, ray_launch, spark_launch
 from tests.cluster.conftest import (
@@ -67,7 +67,7 @@ def clusters(isolated, minio, tmp_path_factory):
         start(spark_launch, "master", master, ADDRESSES[0], cpus=0, memory_mb=0)
         dashboard = ["--include-dashboard=true", f"--dashboard-port={jobs_port}"]
         start(ray_launch, "head", head, ADDRESSES[0], cpus=1, gpus=0, more=dashboard)
-        wait_for(lambda: answers("127.0.0.1", jobs_port), "Ray's head")
+        wait_for(lambda: is_listening("127.0.0.1", jobs_port), "Ray's head")
         workers = [start(spark_launch, "worker", master, address, cpus=1, memory_mb=2048) for address in ADDRESSES]
         node = start(ray_launch, "worker", head, ADDRESSES[1], cpus=1, gpus=0)
         (home / "profile.toml").write_text(
