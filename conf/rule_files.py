@@ -15,7 +15,7 @@ import msgspec
 from smallprint.conf.errors import InputError
 from smallprint.conf.label import ADMISSIONS, Id, Labels, bundled_labels
 from smallprint.conf.region import load_regions
-from smallprint.conf.rules import QUESTIONS, Amendment, Condition, LawId, LawNames, Laws, Rule, Rules, Sourced
+from smallprint.conf.rules import DEFAULT, QUESTIONS, Amendment, Condition, LawId, LawNames, Laws, Rule, Rules, Sourced
 from smallprint.conf.settings import FOLDER, Settings
 
 Entry = dict[str, Any]
@@ -60,10 +60,11 @@ def law_groups() -> dict[str, list[str]]:
     }
 
 
-def read_laws(given: LawNames, questions: Labels | None = None) -> Laws:
+def load_laws(given: LawNames = DEFAULT, questions: Labels | None = None) -> Laws:
+    """Load laws by name, group or path: from a list, or one string with commas. Rules may name `questions` too."""
     laws: dict[str, Rules] = {}
     for name in _names(given):
-        rules = read_rules(name, questions)
+        rules = load_rules(name, questions)
         if laws.setdefault(rules.law, rules) != rules:
             raise InputError(f"Two rulebooks have the id {rules.law!r}. Give one of them another `law` at its top.")
     if not laws:
@@ -81,7 +82,7 @@ def _names(given: LawNames) -> list[str | Path]:
     return [name for part in parts if part.strip() for name in law_groups().get(part.strip().lower(), [part.strip()])]
 
 
-def read_rules(name_or_path: str | Path, questions: Labels | None = None) -> Rules:
+def load_rules(name_or_path: str | Path = DEFAULT, questions: Labels | None = None) -> Rules:
     path = _find(name_or_path, Path())
     written = _extended(path, ())
     # A file that names neither its law nor whom that protects is of the first format: a variant of `c3pa`.

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from smallprint.conf.label import Id, Labels
+from smallprint.conf.label import Id
 from smallprint.conf.settings import Settings, fingerprint
 
 DEFAULT = "ccpa"
@@ -151,19 +151,3 @@ class Laws(Settings, frozen=True, kw_only=True):
     def mandates(self) -> list[str]:
         """The ids of all the labels that some law asks for."""
         return list(self.titles)
-
-
-def load_rules(name_or_path: str | Path = DEFAULT) -> Rules:
-    from smallprint.conf.rule_files import read_rules  # It builds on the types above.
-
-    return read_rules(name_or_path)
-
-
-def load_laws(given: LawNames = DEFAULT, questions: Labels | None = None) -> Laws:
-    """From names of laws or of groups of them, and paths: in a list, or in one string with commas between.
-
-    A rule may name one of `questions` as it would a bundled label.
-    """
-    from smallprint.conf.rule_files import read_laws
-
-    return read_laws(given, questions)

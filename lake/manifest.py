@@ -9,7 +9,8 @@ from smallprint.conf.history import History
 from smallprint.conf.label import Label, Labels, released_labels
 from smallprint.conf.lake_settings import LakeSettings
 from smallprint.conf.questions import Question, Questions, labels_of
-from smallprint.conf.rules import Laws, Rules, load_laws
+from smallprint.conf.rule_files import load_laws
+from smallprint.conf.rules import Laws, Rules
 from smallprint.conf.settings import Reading
 from smallprint.lake.files import DataFile
 from smallprint.lake.storage import MANIFEST, Storage

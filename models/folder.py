@@ -61,7 +61,7 @@ class ModelFolder:
 
     @classmethod
     def write(cls, path: Path, *, name: str, files: list[str], **settings: Any) -> "ModelFolder":
-        """Describe the weights that already lie in `path`."""
+        """Write `model.json` for the weights that already lie in `path`, and open the folder."""
         manifest = {"format": FORMAT, "name": name, **settings, "files": {file: digest(path / file) for file in files}}
         (path / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
         return cls.open(path.resolve())
@@ -72,13 +72,13 @@ class ModelFolder:
 
     @cached_property
     def labels(self) -> Labels:
-        """The disclosures that it knows."""
+        """The labels that the model can find in a text."""
         if "labels" not in self.manifest:
             return released_labels()
         return {label.id: label for label in msgspec.convert(self.manifest["labels"], list[Label])}
 
     def arrays(self, name: str) -> dict[str, Any]:
-        """Empty if the model has no such file."""
+        """Return the arrays in one of the model's `.npz` files, or nothing if it has no such file."""
         if name not in self.manifest["files"]:
             return {}
         with np.load(self.path / name, allow_pickle=False) as stored:
@@ -92,7 +92,7 @@ class ModelFolder:
 
 @contextmanager
 def replacing(out: Path) -> Iterator[Path]:
-    """An empty folder that takes the place of `out` once it is whole. Files of the user's own in `out` are kept."""
+    """Yield an empty folder that takes the place of `out` once it is whole. The user's own files in `out` are kept."""
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:

@@ -1,4 +1,4 @@
-"""What a run asks of a model."""
+"""What a run asks of a model: which tasks, and by which method it finds flows."""
 
 import importlib.util
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Work:
         flow_method: str | None = None,
         srl_archive: str | Path | None = None,
     ) -> "Work":
-        """With no `tasks`, all that the model does."""
+        """Check the request against what the model can do. With no `tasks`, ask for all that it does."""
         asked = task_names(tasks)
         # These methods need no head of their own.
         able = [*model.tasks, *(["flows"] if flow_method in ("dp", "srl", "ci-srl") or srl_archive else [])]

@@ -8,7 +8,7 @@ import pytest
 
 import smallprint
 from smallprint.conf.errors import ModelError
-from smallprint.conf.rules import load_rules
+from smallprint.conf.rule_files import load_rules
 from tests.in_process import in_process  # noqa: F401
 from tests.policies import EXAMPLES, stray_files
 from tests.released.format_two.record import save

@@ -13,7 +13,8 @@ import msgspec
 from smallprint.conf.errors import InputError
 from smallprint.conf.profile import load_profile
 from smallprint.conf.questions import Questions, labels_of, load_questions, refuse_taken_ids
-from smallprint.conf.rules import DEFAULT, LawNames, Laws, load_laws
+from smallprint.conf.rule_files import load_laws
+from smallprint.conf.rules import DEFAULT, LawNames, Laws
 from smallprint.conf.settings import COLUMN_ROLES, Reading
 
 if TYPE_CHECKING:

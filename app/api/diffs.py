@@ -7,7 +7,8 @@ from smallprint.api.arguments import Day, Options, Place, parse_day
 from smallprint.conf.errors import InputError
 from smallprint.conf.profile import load_profile
 from smallprint.conf.questions import labels_of, with_questions
-from smallprint.conf.rules import DEFAULT, LawNames, load_laws
+from smallprint.conf.rule_files import load_laws
+from smallprint.conf.rules import DEFAULT, LawNames
 
 
 def diff(

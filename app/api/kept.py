@@ -13,8 +13,8 @@ from smallprint.conf.history import History
 from smallprint.conf.lake_settings import OF_HISTORY, OF_READING, RESETTABLE, LakeSettings, fields_of
 from smallprint.conf.questions import Questions, labels_of, refuse_taken_ids
 from smallprint.conf.recipe import TASKS
-from smallprint.conf.rule_files import bundled_laws
-from smallprint.conf.rules import Laws, load_laws, load_rules
+from smallprint.conf.rule_files import bundled_laws, load_laws, load_rules
+from smallprint.conf.rules import Laws
 from smallprint.conf.settings import Limits, Reading
 from smallprint.jobs.runtime.model_source import find_model
 from smallprint.jobs.runtime.sheets import read_aliases, read_coverage

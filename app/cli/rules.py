@@ -8,8 +8,8 @@ import msgspec
 from smallprint.api.arguments import parse_day
 from smallprint.cli import options
 from smallprint.conf.region import load_regions
-from smallprint.conf.rule_files import bundled_laws, law_groups
-from smallprint.conf.rules import SOURCED, Laws, Rule, Rules, load_laws
+from smallprint.conf.rule_files import bundled_laws, law_groups, load_laws
+from smallprint.conf.rules import SOURCED, Laws, Rule, Rules
 
 
 @click.command()

@@ -22,7 +22,7 @@ _MOST_NEW_FILES = 1000
 
 
 def annotate(lake: LakeWriter, work: Work, engines: Engines) -> int:
-    """Returns how many texts were read by this run."""
+    """Run each task on the texts that still lack it, and return how many texts were read."""
     total = len(pending := prepare(lake, work))
     outdates_findings = any(task in _AUDITED_TASKS for task in work.tasks)
     if total:
@@ -78,7 +78,7 @@ def prepare(lake: LakeWriter, work: Work) -> pa.Table:
 
 
 def pending_texts(lake: Lake, tasks: tuple[str, ...]) -> pa.Table:
-    """Only ids are held, about 200 bytes a text."""
+    """Return the ids and places of the texts with a task due, and a flag column a task: about 200 bytes a text."""
     policies = lake.read(DOCUMENTS, ["text_id", "status"]).filter(pc.field("status") == "ok")["text_id"]
     texts = lake.read(TEXTS, ["text_id", "file", "row_group"])
     texts = texts.filter(pc.is_in(texts["text_id"], policies))

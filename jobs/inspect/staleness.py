@@ -6,7 +6,7 @@ from contextlib import suppress
 import msgspec
 
 from smallprint.conf.errors import ModelError
-from smallprint.conf.rules import load_rules
+from smallprint.conf.rule_files import load_rules
 from smallprint.lake.earlier_settings import settings_of
 from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import Manifest

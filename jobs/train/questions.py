@@ -98,6 +98,7 @@ def _crawled_sentences(data: Path) -> Iterator[list[str]]:
 
 
 def _labelled_rows(texts: dict[str, TextPassages]) -> Iterator[_Row]:
+    """Yield a row for each labelled passage of the training questions, and for denials made from them."""
     pages = list(json_lines(LABELS / "questions" / "training-passages.jsonl"))
     by_hash = {
         file: {fingerprint(wording(each.text.removesuffix(" [No]")), length=8): each for each in text.passages}

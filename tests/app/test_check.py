@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import smallprint
 from smallprint.cli import cli
-from smallprint.conf.rules import load_rules
+from smallprint.conf.rule_files import load_rules
 from tests.policies import ASKED, COLLECT, CORRECT, DELETE, DISCLOSE, FAIR, TEXT
 
 POINTER = "California residents: please see our California Privacy Notice for more about your rights under the CCPA."

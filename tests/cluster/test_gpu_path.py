@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 import smallprint
-from smallprint.conf.rules import load_rules
+from smallprint.conf.rule_files import load_rules
 from smallprint.jobs.datasets.c3pa import C3pa
 from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work

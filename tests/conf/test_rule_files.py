@@ -4,8 +4,7 @@ import pytest
 
 from smallprint import SmallprintError
 from smallprint.conf.label import bundled_labels
-from smallprint.conf.rule_files import bundled_laws, refuse_misspelt_labels
-from smallprint.conf.rules import load_laws, load_rules
+from smallprint.conf.rule_files import bundled_laws, load_laws, load_rules, refuse_misspelt_labels
 from smallprint.conf.settings import FOLDER
 
 HEAD = 'law = "house"\nname = "House rules"\ncitation = "Handbook"\nin_force_from = 2024-01-01\n'

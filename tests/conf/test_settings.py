@@ -3,7 +3,7 @@ import pytest
 from smallprint import SmallprintError
 from smallprint.conf.profile import load_profile
 from smallprint.conf.recipe import load_recipe
-from smallprint.conf.rules import load_rules
+from smallprint.conf.rule_files import load_rules
 from smallprint.conf.settings import FOLDER
 
 

@@ -20,7 +20,7 @@ import datetime, json, sys
 import smallprint
 from smallprint.conf.history import History
 from smallprint.conf.questions import load_questions
-from smallprint.conf.rules import load_laws
+from smallprint.conf.rule_files import load_laws
 from smallprint.jobs.audit.job import _how
 from smallprint.models.folder import ModelFolder
 from smallprint.udfs.clean.identity import CLEANER

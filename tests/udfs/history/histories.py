@@ -6,7 +6,7 @@ from datetime import date
 
 from smallprint.conf.history import History
 from smallprint.conf.lexicon import load_terms
-from smallprint.conf.rules import load_laws
+from smallprint.conf.rule_files import load_laws
 from smallprint.models.folder import ModelFolder
 from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.history.captures import Capture

@@ -6,8 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from smallprint.conf.label import bundled_labels, released_labels
-from smallprint.conf.rule_files import bundled_laws
-from smallprint.conf.rules import load_laws, load_rules
+from smallprint.conf.rule_files import bundled_laws, load_laws, load_rules
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.judge.description import Pointer
 from smallprint.udfs.judge.verdicts import LACKS_LABEL, Judge, verdicts_of

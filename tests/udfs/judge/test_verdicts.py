@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from smallprint.conf.rules import load_rules
+from smallprint.conf.rule_files import load_rules
 from smallprint.models.folder import ModelFolder
 from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.annotate.tags import Tags
