@@ -8,7 +8,7 @@ from smallprint.api.texts import check, roles
 from smallprint.api.upkeep import forget, repair
 from smallprint.api.vectors import embed, neighbours
 from smallprint.conf.errors import SmallprintError
-from smallprint.jobs.inspect.result import CheckResult
+from smallprint.jobs.check.result import CheckResult
 
 __all__ = [
     "CheckResult",

@@ -15,9 +15,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
 from smallprint.api.arguments import Options
+from smallprint.jobs.check.job import described
 from smallprint.jobs.datasets.our_labels import listed
-from smallprint.jobs.inspect.check import described
-from smallprint.jobs.inspect.diff import as_capture
+from smallprint.jobs.diff.job import as_capture
 from smallprint.lake.sources import find_sources
 from smallprint.udfs.history.chances import NO_TOPIC, gone_cues, made_cues
 from smallprint.udfs.history.evidence import FIRM, WORTH_A_LOOK, is_held

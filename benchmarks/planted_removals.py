@@ -15,9 +15,9 @@ from itertools import groupby
 from pathlib import Path
 
 from smallprint.api.arguments import Options
+from smallprint.jobs.check.job import described
 from smallprint.jobs.datasets.c3pa import C3pa
-from smallprint.jobs.inspect.check import described
-from smallprint.jobs.inspect.diff import NotJudgedError, diff
+from smallprint.jobs.diff.job import NotJudgedError, diff
 from smallprint.lake.sources import find_sources
 
 KEY_WORDS = {

@@ -111,7 +111,7 @@ class Options:
 
     def work(self) -> "Work":
         """Return the checked settings of `annotate`: the model, and the tasks that it is to do."""
-        from smallprint.jobs.runtime.model_source import find_model
+        from smallprint.jobs.model_source import find_model
         from smallprint.models.work import Work
 
         work = Work.of(find_model(self.model), self.tasks, self.flow_method, self.srl_archive)

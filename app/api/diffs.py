@@ -22,8 +22,8 @@ def diff(
 ) -> dict[str, Any]:
     """Compare two files of one policy, and return what `diff --json` prints."""
     from smallprint.cluster.machine import cores
-    from smallprint.jobs.inspect.check import described
-    from smallprint.jobs.inspect.diff import diff
+    from smallprint.jobs.check.job import described
+    from smallprint.jobs.diff.job import diff
     from smallprint.lake.sources import find_sources
 
     options = Options(tasks="mandates", model=model, rules=rules, questions=questions, assume_policy=assume_policy)
@@ -49,7 +49,7 @@ def diff_site(
 
     By default these are its last two captures, under the lake's laws.
     """
-    from smallprint.jobs.inspect.diff import diff, on_two_dates
+    from smallprint.jobs.diff.job import diff, on_two_dates
     from smallprint.lake.lake import Lake
 
     opened = Lake.open(lake)

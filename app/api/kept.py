@@ -16,9 +16,9 @@ from smallprint.conf.recipe import TASKS
 from smallprint.conf.rule_files import bundled_laws, load_laws, load_rules
 from smallprint.conf.rules import Laws
 from smallprint.conf.settings import Limits, Reading
-from smallprint.jobs.runtime.model_source import find_model
-from smallprint.jobs.runtime.sheets import read_aliases, read_coverage
+from smallprint.jobs.model_source import find_model
 from smallprint.jobs.scan import ScanOptions
+from smallprint.jobs.sheets.reading import read_aliases, read_coverage
 from smallprint.lake.earlier_settings import settings_of
 from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import Manifest

@@ -46,8 +46,8 @@ def estimate(lake: Place, sheets: Inputs, *, to: Place | None = None) -> dict[st
 
     The result has `shares` by period and group, `precision`, `recall` and `methods`. `to` is a file for the shares.
     """
-    from smallprint.jobs.inspect.export import write_rows
     from smallprint.jobs.questions.estimate import as_table, estimate
+    from smallprint.jobs.sheets.export import write_rows
 
     result = estimate(open_lake(lake), as_list(sheets))
     if to:

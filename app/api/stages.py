@@ -13,7 +13,7 @@ from smallprint.api.arguments import Day, Inputs, Options, Place, as_list
 from smallprint.conf.rules import LawNames
 
 if TYPE_CHECKING:
-    from smallprint.jobs.inspect.status import Status
+    from smallprint.jobs.status.job import Status
     from smallprint.lake.lake import Lake
 
 
@@ -172,7 +172,7 @@ def review(lake: Place, sheet: Place, *, overrule: bool = False) -> int:
     A decision that conflicts with the lake's raises once the others are saved. With `overrule`, it replaces the lake's.
     """
     from smallprint.jobs.audit.review import review
-    from smallprint.jobs.inspect.export import release_reviewed
+    from smallprint.jobs.sheets.export import release_reviewed
     from smallprint.lake.writer import writing
 
     with writing(lake) as writer:
@@ -190,13 +190,13 @@ def open_lake(lake: Place) -> "Lake":
 
 def status(lake: Place) -> "Status":
     """Return what the lake holds, and what is left to do."""
-    from smallprint.jobs.inspect.status import status
+    from smallprint.jobs.status.job import status
 
     return status(open_lake(lake))
 
 
 def export(lake: Place, table: str, to: Place, *, model: str | None = None) -> int:
     """Write a table as .csv, .jsonl, .parquet or .xlsx, and return its number of rows."""
-    from smallprint.jobs.inspect.export import export
+    from smallprint.jobs.sheets.export import export
 
     return export(open_lake(lake), table, str(to), model=model)

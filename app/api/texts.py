@@ -7,7 +7,7 @@ from smallprint.api.arguments import Day, Inputs, Options, Place, as_list
 from smallprint.conf.profile import load_profile
 from smallprint.conf.questions import labels_of
 from smallprint.conf.rules import LawNames
-from smallprint.jobs.inspect.result import CheckResult
+from smallprint.jobs.check.result import CheckResult
 
 
 def check(
@@ -49,7 +49,7 @@ class Checking:
 
     def __iter__(self) -> Iterator[CheckResult]:
         from smallprint.cluster.machine import cores
-        from smallprint.jobs.inspect.check import check
+        from smallprint.jobs.check.job import check
 
         threads = min(cores(self._profile), 4)  # A window is too small to keep more busy.
         results = check(
@@ -63,7 +63,7 @@ class Checking:
         )
         if not self._html:
             return results
-        from smallprint.jobs.inspect.check_page import check_page_path, write_check_page
+        from smallprint.jobs.check.page import check_page_path, write_check_page
 
         check_page_path(self._html, self._sources)
         kept = list(results)
@@ -75,7 +75,7 @@ def roles(
     sentences: str | Iterable[str], *, model: Place | None = None, srl_archive: Place | None = None
 ) -> list[dict[str, Any]]:
     """Return each sentence's words and its verbs' PropBank roles, in the shape that AllenNLP's predictor gave."""
-    from smallprint.jobs.runtime.model_source import find_model
+    from smallprint.jobs.model_source import find_model
     from smallprint.models.work import checked_archive
     from smallprint.udfs.annotate.encoder import Encoder
     from smallprint.udfs.annotate.roles.labeller import as_allennlp, load_labeller

@@ -44,7 +44,7 @@ def diff(
       smallprint diff lake Starbucks 2022-09-20 2022-12-09
     """
     from smallprint.cli.show_diff import show_diff
-    from smallprint.jobs.inspect.diff import NotJudgedError
+    from smallprint.jobs.diff.job import NotJudgedError
     from smallprint.lake.storage import is_lake
 
     rest = [site, *more] if site else list(more)

@@ -37,7 +37,7 @@ def check(
       smallprint check --json --date 2023-06-01 pages/*.html > results.jsonl
     """
     from smallprint.cli.show_check import show_check, show_limits
-    from smallprint.jobs.inspect.todo import fails
+    from smallprint.jobs.check.todo import fails
 
     checking = Checking(inputs, Options.from_arguments(arguments), together=together, html=html)
     checked = failed = 0

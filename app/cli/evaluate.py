@@ -106,7 +106,7 @@ def _show_benchmark(name: str, split: str, figures: dict[str, Any], as_json: boo
 def _show(task: str, model: str | None, items: list[Any], as_json: bool) -> None:
     """Score the model on the labelled `items` of a task, and print the scores."""
     from smallprint.jobs.evaluate.scores import scorer
-    from smallprint.jobs.runtime.model_source import find_model
+    from smallprint.jobs.model_source import find_model
 
     _print(scorer(task, find_model(model), threads=1)(items), as_json)
 
@@ -134,7 +134,7 @@ def mandates(data: Path, split: str, model: str | None, as_json: bool) -> None:
       smallprint evaluate mandates --data data/c3pa --model fast
     """
     from smallprint.jobs.evaluate.disclosures import evaluate_disclosures
-    from smallprint.jobs.runtime.model_source import find_model
+    from smallprint.jobs.model_source import find_model
 
     _print(evaluate_disclosures(find_model(model), data, split), as_json)
 
@@ -189,7 +189,7 @@ def flows(
     from smallprint.cluster.machine import cores
     from smallprint.conf.profile import load_profile
     from smallprint.jobs.evaluate.flows import evaluate_flows
-    from smallprint.jobs.runtime.model_source import find_model
+    from smallprint.jobs.model_source import find_model
     from smallprint.jobs.studies.figure import store_study
     from smallprint.lake.storage import Storage
 

@@ -7,8 +7,8 @@ from smallprint.cli.terminal import CAVEAT, line, shortened, table
 from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions
 from smallprint.conf.rules import SOURCED, Laws
-from smallprint.jobs.inspect import todo
-from smallprint.jobs.inspect.result import CheckedSegment, CheckResult, inputs_of
+from smallprint.jobs.check import todo
+from smallprint.jobs.check.result import CheckedSegment, CheckResult, inputs_of
 
 _FLOWS_SHOWN = 8
 _WIDTH = 110

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from smallprint.cli.terminal import line, shortened, table
-from smallprint.jobs.inspect.result import CheckResult
+from smallprint.jobs.check.result import CheckResult
 
 
 def show_contradictions(result: CheckResult) -> None:

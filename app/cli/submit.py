@@ -67,7 +67,7 @@ def _check(given: click.Context, *, finds_inputs: bool) -> None:
 
 def _stages(group: click.Group, given: click.Context) -> list["Stage"]:
     """Return the Slurm jobs that run the parsed command, each with its command lines."""
-    from smallprint.jobs.runtime.model_source import find_model
+    from smallprint.jobs.model_source import find_model
     from smallprint.jobs.runtime.submit import Stage
 
     values = {"lake": given.params.get("out")} | options.typed(given)

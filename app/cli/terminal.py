@@ -14,13 +14,14 @@ from smallprint.conf.rules import Laws
 from smallprint.udfs.judge.verdicts import verdicts_of
 
 if TYPE_CHECKING:
-    from smallprint.jobs.inspect.status import Progress, Status
+    from smallprint.jobs.status.job import Progress, Status
 
 CAVEAT = "A finding is a model's reading of the text, not a legal conclusion."
 _QUOTE_LENGTH = 110
 
 
 def _console() -> Console:
+    """Return a console that prints text as it is, and does not wrap output that goes to a file."""
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200
@@ -28,17 +29,19 @@ def _console() -> Console:
 
 
 def _plain(value: object) -> str:
-    """Return a value as text that is safe to print, with numbers formatted."""
+    """Format a value for display, replacing control characters so that a policy cannot steer the terminal."""
     if isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
     return "" if value is None else printable(str(value))
 
 
 def line(text: str) -> None:
+    """Print one line of text, which may be a user's."""
     _console().print(_plain(text), soft_wrap=True)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table, with columns of numbers aligned to the right."""
     rows = list(rows)
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for index, name in enumerate(header):
@@ -50,14 +53,17 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def named(mandate: str, titles: Mapping[str, str]) -> str:
+    """Return a label's id and its title, aligned for a table."""
     return f"{mandate:<3} {titles[mandate]}"
 
 
 def shortened(quote: str) -> str:
+    """Cut a long quotation at a word, so that it fits on a line."""
     return quote if len(quote) <= _QUOTE_LENGTH else f"{quote[:_QUOTE_LENGTH].rsplit(' ', 1)[0]} …"
 
 
 def show_documents(status: "Status") -> None:
+    """Print how many documents have each status, and the reasons for those that were set aside."""
     counts = ", ".join(f"{count:,} {name}" for name, count in status.documents.items())
     line(f"{status.tables['documents']:,} documents: {counts or 'none yet'}")
     for name, reason, count in status.reasons:
@@ -67,6 +73,7 @@ def show_documents(status: "Status") -> None:
 
 
 def show_verdicts(status: "Status", laws: Laws) -> None:
+    """Print a table for each law, with the number of documents that have each verdict on each mandate."""
     for rules in laws:
         verdicts, titles = verdicts_of(rules), {rule.mandate: rule.title for rule in rules.rules}
         rows = [
@@ -80,6 +87,7 @@ def show_verdicts(status: "Status", laws: Laws) -> None:
 
 
 def show_status(status: "Status") -> None:
+    """Print all that `smallprint status` shows."""
     line(f"Lake: {status.lake} (format {status.format})")
     models = ", ".join(f"{model} for {task}" for task, model in status.models.items())
     line(f"Models: {models or 'none'}. Rules: {status.rules or 'none'}.")
@@ -102,6 +110,7 @@ def show_status(status: "Status") -> None:
 
 
 def _show_progress(progress: "Progress") -> None:
+    """Print how far the latest stage has come, and the time that is left."""
     pace = f", {progress.per_second:g} a second" if progress.per_second else ""
     line(
         f"{progress.stage}: {progress.shards_done:,} shards done and {progress.shards_left:,} left; "
@@ -116,6 +125,7 @@ def _show_progress(progress: "Progress") -> None:
 
 
 def show_scores(scores: dict[str, dict[str, Any]]) -> None:
+    """Print a table with a row for each measure and a column for each split. `scores` is by split, then measure."""
     splits = list(scores)
     measures = dict.fromkeys(
         name for own in scores.values() for name, value in own.items() if not isinstance(value, dict)
@@ -124,6 +134,7 @@ def show_scores(scores: dict[str, dict[str, Any]]) -> None:
 
 
 def show_rows(rows: Sequence[dict[str, Any]], *, as_json: bool = False) -> None:
+    """Print rows as JSON, or as a table with a column for each key."""
     if as_json:
         print(json.dumps(rows))
         return
@@ -132,6 +143,7 @@ def show_rows(rows: Sequence[dict[str, Any]], *, as_json: bool = False) -> None:
 
 
 def show_study(name: str, figures: list[dict[str, Any]]) -> None:
+    """Print a study's figures by measure and subset, with the paper's in brackets."""
     cells: dict[str, dict[str, str]] = {}
     for figure in figures:
         paper = "" if figure["paper"] is None else f" ({figure['paper']:g})"

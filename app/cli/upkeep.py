@@ -53,7 +53,7 @@ def doctor(lake: str | None, model: str | None, repair: bool, **engine: Any) -> 
       smallprint doctor lake --repair
     """
     from smallprint.cli import terminal
-    from smallprint.jobs.inspect.doctor import Diagnosis, diagnose
+    from smallprint.jobs.upkeep.doctor import Diagnosis, diagnose
 
     diagnoses = []
     if repair:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from smallprint.conf.errors import InputError
 from smallprint.conf.rules import DEFAULT
 from smallprint.jobs.runtime.progress import say
-from smallprint.jobs.runtime.sheets import Sheet, read_sheet
+from smallprint.jobs.sheets.reading import Sheet, read_sheet
 from smallprint.lake.files import read_row_groups, write_table
 from smallprint.lake.lake import Lake
 from smallprint.lake.row_writer import write_tables

@@ -15,10 +15,10 @@ from smallprint.jobs.crawl.fetcher import Unfetched
 from smallprint.jobs.crawl.pace import Pacer, SharedPacer
 from smallprint.jobs.crawl.pages import Visit
 from smallprint.jobs.crawl.worker import Entry, Row, crawl_site, row_of
-from smallprint.jobs.inspect.export import as_csv_cell
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.progress import progress, say
-from smallprint.jobs.runtime.sheets import column_key, read_site_list
+from smallprint.jobs.sheets.export import as_csv_cell
+from smallprint.jobs.sheets.reading import column_key, read_site_list
 from smallprint.lake.lock import locked
 from smallprint.lake.outputs import Output
 from smallprint.lake.storage import MANIFEST, Storage

@@ -12,10 +12,10 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.history import History
 from smallprint.conf.rules import Laws
 from smallprint.conf.settings import Reading
+from smallprint.jobs.check.job import described
 from smallprint.jobs.datasets.fetch import require_datasets
 from smallprint.jobs.datasets.our_labels import listed
-from smallprint.jobs.inspect.check import described
-from smallprint.jobs.inspect.diff import as_capture
+from smallprint.jobs.diff.job import as_capture
 from smallprint.jobs.runtime.progress import progress
 from smallprint.lake.sources import find_sources
 from smallprint.models.work import Work

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.questions import latest_marks, parse_questions, question_text, wording
-from smallprint.jobs.inspect.export import write_rows
 from smallprint.jobs.questions.sheet import answered_rows, check_new_sheet
 from smallprint.jobs.questions.texts import policies, read_texts
+from smallprint.jobs.sheets.export import write_rows
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import DISCLOSURES
 from smallprint.lake.schemas.table import CAPTURED_AT, schema

@@ -7,10 +7,10 @@ from typing import Any
 import pyarrow as pa
 
 from smallprint.conf.rules import QUESTIONS
-from smallprint.jobs.inspect.export import write_rows
 from smallprint.jobs.questions.population import Population
 from smallprint.jobs.questions.sheet import check_new_sheet
 from smallprint.jobs.questions.texts import read_texts
+from smallprint.jobs.sheets.export import write_rows
 from smallprint.lake.lake import Lake
 from smallprint.lake.outputs import Output
 from smallprint.lake.schemas.table import CAPTURED_AT, schema

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from smallprint.conf.errors import InputError
-from smallprint.jobs.runtime.sheets import read_sheet
+from smallprint.jobs.sheets.reading import read_sheet
 from smallprint.lake.outputs import Output
 
 _ANSWERS = {

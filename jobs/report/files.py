@@ -3,9 +3,9 @@
 import hashlib
 import re
 
-from smallprint.jobs.inspect.export import has_only_columns_of, refuse_unsaved_decisions
 from smallprint.jobs.report.parts import PartFiles
 from smallprint.jobs.runtime.progress import say
+from smallprint.jobs.sheets.export import has_only_columns_of, refuse_unsaved_decisions
 from smallprint.lake.lake import Lake
 from smallprint.lake.outputs import Output
 

@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from smallprint.conf.errors import InputError
-from smallprint.jobs.inspect.export import export
 from smallprint.jobs.report import lists, overview
 from smallprint.jobs.report.files import CASES, PAGE, TABLES, case_files, require_replaceable
 from smallprint.jobs.report.page import link_page, page
@@ -18,6 +17,7 @@ from smallprint.jobs.report.sites import Sites, file_name, write_documents
 from smallprint.jobs.report.standings import latest_texts, standings_by_law
 from smallprint.jobs.report.trend_charts import Calendar, intervals
 from smallprint.jobs.runtime.progress import say
+from smallprint.jobs.sheets.export import export
 from smallprint.lake.lake import Lake
 from smallprint.lake.outputs import Output
 from smallprint.lake.schemas import LEADS, LEFT_OUT

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from smallprint.conf.rules import SOURCED, Rules
-from smallprint.jobs.inspect.status import status
 from smallprint.jobs.report.trend_charts import Calendar
+from smallprint.jobs.status.job import status
 from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import Manifest
 from smallprint.lake.schemas import DOCUMENTS, TRENDS

@@ -1,1 +1,1 @@
-"""What every stage runs with: engines, frames, progress, and the files that options name."""
+"""Runs a stage: starts its engines, hands rows to Spark, shows progress, commits, and submits it to Slurm."""

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from smallprint.conf.errors import DamageError, SmallprintError, StorageError
 from smallprint.jobs.annotate.job import annotate, pending_texts
 from smallprint.jobs.clean.publish import publish, revise_documents
+from smallprint.jobs.model_source import find_model
 from smallprint.jobs.questions.job import answer_questions
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.engines import Engines
-from smallprint.jobs.runtime.model_source import find_model
 from smallprint.jobs.upkeep.refresh import has_report, refresh
 from smallprint.jobs.upkeep.replay import replay
 from smallprint.jobs.upkeep.salvage import LOST, salvage

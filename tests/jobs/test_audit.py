@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 import smallprint
-from smallprint.jobs.runtime.sheets import read_aliases, read_site_list
+from smallprint.jobs.sheets.reading import read_aliases, read_site_list
 from tests.policies import FAIR, TEXT, all_rows, run
 
 WHOLE = f"{TEXT}\n\nContact\n\nWrite to privacy@marmalade.example with any question."

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from smallprint import SmallprintError
-from smallprint.jobs.runtime.model_source import find_model
+from smallprint.jobs.model_source import find_model
 from smallprint.lake.storage import s3
 from smallprint.models.folder import BUNDLED, ModelFolder, bundled_names, replacing
 from smallprint.models.work import Work

@@ -10,7 +10,7 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.history import OF_DISCLOSURE
 from smallprint.conf.lexicon import load_terms
 from smallprint.conf.rules import Laws
-from smallprint.jobs.inspect.site_documents import described, site_documents, with_sharing
+from smallprint.jobs.diff.site_documents import described, site_documents, with_sharing
 from smallprint.lake.lake import Lake
 from smallprint.udfs.clean.sites import known_as, site_key
 from smallprint.udfs.history.captures import Capture

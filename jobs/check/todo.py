@@ -8,7 +8,7 @@ from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions
 from smallprint.conf.region import load_regions
 from smallprint.conf.rules import SOURCED, Laws, Rule
-from smallprint.jobs.inspect.result import CheckedFinding, CheckedSegment, CheckResult
+from smallprint.jobs.check.result import CheckedFinding, CheckedSegment, CheckResult
 from smallprint.udfs.judge.findings import UNDATED
 from smallprint.udfs.judge.verdicts import ONLY_IF
 

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from smallprint.conf.errors import InputError, SmallprintError
-from smallprint.jobs.runtime.sheets import read_sheet
+from smallprint.jobs.sheets.reading import read_sheet
 from smallprint.lake.lake import Lake
 from smallprint.lake.outputs import Output
 from smallprint.lake.schemas import LEADS, PUBLIC, REVIEWS

@@ -11,8 +11,8 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions
 from smallprint.conf.rules import SOURCED, Laws
-from smallprint.jobs.inspect import todo
-from smallprint.jobs.inspect.result import CheckedInput, CheckResult, inputs_of
+from smallprint.jobs.check import todo
+from smallprint.jobs.check.result import CheckedInput, CheckResult, inputs_of
 from smallprint.lake.outputs import Output
 from smallprint.lake.sources import Source
 from smallprint.udfs.judge.verdicts import DISCLOSED

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pyarrow.compute as pc
 
 from smallprint.conf.rules import Laws
-from smallprint.jobs.inspect.staleness import stale_stages
 from smallprint.jobs.runtime.submit import Job, submitted_jobs
+from smallprint.jobs.status.staleness import stale_stages
 from smallprint.lake.damage import refuse_damage
 from smallprint.lake.earlier_settings import settings_of
 from smallprint.lake.files import read_row_groups

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from smallprint.cluster.java import find_java
 from smallprint.conf.errors import DamageError, SmallprintError, StorageError
-from smallprint.jobs.runtime.model_source import find_model
+from smallprint.jobs.model_source import find_model
 from smallprint.lake.damage import damaged_vectors, refuse_damage
 from smallprint.lake.lake import Lake
 from smallprint.lake.lease_on_s3 import probe

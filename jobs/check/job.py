@@ -10,10 +10,10 @@ from smallprint.conf.questions import Questions, labels_of
 from smallprint.conf.rule_files import refuse_misspelt_labels
 from smallprint.conf.rules import Laws
 from smallprint.conf.settings import Reading
+from smallprint.jobs.check.result import CheckedPart, CheckResult
 from smallprint.jobs.clean.documents import captures, records_of, settings_id
 from smallprint.jobs.clean.layout import warn_of_mixed_sites, with_layout
 from smallprint.jobs.clean.sandbox import Sandbox
-from smallprint.jobs.inspect.result import CheckedPart, CheckResult
 from smallprint.lake.sources import Source
 from smallprint.models.work import Work
 from smallprint.udfs.annotate.reader import Annotation, Reader

@@ -1,0 +1,1 @@
+"""`diff`: compares two versions of a policy."""

@@ -1,1 +1,0 @@
-"""Looking at documents and lakes: check, diff, status, export and doctor."""

@@ -1,0 +1,1 @@
+"""Tables as files that people open and edit: exporting ours, and reading theirs."""

@@ -1,0 +1,1 @@
+"""`status`: says what a lake holds, and what is left to do."""
