@@ -3,6 +3,7 @@
 import shutil
 
 import duckdb
+import numpy as np
 import pytest
 
 import smallprint
@@ -11,7 +12,9 @@ from smallprint.jobs.datasets.splits import json_lines
 from smallprint.jobs.evaluate.benchmarks import BENCHMARKS
 from smallprint.jobs.evaluate.questions import score_questions
 from smallprint.jobs.evaluate.results import as_results
+from smallprint.jobs.train.common import train_common
 from smallprint.lake.storage import s3
+from smallprint.udfs.questions import encoder
 from tests.conftest import unpacked
 from tests.jobs.test_scan import assert_same_findings
 from tests.policies import all_rows
@@ -70,3 +73,9 @@ def test_our_labels_and_the_pages_give_ordinary_back(tmp_path):
     make_ordinary(tmp_path / "made", tmp_path)
     for split, rows in splits.items():
         assert json_lines(tmp_path / "made" / "ordinary" / f"{split}.jsonl") == rows
+
+
+def test_training_rebuilds_the_bundled_scorer_of_questions(tmp_path):
+    (name,) = train_common(unpacked("ordinary", tmp_path).parent, tmp_path / "out", "question-scorer")
+    with np.load(tmp_path / "out" / name) as rebuilt:
+        assert rebuilt["weights"] == pytest.approx(encoder.weights(name)["weights"], abs=0.05)
