@@ -11,7 +11,7 @@ from smallprint.conf.rule_files import refuse_misspelt_labels
 from smallprint.conf.rules import Laws
 from smallprint.conf.settings import Reading
 from smallprint.jobs.check.result import CheckedPart, CheckResult
-from smallprint.jobs.clean.documents import captures, records_of, settings_id
+from smallprint.jobs.clean.documents import identify_records, records_of, settings_id
 from smallprint.jobs.clean.layout import warn_of_mixed_sites, with_layout
 from smallprint.jobs.clean.sandbox import Sandbox
 from smallprint.lake.sources import Source
@@ -76,7 +76,7 @@ def described(
     with Sandbox(reading) as sandbox:
         reader = Reader(work, threads=threads)
         for source in sources:
-            for capture in captures(source, records_of(source, reading), reading):
+            for capture in identify_records(source, records_of(source, reading), reading):
                 row, cleaned = capture.clean(sandbox, settings)
                 addresses.add((row["site"], row["url"]))
                 annotation = reader.read(cleaned.segments) if cleaned.status == "ok" else Annotation()

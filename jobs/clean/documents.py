@@ -25,12 +25,12 @@ FAILED = ("unreadable", "too_large")
 
 
 def settings_id(reading: Reading) -> str:
-    """The capture date is left out: it makes another document, not another reading of the same one."""
+    """Hash the cleaner and its options. The capture date is left out, since it makes another document."""
     return fingerprint(CLEANER, msgspec.structs.replace(reading, captured_at=None), length=8)
 
 
 @dataclass
-class Capture:
+class IdentifiedRecord:
     """A record with its identity, before it is parsed."""
 
     source: Source
@@ -42,7 +42,7 @@ class Capture:
     dated_by: str | None
 
     def clean(self, sandbox: Sandbox, settings: str) -> tuple[dict[str, Any], Cleaned]:
-        """Its row of `documents`, and its text."""
+        """Parse the record. Return its row of `documents`, and its text."""
         record = self.record
         cleaned = Cleaned(record.refusal.status, record.refusal.reason) if record.refusal else sandbox.clean(record)
         url = record.url or cleaned.url
@@ -77,8 +77,8 @@ class Capture:
         return row, cleaned
 
 
-def captures(source: Source, records: Iterable[Record], reading: Reading) -> Iterator[Capture]:
-    """Of all the source's records, or of one stripe."""
+def identify_records(source: Source, records: Iterable[Record], reading: Reading) -> Iterator[IdentifiedRecord]:
+    """Give each record its site, date and id. `records` are all those of the source, or of one stripe."""
     repeats: Counter[str] = Counter()
     for record in records:
         site, captured_at = (record.named.site, record.named.day) if record.path else (source.site, source.day)
@@ -99,17 +99,19 @@ def captures(source: Source, records: Iterable[Record], reading: Reading) -> Ite
             storable(f"{source.location}\n{record.path}"), record.id, record.site, record.url, captured_at, sha256
         )
         repeats[identity] += 1
-        yield Capture(source, record, fingerprint(identity, repeats[identity]), sha256, site, captured_at, dated_by)
+        yield IdentifiedRecord(
+            source, record, fingerprint(identity, repeats[identity]), sha256, site, captured_at, dated_by
+        )
 
 
 def stripe_of(record: Record, stripes: int) -> int:
-    """Records that repeat each other fall in one stripe, where they are numbered."""
+    """Assign a record to one of a file's stripes. Repeats fall in the same one, where they are numbered."""
     names = ascii((record.path, record.id, record.site, record.url, len(record.content)))
     return zlib.crc32(record.content[-1000:], zlib.crc32(names.encode())) % stripes
 
 
 def records_of(source: Source, reading: Reading) -> Iterator[Record]:
-    """At least one, whatever is wrong with the file."""
+    """Yield a source's records: at least one, whatever is wrong with the file."""
     try:
         with source.open() as file:
             yield from unpack(file, source.given, reading)
@@ -118,5 +120,5 @@ def records_of(source: Source, reading: Reading) -> Iterator[Record]:
 
 
 def storable(text: str) -> str:
-    """File names can hold bytes that are not UTF-8, which Parquet and JSON cannot."""
+    """Escape the bytes of a file name that are not UTF-8, which Parquet and JSON cannot hold."""
     return text.encode("utf-8", "backslashreplace").decode()

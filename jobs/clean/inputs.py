@@ -22,7 +22,7 @@ _IN_GIT = re.compile(r"(.*)@[0-9a-f]{40,}")
 
 
 def mark_of(location: str) -> str | None:
-    """What a file on a disk keeps when it, or a folder above it, is renamed."""
+    """Return a local file's inode, size and time, by which it is known again after a rename."""
     with suppress(OSError, ValueError):
         status = Path(location).stat()
         return f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}"
@@ -30,19 +30,19 @@ def mark_of(location: str) -> str | None:
 
 
 def stamp_of(source: Source) -> str:
-    """Of the file alone, without what its path was understood to name."""
+    """Return the file's own stamp, without the site and date that its path added."""
     return source.stamp.partition(" ")[0]
 
 
 def repository_of(location: str) -> Path | None:
-    """For a version in a git history."""
+    """Return the repository of a location that is a version in a git history."""
     version = _IN_GIT.fullmatch(location)
     above = Path(version[1]).parents if version else ()
     return next((folder for folder in above if (folder / ".git").exists()), None)
 
 
 def is_gone(location: str) -> bool:
-    """False if that cannot be told."""
+    """Return whether a location is known to exist no more."""
     try:
         with reaching(location), suppress(FileNotFoundError, NotADirectoryError):
             if location.startswith(S3):
@@ -56,7 +56,7 @@ def is_gone(location: str) -> bool:
 
 
 def wholly_staged(lake: Lake) -> set[str]:
-    """The locations of which all stripes wait to be merged."""
+    """Return the locations whose stripes are all cleaned, and wait to be merged."""
     rows = lake.read(INPUTS, ["location", "version", "staged"]).drop_null()
     stripes: dict[str, tuple[str, set[str]]] = {}
     for location, version, stripe in zip(*rows.to_pydict().values(), strict=True):
@@ -80,7 +80,7 @@ def staged_after_change(lake: Lake) -> set[str]:
 
 
 def rewrite_inputs(edits: Edits, *, unread: Collection[str] = (), forgotten: Collection[str] = ()) -> None:
-    """The next scan opens both kinds of location again. Of the forgotten ones no trace is kept."""
+    """Mark all inputs as merged. The next scan opens `unread` again, and `forgotten` leave no trace."""
     files, storage = edits.files(INPUTS.name), edits.lake.storage
     with TableWriter(storage, INPUTS) as writer:
         for rows in gathered(read_row_groups(storage, files)):

@@ -8,10 +8,10 @@ import msgspec
 from smallprint.cluster.machine import cores
 from smallprint.conf.settings import Reading
 from smallprint.jobs.clean.documents import settings_id, storable
-from smallprint.jobs.clean.layout import Group, refuse_unmatched, warn_of_mixed_sites_in, with_layouts
+from smallprint.jobs.clean.layout import SourceGroup, refuse_unmatched, warn_of_mixed_sites_in, with_layouts
 from smallprint.jobs.clean.publish import publish
 from smallprint.jobs.clean.readings import by_reading
-from smallprint.jobs.clean.shards import Part, ShardCleaner, plan
+from smallprint.jobs.clean.shards import FilePart, ShardCleaner, plan
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.frames import each_as_it_ends
 from smallprint.jobs.runtime.progress import progress, say
@@ -35,7 +35,7 @@ def clean(
     return cleaned
 
 
-def clean_groups(groups: Sequence[Group], lake: LakeWriter, engines: Engines) -> int:
+def clean_groups(groups: Sequence[SourceGroup], lake: LakeWriter, engines: Engines) -> int:
     """Clean each group of sources with its own options. They must have their site and date already."""
     cleaned = sum(_stage(sources, lake, reading, engines) for reading, sources in groups)
     if lake.files(CLEANED_DOCUMENTS):
@@ -81,7 +81,7 @@ def _stage(sources: Sequence[Source], lake: LakeWriter, reading: Reading, engine
     return cleaned
 
 
-def _reads_anew(lake: LakeWriter, shards: list[list[Part]]) -> bool:
+def _reads_anew(lake: LakeWriter, shards: list[list[FilePart]]) -> bool:
     """Whether a file that the unmerged shards hold has changed since, or its options have."""
     staged = set(lake.read(CLEANED_DOCUMENTS, ["location"])["location"].to_pylist())
     return any(part.has_changed and storable(part.source.location) in staged for shard in shards for part in shard)

@@ -13,7 +13,7 @@ from smallprint.conf.settings import Reading
 from smallprint.jobs.clean.documents import storable
 from smallprint.jobs.runtime.progress import say
 from smallprint.lake.sources import Source
-from smallprint.udfs.clean.layout import Named, understand
+from smallprint.udfs.clean.layout import SiteAndDay, infer_layout
 from smallprint.udfs.clean.layout_pattern import by_pattern
 from smallprint.udfs.clean.sites import site_key, site_of
 
@@ -23,29 +23,29 @@ if TYPE_CHECKING:
 _ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst")
 _PARTS_OF_A_SITE = re.compile(r"(?:/(?:privacy[-_ ]?(?:policy|notice)?|policy|legal|en))+$", re.I)
 _SHOWN = 3
-Group = tuple[Reading, list[Source]]
+SourceGroup = tuple[Reading, list[Source]]
 """Sources that are read with the same options."""
 
 
 def with_layout(sources: Sequence[Source], reading: Reading) -> list[Source]:
-    """The same sources, in order, each with its site and date."""
+    """Return the same sources, in order, each with its site and date."""
     refuse_unmatched(sources, reading.layout)
     return with_layouts([(reading, list(sources))])[0][1]
 
 
-def with_layouts(groups: Sequence[Group]) -> list[Group]:
+def with_layouts(groups: Sequence[SourceGroup]) -> list[SourceGroup]:
     """Give each source the site and date that its path names, under the options of its group."""
     files = [source for _, sources in groups for source in sources if not source.version]
     # A layout is worked out from all the paths, whichever options they have.
-    worked_out = cache(lambda order: _worked_out(files, order))
+    worked_out = cache(lambda order: _inferred(files, order))
     by_options: dict[tuple[str | None, str | None], list[Source]] = defaultdict(list)
     for reading, sources in groups:
         by_options[reading.layout, reading.date_order] += [source for source in sources if not source.version]
-    named: dict[str, Named] = {}
+    named: dict[str, SiteAndDay] = {}
     for (pattern, order), own in by_options.items():
         found = _by_pattern(own, pattern, order) if pattern else worked_out(order)
         named |= {source.location: _or_as_before(found[source.location], source) for source in own}
-    for line in _understood(named):
+    for line in _layout_summary(named):
         say(storable(line))
     return [
         (reading, [_with(source, named[source.location]) if source.location in named else source for source in sources])
@@ -53,20 +53,20 @@ def with_layouts(groups: Sequence[Group]) -> list[Group]:
     ]
 
 
-def _or_as_before(named: Named, source: Source) -> Named:
-    """A path that is named without the rest of its folder says less, so it keeps the site and date that it had."""
+def _or_as_before(named: SiteAndDay, source: Source) -> SiteAndDay:
+    """Keep a file's earlier site and date if its path now gives less, as when it is named without its folder."""
     says_less = (source.site and not named.site) or (source.day and not named.day)
-    return Named(source.site, source.day, "as before") if says_less else named
+    return SiteAndDay(source.site, source.day, "as before") if says_less else named
 
 
-def may_match(source: Source, pattern: str | None) -> bool:
+def may_fit_layout(source: Source, pattern: str | None) -> bool:
     """Return whether the layout fits the file's path, or may fit the paths inside it."""
     if not pattern or source.location.lower().endswith(_ARCHIVES):
         return True
     return bool(by_pattern([source.location], pattern, None)[0].pattern)
 
 
-def _with(source: Source, named: Named) -> Source:
+def _with(source: Source, named: SiteAndDay) -> Source:
     # In the stamp, so that a file is read again when its folder comes to be understood otherwise.
     return source._replace(site=named.site, day=named.day, stamp=f"{source.stamp} {named.site!a} {named.day}")
 
@@ -74,31 +74,32 @@ def _with(source: Source, named: Named) -> Source:
 def refuse_unmatched(sources: Sequence[Source], pattern: str | None) -> None:
     """Refuse a layout that the user gave, if it fits none of the files."""
     files = [source for source in sources if not source.version]
-    if files and not any(may_match(source, pattern) for source in files):
+    if files and not any(may_fit_layout(source, pattern) for source in files):
         raise InputError(f"No file matches the layout {pattern!r}. One of the paths is {storable(files[0].given)}.")
 
 
-def _by_pattern(files: list[Source], pattern: str, order: str | None) -> dict[str, Named]:
+def _by_pattern(files: list[Source], pattern: str, order: str | None) -> dict[str, SiteAndDay]:
     locations = [source.location for source in files]
     return dict(zip(locations, by_pattern(locations, pattern, order), strict=True))
 
 
-def _worked_out(files: list[Source], order: str | None) -> dict[str, Named]:
-    """Folders that lie side by side are taken together, as `captures/*` names the same files as `captures`."""
+def _inferred(files: list[Source], order: str | None) -> dict[str, SiteAndDay]:
+    """Infer each file's site and date. Sibling folders are taken together, so `captures/*` equals `captures`."""
     loose = [source.location.split("/")[:-1] for source in files if not source.root]
     shared = "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, zip(*loose, strict=False)))
     groups: dict[str, list[str]] = defaultdict(list)
     for source in files:
         root = _PARTS_OF_A_SITE.sub("", source.root or shared)
         groups[posixpath.dirname(root)].append(source.location)
-    named: dict[str, Named] = {}
+    named: dict[str, SiteAndDay] = {}
     for above, locations in groups.items():
         paths = [location.removeprefix(above).lstrip("/") for location in locations]
-        named |= dict(zip(locations, understand(paths, order, above=above), strict=True))
+        named |= dict(zip(locations, infer_layout(paths, order, above=above), strict=True))
     return named
 
 
-def _understood(named: dict[str, Named]) -> list[str]:
+def _layout_summary(named: dict[str, SiteAndDay]) -> list[str]:
+    """Return the lines that tell the user what the paths gave."""
     read = [each for each in named.values() if each.site or each.day]
     lines = []
     if read:
@@ -129,7 +130,10 @@ def _some(names: Sequence[str]) -> str:
 
 
 def warn_of_mixed_sites(captures: Iterable[tuple[str | None, str | None]]) -> None:
-    """Given each document's site and URL. `acme.com` and `acme.co.uk` count as one business."""
+    """Warn of a site whose URLs are of several businesses, given each document's site and URL.
+
+    `acme.com` and `acme.co.uk` count as one.
+    """
     domains: dict[str, dict[str, str]] = defaultdict(dict)
     for site, url in captures:
         if site and (domain := site_of(url)):

@@ -65,7 +65,7 @@ def revise_documents(edits: Edits, removed: pa.Array, *, regroup_all: bool = Fal
 
 
 def _best_readings(staged: pa.Table) -> pa.Array:
-    """True for one row of each document, which a resumed run may have cleaned twice."""
+    """Return a mask of one row for each document, which a resumed run may have cleaned twice."""
     ranked = staged.append_column("failed", pc.is_in(staged["status"], pa.array(FAILED)))
     order = pc.sort_indices(ranked, [("failed", "ascending"), ("source", "ascending")])
     firsts = pc.index_in(pc.unique(staged["doc_id"]), staged["doc_id"].take(order))
@@ -75,7 +75,7 @@ def _best_readings(staged: pa.Table) -> pa.Array:
 
 
 def _follow_moves(edits: Edits, moved: dict[str, str]) -> None:
-    """A decision still concerns the capture that its reviewer saw."""
+    """Give reviewers' decisions the new ids of the documents that moved."""
     lake = edits.lake
     reviews = lake.read(REVIEWS, REVIEWS.schema.names).to_pylist() if moved else []
     if any(row["decided_on"] in moved for row in reviews):

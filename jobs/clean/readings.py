@@ -15,7 +15,7 @@ from smallprint.conf.errors import StorageError
 from smallprint.conf.settings import Reading, fingerprint
 from smallprint.jobs.clean.documents import storable
 from smallprint.jobs.clean.inputs import mark_of, stamp_of
-from smallprint.jobs.clean.layout import Group, may_match
+from smallprint.jobs.clean.layout import SourceGroup, may_fit_layout
 from smallprint.jobs.runtime.progress import say
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import DOCUMENTS, INPUTS
@@ -23,7 +23,7 @@ from smallprint.lake.selecting import having, strings
 from smallprint.lake.sources import Source
 
 
-class _Read(NamedTuple):
+class _InputRead(NamedTuple):
     """One time that the lake read a file."""
 
     location: str
@@ -36,7 +36,7 @@ class _Read(NamedTuple):
     day: datetime.date | None
 
 
-def by_reading(sources: Sequence[Source], lake: Lake, reading: Reading, given: Collection[str]) -> list[Group]:
+def by_reading(sources: Sequence[Source], lake: Lake, reading: Reading, given: Collection[str]) -> list[SourceGroup]:
     """Group the sources by their options. `reading` is for new files, and `given` names the fields that the run set.
 
     A given option reaches files that were read before only if the run names no file that it could be meant for
@@ -58,7 +58,7 @@ def by_reading(sources: Sequence[Source], lake: Lake, reading: Reading, given: C
         if len(unchanged) == len(sources) and all(options[name] != value for options in had)
     }
     dated_pages = {} if reading.captured_at else _dated_pages(lake, latest, unchanged)
-    groups: dict[str, Group] = {}
+    groups: dict[str, SourceGroup] = {}
 
     @cache
     def group_of(
@@ -81,19 +81,21 @@ def by_reading(sources: Sequence[Source], lake: Lake, reading: Reading, given: C
             if read.location == storable(source.location) and "layout" not in corrections:
                 named = source._replace(site=read.site, day=read.day)
         else:
-            key = None, None, False, "layout" in given or may_match(source, reading.layout)
+            key = None, None, False, "layout" in given or may_fit_layout(source, reading.layout)
         group_of(*key).append(named)
     _say_who_keeps(list(groups.values()), asked)
     return list(groups.values())
 
 
-def _is_unchanged(source: Source, read: _Read | None) -> bool:
+def _is_unchanged(source: Source, read: _InputRead | None) -> bool:
     return read is not None and read.stamp in (None, stamp_of(source))
 
 
-def _last_reads(lake: Lake, sources: Sequence[Source]) -> tuple[dict[str, _Read], dict[str, _Read]]:
+def _last_reads(lake: Lake, sources: Sequence[Source]) -> tuple[dict[str, _InputRead], dict[str, _InputRead]]:
     """Return the last read of each source by location, and the last that a run merged. Both follow a moved file."""
-    reads = list(map(_Read._make, zip(*lake.read(INPUTS, list(_Read._fields)).to_pydict().values(), strict=True)))
+    reads = list(
+        map(_InputRead._make, zip(*lake.read(INPUTS, list(_InputRead._fields)).to_pydict().values(), strict=True))
+    )
     if any(read.settings is None for read in reads):
         reads = _completed_from_documents(lake, reads)
     found = []
@@ -107,7 +109,7 @@ def _last_reads(lake: Lake, sources: Sequence[Source]) -> tuple[dict[str, _Read]
     return found[0], found[1]
 
 
-def _completed_from_documents(lake: Lake, reads: list[_Read]) -> list[_Read]:
+def _completed_from_documents(lake: Lake, reads: list[_InputRead]) -> list[_InputRead]:
     """Format 1 recorded a file's options only in its documents."""
     locations = strings(read.location for read in reads if read.settings is None)
     documents = having(lake.read(DOCUMENTS, ["location", "settings", "captured_at", "dated_by"]), "location", locations)
@@ -119,7 +121,7 @@ def _completed_from_documents(lake: Lake, reads: list[_Read]) -> list[_Read]:
     return [read if read.settings else read._replace(**known[read.location]) for read in reads]
 
 
-def _dated_pages(lake: Lake, latest: dict[str, _Read], unchanged: set[str]) -> dict[str, set[str]]:
+def _dated_pages(lake: Lake, latest: dict[str, _InputRead], unchanged: set[str]) -> dict[str, set[str]]:
     """Return the hashes of the earlier contents of each changed file that is one document, and had a --date."""
     changed = {read.location: location for location, read in latest.items() if read.date and location not in unchanged}
     hashes = defaultdict(set)
@@ -137,7 +139,7 @@ def _digest(source: Source) -> str | None:
     return None
 
 
-def _say_who_keeps(groups: list[Group], asked: dict[str, Any]) -> None:
+def _say_who_keeps(groups: list[SourceGroup], asked: dict[str, Any]) -> None:
     for name, value in asked.items():
         if count := sum(len(sources) for own, sources in groups if getattr(own, name) != value):
             option = "date" if name == "captured_at" else name.replace("_", "-")

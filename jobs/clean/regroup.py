@@ -19,7 +19,7 @@ _MIXERS = np.random.RandomState(0).randint(0, 2**63, (_BANDS, minhash.BAND_SLOTS
 
 
 def regroup(edits: Edits, known: pa.Table) -> pa.Table:
-    """`text_id, template` for each text that the lake will hold. `known` has those of the texts grouped so far."""
+    """Return `text_id, template` for each text that the lake will hold. `known` has the rows grouped so far."""
     storage, files = edits.lake.storage, edits.files(TEXTS.name)
     text_ids, bands = _bands(storage, files)
     templates = looked_up(text_ids, known, "text_id", "template")
@@ -50,7 +50,7 @@ def _bands(storage: Storage, files: Sequence[DataFile]) -> tuple[pa.ChunkedArray
 
 
 def _bands_of(texts: pa.Table) -> NDArray[np.uint64]:
-    """A hash of each band. A collision only has more texts compared."""
+    """Hash each band of each signature, to shape (texts, bands). A collision only has more texts compared."""
     slots = np.frombuffer(b"".join(texts["signature"].to_pylist()), "<u4").reshape(-1, *_MIXERS.shape)
     return (slots * _MIXERS).sum(axis=2)
 

@@ -40,7 +40,7 @@ class _Document(NamedTuple):
 
     @property
     def subject(self) -> str | None:
-        """What next month's row for the same page would share with it."""
+        """The site, URL or id by which a later row is known to be of the same page."""
         return site_key(self.site) if self.site else self.url or self.id
 
 
@@ -49,6 +49,8 @@ _COLUMNS = list(_Document._fields[:-1])
 
 @dataclass
 class Replaced:
+    """The ids of the documents to remove, by the reason."""
+
     reread: set[str] = field(default_factory=set)
     corrected: set[str] = field(default_factory=set)
     moved: dict[str, str] = field(default_factory=dict)
@@ -211,7 +213,7 @@ def _content_keys(rows: pa.Table, *, dated: bool = True) -> pa.ChunkedArray:
 
 
 def _old_rows_near(lake: Lake, staged: pa.Table) -> pa.Table:
-    """Those with the bytes of a new document, and with its date or none."""
+    """Return the stored documents with the bytes of a new one, and with its date or none."""
     wanted = strings(pa.chunked_array([*_content_keys(staged).chunks, *_content_keys(staged, dated=False).chunks]))
     groups = rows_having(lake.storage, lake.files(DOCUMENTS), "sha256", pc.unique(staged["sha256"]), _COLUMNS)
     near = [rows.filter(pc.is_in(_content_keys(rows), wanted)) for rows in groups]
@@ -221,7 +223,7 @@ def _old_rows_near(lake: Lake, staged: pa.Table) -> pa.Table:
 def _moves(
     lake: Lake, old: Sequence[_Document], new: dict[str, list[_Document]]
 ) -> Iterator[tuple[_Document, _Document]]:
-    """The same capture elsewhere: in the very file that was here, or under the same name now that this one is gone."""
+    """Pair each old document with itself at a new path: the same file, or the same name now that the old is gone."""
     if not old:
         return
     locations = strings([*new, *(each.location for each in old)])

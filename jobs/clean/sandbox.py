@@ -22,6 +22,8 @@ _START_SECONDS = 120
 
 
 class Sandbox:
+    """A child process that cleans records within the limits of time and memory, and is restarted if it dies."""
+
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
@@ -80,6 +82,7 @@ class Sandbox:
 
 
 def serve(descriptor: int) -> None:
+    """Run the child: clean each record that arrives on the pipe."""
     pipe = Connection(descriptor)
     reading: Reading = pipe.recv()
     with suppress(ValueError, OSError):  # macOS has no such limit

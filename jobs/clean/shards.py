@@ -12,7 +12,15 @@ import pyarrow.compute as pc
 
 from smallprint.cluster.machine import collect_garbage_seldom
 from smallprint.conf.settings import MEGABYTE, Reading, fingerprint
-from smallprint.jobs.clean.documents import FAILED, Capture, captures, records_of, settings_id, storable, stripe_of
+from smallprint.jobs.clean.documents import (
+    FAILED,
+    IdentifiedRecord,
+    identify_records,
+    records_of,
+    settings_id,
+    storable,
+    stripe_of,
+)
 from smallprint.jobs.clean.inputs import mark_of, stamp_of
 from smallprint.jobs.clean.sandbox import Sandbox
 from smallprint.lake.files import DataFile, TableWriter, write_table
@@ -34,7 +42,7 @@ _GROUP_SEGMENTS = 100_000
 _GROUP_DOCUMENTS = 20_000
 
 
-class Part(NamedTuple):
+class FilePart(NamedTuple):
     """A file, or one stripe of a large one: every task unpacks it, and parses only its own share of the records."""
 
     source: Source
@@ -45,8 +53,10 @@ class Part(NamedTuple):
     has_changed: bool
 
 
-def plan(sources: Sequence[Source], lake: Lake, reading: Reading, *, cores: int, most_files: int) -> list[list[Part]]:
-    """The shards that the lake does not hold yet."""
+def plan(
+    sources: Sequence[Source], lake: Lake, reading: Reading, *, cores: int, most_files: int
+) -> list[list[FilePart]]:
+    """Return the shards that the lake does not hold yet."""
     latest: dict[str, tuple[str, set[str]]] = {}
     locations = strings(storable(source.location) for source in sources)
     for rows in rows_having(lake.storage, lake.files(INPUTS), "location", locations, ["location", "version", "part"]):
@@ -59,7 +69,7 @@ def plan(sources: Sequence[Source], lake: Lake, reading: Reading, *, cores: int,
     for source in sources:
         version = fingerprint(source.stamp, settings, length=16)
         known_version, done = latest.get(storable(source.location), (None, set()))
-        whole = Part(source, version, 0, 1, known_version is not None, known_version not in (None, version))
+        whole = FilePart(source, version, 0, 1, known_version is not None, known_version not in (None, version))
         # Keep to the stripes of an earlier run, which may have had other cores.
         if known_version == version and (stripes := next((int(part.partition("/")[2]) for part in done if part), 0)):
             parts += [part for part in _striped(whole, stripes) if f"{part.stripe}/{stripes}" not in done]
@@ -71,11 +81,11 @@ def plan(sources: Sequence[Source], lake: Lake, reading: Reading, *, cores: int,
     return _in_shards(parts, min(most_files, max(len(parts) // (4 * cores) + 1, _FEWEST_FILES)), cores)
 
 
-def _striped(whole: Part, stripes: int) -> list[Part]:
+def _striped(whole: FilePart, stripes: int) -> list[FilePart]:
     return [whole._replace(stripe=stripe, stripes=stripes) for stripe in range(stripes)]
 
 
-def _in_shards(parts: list[Part], most_files: int, cores: int) -> list[list[Part]]:
+def _in_shards(parts: list[FilePart], most_files: int, cores: int) -> list[list[FilePart]]:
     shards = [[part] for part in parts if part.stripes > 1]
     whole = [part for part in parts if part.stripes == 1]
     most_bytes = min(_SHARD_BYTES, max(sum(part.source.size for part in whole) // (4 * cores), _STRIPE_BYTES // 2))
@@ -91,30 +101,32 @@ def _in_shards(parts: list[Part], most_files: int, cores: int) -> list[list[Part
 
 @dataclass(frozen=True)
 class ShardCleaner:
+    """The Spark task that cleans one shard."""
+
     storage: Storage
     reading: Reading
     documents: list[DataFile]
     """The lake's documents so far."""
     parsers: tuple[str, ...] = PARSERS
 
-    def __call__(self, parts: list[Part]) -> tuple[list[DataFile], int]:
-        """Its files, and how many documents it had to parse."""
+    def __call__(self, parts: list[FilePart]) -> tuple[list[DataFile], int]:
+        """Return the files written, and how many documents had to be parsed."""
         require_parsers(self.parsers)
         collect_garbage_seldom()
         settings = settings_id(self.reading)
         reread = [storable(part.source.location) for part in parts if part.read_before]
-        known, parsed = _Known(self.storage, self.documents, reread, settings), 0
+        known, parsed = _CleanedBefore(self.storage, self.documents, reread, settings), 0
         inputs: list[dict[str, object]] = []
         with (
             Sandbox(self.reading) as sandbox,
             TableWriter(self.storage, CLEANED_DOCUMENTS) as documents,
             TableWriter(self.storage, CLEANED_SEGMENTS) as segments,
         ):
-            output = _Output(documents, segments)
+            output = _ShardWriter(documents, segments)
             for part in parts:
-                interruptions, passing = sandbox.interruptions, list[Record]()
+                interruptions, interrupted = sandbox.interruptions, list[Record]()
                 stripe = f"{part.stripe}/{part.stripes}"
-                for capture in captures(part.source, self._own_records(part, passing), self.reading):
+                for capture in identify_records(part.source, self._own_records(part, interrupted), self.reading):
                     in_table = {"is_row": capture.record.is_row}
                     if not known.holds(capture):
                         row, cleaned = capture.clean(sandbox, settings)
@@ -122,7 +134,7 @@ class ShardCleaner:
                         parsed += 1
                     elif capture.record.place:  # It may lie elsewhere in the file now, or carry other columns.
                         output.add(known.row_of(capture) | in_table)
-                is_done = not passing and sandbox.interruptions == interruptions
+                is_done = not interrupted and sandbox.interruptions == interruptions
                 inputs.append(self._input_row(part, settings) | {"part": stripe if is_done else "", "staged": stripe})
             output.flush_documents()
             output.flush_texts()
@@ -134,7 +146,7 @@ class ShardCleaner:
         ]
         return files, parsed
 
-    def _input_row(self, part: Part, settings: str) -> dict[str, object]:
+    def _input_row(self, part: FilePart, settings: str) -> dict[str, object]:
         source = part.source
         return {
             "location": storable(source.location),
@@ -148,16 +160,16 @@ class ShardCleaner:
             "day": source.day,
         }
 
-    def _own_records(self, part: Part, passing: list[Record]) -> Iterator[Record]:
-        """`passing` gets those of any stripe that met a passing fault, since the rest of the file may be unread."""
+    def _own_records(self, part: FilePart, interrupted: list[Record]) -> Iterator[Record]:
+        """Yield the stripe's records. Those of any stripe with a transient fault are added to `interrupted`."""
         for record in records_of(part.source, self.reading):
-            if record.refusal and record.refusal.passing:
-                passing.append(record)
+            if record.refusal and record.refusal.is_transient:
+                interrupted.append(record)
             if part.stripes == 1 or stripe_of(record, part.stripes) == part.stripe:
                 yield record
 
 
-class _Known:
+class _CleanedBefore:
     """The documents of some files that need no second cleaning."""
 
     def __init__(self, storage: Storage, documents: list[DataFile], locations: list[str], settings: str) -> None:
@@ -166,12 +178,12 @@ class _Known:
         self._rows = pa.concat_tables([DOCUMENTS.of([]), *(rows.filter(usable) for rows in groups)])
         self._numbers = {doc_id: number for number, doc_id in enumerate(self._rows["doc_id"].to_pylist())}
 
-    def holds(self, capture: Capture) -> bool:
+    def holds(self, capture: IdentifiedRecord) -> bool:
         number = self._numbers.get(capture.doc_id)
         # A folder's layout may be understood better once it holds more files.
         return number is not None and capture.site in (None, self._rows["site"][number].as_py())
 
-    def row_of(self, capture: Capture) -> dict[str, Any]:
+    def row_of(self, capture: IdentifiedRecord) -> dict[str, Any]:
         (row,) = self._rows.slice(self._numbers[capture.doc_id], 1).to_pylist()
         columns = capture.record.columns
         carried = json.dumps(columns, ensure_ascii=False) if columns else None
@@ -182,7 +194,7 @@ class _Known:
         }
 
 
-class _Output:
+class _ShardWriter:
     """Gathers rows into row groups, so that memory does not grow with the shard."""
 
     def __init__(self, documents: TableWriter, segments: TableWriter) -> None:

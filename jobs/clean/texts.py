@@ -20,7 +20,7 @@ Copy = tuple[DataFile, pa.Array]
 
 
 def keep_texts(edits: Edits, wanted: pa.Array) -> None:
-    """Takes the new ones from the cleaned shards, and merges small files on the way."""
+    """Make `segments` hold the wanted texts. New ones come from the cleaned shards; small files are merged."""
     lake = edits.lake
     held = lake.read(TEXTS, ["text_id", "file"])
     unwanted = lacking(held, "text_id", wanted)
@@ -59,7 +59,7 @@ def _copied(edits: Edits, files: Sequence[DataFile], taken: pa.Table) -> tuple[l
 
 
 def _copy(storage: Storage, copies: list[Copy]) -> tuple[list[DataFile], pa.Table]:
-    """The new files, and where in them each text lies."""
+    """Copy texts to new files. Return those, and where in them each text lies."""
     places: list[dict[str, object]] = []
     with TableWriter(storage, SEGMENTS) as writer:
         for file, text_ids in copies:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from playwright.sync_api import Error, Route, sync_playwright
 
 from smallprint.conf.settings import MEGABYTE
-from smallprint.jobs.crawl.fetcher import Fetcher, Response, Unfetched, user_agent
+from smallprint.jobs.crawl.fetcher import Fetcher, FetchFailure, Response, user_agent
 from smallprint.udfs.crawl.addresses import web_url
 
 _NEEDED = ("document", "script", "xhr", "fetch")
@@ -43,7 +43,7 @@ def render(page: Response, fetcher: Fetcher) -> Response:
 
     def answer(route: Route) -> None:
         request, url = route.request, web_url(route.request.url)
-        with suppress(Unfetched, Error):
+        with suppress(FetchFailure, Error):
             if (
                 url
                 and request.method == "GET"
@@ -66,7 +66,7 @@ def render(page: Response, fetcher: Fetcher) -> Response:
                 executable_path=system_chromium(), args=_CUT_OFF, chromium_sandbox=os.geteuid() != 0
             )
         except Error as error:
-            raise Unfetched("needs_browser", f"{page.url} needs scripts, and {_why_not_started(error)}") from None
+            raise FetchFailure("needs_browser", f"{page.url} needs scripts, and {_why_not_started(error)}") from None
         try:
             context = browser.new_context(
                 user_agent=user_agent(settings), service_workers="block", accept_downloads=False
@@ -82,10 +82,10 @@ def render(page: Response, fetcher: Fetcher) -> Response:
             # Unlike `content`, this gives up on a page whose script never ends.
             html = tab.locator("html").inner_html(timeout=1000 * settings.timeout)
         except Error as error:
-            raise Unfetched("too_slow", f"{page.url} did not render: {error.message.splitlines()[0]}") from None
+            raise FetchFailure("too_slow", f"{page.url} did not render: {error.message.splitlines()[0]}") from None
         finally:
             browser.close()
     body = f"\ufeff<!doctype html><html>{html}</html>".encode(errors="replace")
     if len(body) > settings.most_mb * MEGABYTE:
-        raise Unfetched("too_large", f"{page.url} renders to more than {settings.most_mb} MB (--max-mb)")
+        raise FetchFailure("too_large", f"{page.url} renders to more than {settings.most_mb} MB (--max-mb)")
     return replace(page, body=body, headers={"content-type": "text/html; charset=utf-8"}, rendered=True)

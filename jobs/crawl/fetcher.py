@@ -28,7 +28,9 @@ _WAYBACK_HOST = urlsplit(WAYBACK_INDEX).hostname
 _WAYBACK_INDEX_GAP, _WAYBACK_PAUSE = 2.5, 60.0
 
 
-class Unfetched(Exception):
+class FetchFailure(Exception):
+    """Why a page was not fetched. `outcome` is a value of the crawl table's column of that name."""
+
     def __init__(self, outcome: str, reason: str) -> None:
         super().__init__(outcome, reason)
         self.outcome, self.reason = outcome, reason
@@ -53,60 +55,61 @@ def user_agent(settings: Crawling) -> str:
 
 
 def checked_addresses(host: str, port: int, *, allow_private: bool) -> list[str]:
-    """The connection goes to these very addresses, so that a second lookup cannot give another."""
+    """Resolve a host, and refuse a private one. Connect to these addresses, since a second lookup may differ."""
     try:
         addresses = list(
             dict.fromkeys(str(each[4][0]) for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         )
     except (OSError, UnicodeError) as error:
-        raise Unfetched("unreachable", f"no address for {host}: {error}") from None
+        raise FetchFailure("unreachable", f"no address for {host}: {error}") from None
     if not allow_private and (private := [address for address in addresses if not is_public(address)]):
-        raise Unfetched("private_address", f"{host} is the private address {private[0]}; --allow-private permits it")
+        raise FetchFailure("private_address", f"{host} is the private address {private[0]}; --allow-private permits it")
     return addresses
 
 
 class Fetcher:
     def __init__(self, settings: Crawling, pace: Pace) -> None:
         self.settings, self._pace = settings, pace
-        self._robots: dict[str, Protego | Unfetched] = {}
+        self._robots: dict[str, Protego | FetchFailure] = {}
 
     def get(self, url: str, *, by_robots: bool = True) -> Response:
-        """Follows redirects, and checks each of them as it would a link."""
+        """Fetch a URL. Each redirect is checked as a link would be."""
         for _ in range(_MOST_REDIRECTS + 1):
-            response = self._patiently(url, self._gap(url) if by_robots else self.settings.delay)
+            response = self._request_with_retries(url, self._allowed_gap(url) if by_robots else self.settings.delay)
             if response.status not in (301, 302, 303, 307, 308) or "location" not in response.headers:
                 return response
             target = None
             with suppress(ValueError):
                 target = web_url(urljoin(url, response.headers["location"]))
             if not target:
-                raise Unfetched("error", f"{url} redirects to something that is no web page")
+                raise FetchFailure("error", f"{url} redirects to something that is no web page")
             url = target
-        raise Unfetched("redirect_loop", f"more than {_MOST_REDIRECTS} redirects, the last to {url}")
+        raise FetchFailure("redirect_loop", f"more than {_MOST_REDIRECTS} redirects, the last to {url}")
 
-    def _gap(self, url: str) -> float:
-        """Raises if robots.txt forbids the URL."""
+    def _allowed_gap(self, url: str) -> float:
+        """Return the seconds to leave between requests to the URL's host. Raise if robots.txt forbids the URL."""
         address = urljoin(url, "/robots.txt")
         if address not in self._robots:
             try:
                 answer = self.get(address, by_robots=False)
                 # RFC 9309: a missing file allows everything, and a server's error nothing.
                 if answer.status >= 500:
-                    raise Unfetched("unreachable", f"{address} answered {answer.status}")
+                    raise FetchFailure("unreachable", f"{address} answered {answer.status}")
                 self._robots[address] = Protego.parse(
                     answer.body.decode("utf-8-sig", "replace") * (answer.status < 300)
                 )
-            except Unfetched as problem:
+            except FetchFailure as problem:
                 self._robots[address] = Protego.parse("") if problem.outcome == "redirect_loop" else problem
-        if isinstance(robots := self._robots[address], Unfetched):
+        if isinstance(robots := self._robots[address], FetchFailure):
             raise robots
         if not robots.can_fetch(url, AGENT):
-            raise Unfetched("robots", f"robots.txt forbids {url}")
+            raise FetchFailure("robots", f"robots.txt forbids {url}")
         if (asked := robots.crawl_delay(AGENT) or 0) > _LONGEST_WAIT:
-            raise Unfetched("robots", f"{address} asks for {asked:g} seconds between requests")
+            raise FetchFailure("robots", f"{address} asks for {asked:g} seconds between requests")
         return max(asked, self.settings.delay)
 
-    def _patiently(self, url: str, gap: float) -> Response:
+    def _request_with_retries(self, url: str, gap: float) -> Response:
+        """Request a URL in its turn, and again after a pause if the server asks for one."""
         parts = urlsplit(url)
         host, port = parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
         addresses = checked_addresses(host, port, allow_private=self.settings.allow_private)
@@ -122,9 +125,11 @@ class Fetcher:
             if is_wayback:
                 pause = max(pause, _WAYBACK_PAUSE)
             if pause > _LONGEST_WAIT:
-                raise Unfetched("rate_limited", f"{url} answered {response.status}, and asks for {pause:.0f} seconds")
+                raise FetchFailure(
+                    "rate_limited", f"{url} answered {response.status}, and asks for {pause:.0f} seconds"
+                )
             self._pace.pause(host, pause)
-        raise Unfetched("rate_limited", f"{url} answered {response.status} {_MOST_TRIES} times")
+        raise FetchFailure("rate_limited", f"{url} answered {response.status} {_MOST_TRIES} times")
 
     def _wait_for_turn(self, host: str, gap: float) -> None:
         time.sleep(self._pace.reserve(host, gap))
@@ -162,11 +167,11 @@ class Fetcher:
                 connection.close()
         except (OSError, urllib3.exceptions.HTTPError, http.client.HTTPException) as error:
             if not late.is_set():
-                raise Unfetched("unreachable", f"{url}: {error.__cause__ or error}"[:300]) from None
+                raise FetchFailure("unreachable", f"{url}: {error.__cause__ or error}"[:300]) from None
         if late.is_set():
-            raise Unfetched("too_slow", f"{url} took more than {timeout:g} seconds (--timeout)")
+            raise FetchFailure("too_slow", f"{url} took more than {timeout:g} seconds (--timeout)")
         if len(body) > most:
-            raise Unfetched("too_large", f"{url} is larger than {self.settings.most_mb} MB (--max-mb)")
+            raise FetchFailure("too_large", f"{url} is larger than {self.settings.most_mb} MB (--max-mb)")
         return Response(
             url, answer.status, {k.lower(): v for k, v in answer.headers.items()}, bytes(body), datetime.now(UTC)
         )

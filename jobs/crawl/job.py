@@ -11,10 +11,10 @@ from typing import Any
 from smallprint.conf.crawling import Crawling
 from smallprint.conf.errors import InputError, SmallprintError
 from smallprint.conf.settings import CRAWL_TABLE, fingerprint
-from smallprint.jobs.crawl.fetcher import Unfetched
+from smallprint.jobs.crawl.fetcher import FetchFailure
 from smallprint.jobs.crawl.pace import Pacer, SharedPacer
 from smallprint.jobs.crawl.pages import Visit
-from smallprint.jobs.crawl.worker import Entry, Row, crawl_site, row_of
+from smallprint.jobs.crawl.worker import Entry, SiteRow, crawl_site, row_of
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.progress import progress, say
 from smallprint.jobs.sheets.export import as_csv_cell
@@ -48,15 +48,15 @@ def read_entries(path: str | Path) -> list[Entry]:
     return entries
 
 
-def crawl(entries: Sequence[Entry], out: str | Path, settings: Crawling, engines: Engines) -> list[Row]:
-    """A row for each entry, in order."""
+def crawl(entries: Sequence[Entry], out: str | Path, settings: Crawling, engines: Engines) -> list[SiteRow]:
+    """Visit the entries that are not done yet, and return a row for each entry, in order."""
     storage = Storage(out)
     storage.make_root()
     if storage.read(MANIFEST) is not None:
         raise InputError(f"{storage.location} is a lake. Give the crawl a folder of its own, and scan that.")
     with locked(storage):
         _adopt_tables_without_receipts(storage)
-        run = _run(storage, settings)
+        run = _run_name(storage, settings)
         tables = [Output(storage, folder + CRAWL_TABLE) for folder in ([""] if settings.is_past else ["", f"{run}/"])]
         for table in tables:
             table.require_replaceable()
@@ -76,7 +76,7 @@ def crawl(entries: Sequence[Entry], out: str | Path, settings: Crawling, engines
                     storage.write(f"{_STATE}/{run}/{entry.key}.json", json.dumps(row).encode())
                     results[entry.key] = row
                     advance(1)
-        rows = [_shown(entry, results[entry.key]) for entry in entries]
+        rows = [_table_row(entry, results[entry.key]) for entry in entries]
         for table in tables:
             table.write(_as_csv(rows), media_type="text/csv")
         if not settings.is_past:
@@ -93,8 +93,8 @@ def _adopt_tables_without_receipts(storage: Storage) -> None:
             table.adopt()
 
 
-def _run(storage: Storage, settings: Crawling) -> str:
-    """The day on which this crawl began. One that was stopped in the last week goes on under its own day."""
+def _run_name(storage: Storage, settings: Crawling) -> str:
+    """Name this crawl by the day on which it began. One that was stopped in the last week keeps its day."""
     if settings.is_past:
         return f"past-{fingerprint(settings.since, settings.until or today(), settings.index, length=8)}"
     begun = (storage.read(f"{_STATE}/unfinished") or b"").decode()
@@ -107,8 +107,8 @@ def today() -> date:
     return datetime.now(UTC).date()
 
 
-def _on_ray(entries: list[Entry], storage: Storage, run: str, settings: Crawling) -> Iterator[tuple[Entry, Row]]:
-    """A visit mostly waits, so several share a CPU."""
+def _on_ray(entries: list[Entry], storage: Storage, run: str, settings: Crawling) -> Iterator[tuple[Entry, SiteRow]]:
+    """Visit the sites, and yield each row as it is ready. A visit mostly waits, so several share a CPU."""
     import ray
 
     pacer = ray.remote(num_cpus=0)(Pacer).remote()
@@ -128,21 +128,21 @@ def _on_ray(entries: list[Entry], storage: Storage, run: str, settings: Crawling
             except ray.exceptions.RayError as error:
                 if isinstance(cause := getattr(error, "cause", error), SmallprintError | ray.exceptions.RayActorError):
                     raise
-                yield entry, row_of(Visit(problems=[Unfetched("error", f"the visit failed: {cause!r:.200}")]))
+                yield entry, row_of(Visit(problems=[FetchFailure("error", f"the visit failed: {cause!r:.200}")]))
     finally:
         for task in running:
             ray.cancel(task, force=True)
         ray.kill(pacer)
 
 
-def _shown(entry: Entry, result: Row) -> dict[str, Any]:
+def _table_row(entry: Entry, result: SiteRow) -> dict[str, Any]:
     ours = {"site": entry.site, "given": entry.given} | {
         name: value for name, value in result.items() if name != "retry"
     }
     return ours | {f"your {name}" if name in ours else name: cell for name, cell in entry.columns.items()}
 
 
-def _as_csv(rows: list[Row]) -> bytes:
+def _as_csv(rows: list[SiteRow]) -> bytes:
     columns, text = list(dict.fromkeys(name for row in rows for name in row)), io.StringIO()
     csv.writer(text).writerows(map(as_csv_cell, cells) for cells in (columns, *(map(row.get, columns) for row in rows)))
     return text.getvalue().encode("utf-8-sig", "replace")

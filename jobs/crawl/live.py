@@ -4,8 +4,8 @@ import time
 from urllib.parse import urljoin, urlsplit
 
 from smallprint.jobs.clean.sandbox import Sandbox
-from smallprint.jobs.crawl.fetcher import Fetcher, Response, Unfetched
-from smallprint.jobs.crawl.pages import Kept, Visit, charset_of, is_html, read_response
+from smallprint.jobs.crawl.fetcher import Fetcher, FetchFailure, Response
+from smallprint.jobs.crawl.pages import KeptPage, Visit, charset_of, is_html, read_response
 from smallprint.udfs.clean.document import Cleaned
 from smallprint.udfs.clean.encoding import decode
 from smallprint.udfs.clean.sites import site_of
@@ -48,7 +48,7 @@ class LiveVisit:
         for url in starts:
             try:
                 return self._open(url, is_home=True)
-            except Unfetched as problem:
+            except FetchFailure as problem:
                 problems.append(problem)
                 if problem.outcome != "unreachable":
                     break
@@ -62,7 +62,7 @@ class LiveVisit:
         if cleaned.status != "ok" and is_shell and is_html(response) and b"<script" in response.body.lower():
             try:
                 response = self._rendered(response)
-            except Unfetched as problem:
+            except FetchFailure as problem:
                 self._visit.problems.append(problem)
             else:
                 cleaned, links = read_response(response, self._sandbox), _links(response)
@@ -70,13 +70,13 @@ class LiveVisit:
 
     def _rendered(self, response: Response) -> Response:
         if not self._fetcher.settings.browser:
-            raise Unfetched("needs_browser", f"{response.url} needs scripts, and --no-browser was given")
+            raise FetchFailure("needs_browser", f"{response.url} needs scripts, and --no-browser was given")
         from smallprint.jobs.crawl.browser import render
 
         return render(response, self._fetcher)
 
     def _follow(self, links: list[Link], *, depth: int, guessed: bool = False) -> None:
-        """The site's own links come first. One to another domain counts only for what those did not give."""
+        """Open links, the site's own first. One to another domain counts only for what those did not give."""
         for link in sorted(links, key=lambda link: (owner_of(link.url) not in self._own, link.order)):
             has_kind = any(each.kind == link.kind or link.kind == "hub" for each in self._visit.kept)
             is_own = owner_of(link.url) in self._own or owner_of(link.url) in {
@@ -86,13 +86,13 @@ class LiveVisit:
             if link.url in self._tried or is_spare or not (is_own or link.is_offered_as_own):
                 continue
             if self._pages >= _MOST_PAGES or time.monotonic() > self._deadline:
-                self._visit.problems.append(Unfetched("no_policy", f"stopped after {self._pages} pages"))
+                self._visit.problems.append(FetchFailure("no_policy", f"stopped after {self._pages} pages"))
                 return
             self._pages += 1
             self._tried.add(link.url)
             try:
                 response, cleaned, further = self._open(link.url)
-            except Unfetched as problem:
+            except FetchFailure as problem:
                 if not (guessed and problem.outcome == "error"):
                     self._visit.problems.append(problem)
                 continue
@@ -110,7 +110,7 @@ class LiveVisit:
                 further = [each for each in further if each.kind == "notice"]
             elif not guessed:
                 self._visit.problems.append(
-                    Unfetched("no_policy", f"{response.url} is {cleaned.status}: {cleaned.reason}")
+                    FetchFailure("no_policy", f"{response.url} is {cleaned.status}: {cleaned.reason}")
                 )
             if depth:
                 self._follow([each for each in further if each.kind != "hub"], depth=depth - 1)
@@ -120,7 +120,7 @@ class LiveVisit:
         if cleaned.text_id not in self._texts and not is_opt_out_page(title):
             self._texts.add(cleaned.text_id)
             is_notice = Facts(cleaned.segments).is_state_notice or (kind == "notice" and bool(self._visit.kept))
-            self._visit.kept.append(Kept(response, "notice" if is_notice else "policy", hosted_by))
+            self._visit.kept.append(KeptPage(response, "notice" if is_notice else "policy", hosted_by))
 
 
 def _links(response: Response) -> list[Link]:

@@ -4,14 +4,16 @@ import re
 from dataclasses import dataclass, field
 
 from smallprint.jobs.clean.sandbox import Sandbox
-from smallprint.jobs.crawl.fetcher import Response, Unfetched
+from smallprint.jobs.crawl.fetcher import FetchFailure, Response
 from smallprint.udfs.clean.document import Cleaned
 from smallprint.udfs.clean.records.record import Record
 from smallprint.udfs.clean.records.warc import CHARSET
 
 
 @dataclass
-class Kept:
+class KeptPage:
+    """A fetched page that is a policy or a notice."""
+
     response: Response
     kind: str
     """`policy` or `notice`."""
@@ -21,8 +23,8 @@ class Kept:
 
 @dataclass
 class Visit:
-    kept: list[Kept] = field(default_factory=list)
-    problems: list[Unfetched] = field(default_factory=list)
+    kept: list[KeptPage] = field(default_factory=list)
+    problems: list[FetchFailure] = field(default_factory=list)
 
 
 def charset_of(response: Response) -> str | None:
@@ -34,15 +36,15 @@ def is_html(response: Response) -> bool:
 
 
 def read_response(response: Response, sandbox: Sandbox) -> Cleaned:
-    """As `scan` will. Raises for an error, and for a wall, which a crawl does not try to get around."""
+    """Clean a response as `scan` will. Raise for an error or a bot wall, which a crawl does not try to pass."""
     if response.status in (401, 403, 451):
-        raise Unfetched("blocked", f"{response.url} answered {response.status}")
+        raise FetchFailure("blocked", f"{response.url} answered {response.status}")
     if not 200 <= response.status < 300:
-        raise Unfetched(
+        raise FetchFailure(
             "unreachable" if response.status >= 500 else "error", f"{response.url} answered {response.status}"
         )
     name = "page.html" if is_html(response) else ""
     cleaned = sandbox.clean(Record(response.body, name=name, url=response.url, charset=charset_of(response)))
     if cleaned.reason == "a bot wall":
-        raise Unfetched("blocked", f"{response.url} is a bot wall")
+        raise FetchFailure("blocked", f"{response.url} is a bot wall")
     return cleaned

@@ -12,17 +12,17 @@ from warcio.warcwriter import WARCWriter
 from smallprint.conf.crawling import Crawling
 from smallprint.conf.settings import Reading, fingerprint
 from smallprint.jobs.clean.sandbox import Sandbox
-from smallprint.jobs.crawl.fetcher import Fetcher, Unfetched
+from smallprint.jobs.crawl.fetcher import Fetcher, FetchFailure
 from smallprint.jobs.crawl.live import LiveVisit
 from smallprint.jobs.crawl.pace import Pace
-from smallprint.jobs.crawl.pages import Kept, Visit
+from smallprint.jobs.crawl.pages import KeptPage, Visit
 from smallprint.jobs.crawl.past import visit_past
 from smallprint.lake.storage import Storage
 from smallprint.udfs.clean.records.warc import COLUMNS_HEADER, SITE_HEADER
 from smallprint.udfs.clean.sites import file_stem
 from smallprint.udfs.crawl.addresses import owner_of, starting_urls
 
-Row = dict[str, Any]
+SiteRow = dict[str, Any]
 _OF_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")
 
 
@@ -43,11 +43,11 @@ class Entry:
         return f"{file_stem(self.site)}-{fingerprint(self.name, starting_urls(self.given) or self.given, length=8)}"
 
 
-def row_of(visit: Visit) -> Row:
+def row_of(visit: Visit) -> SiteRow:
     urls = {kind: [k.response.url for k in visit.kept if k.kind == kind] for kind in ("policy", "notice")}
     # A page that could not be fetched says more than one that was no policy.
     problems = sorted(visit.problems, key=lambda problem: problem.outcome == "no_policy")
-    problems = problems or ([] if visit.kept else [Unfetched("no_policy", "no link leads to a policy")])
+    problems = problems or ([] if visit.kept else [FetchFailure("no_policy", "no link leads to a policy")])
     return {
         "outcome": "found" if visit.kept else problems[0].outcome,
         "captures": len(visit.kept),
@@ -62,7 +62,7 @@ def row_of(visit: Visit) -> Row:
     }
 
 
-def crawl_site(entry: Entry, storage: Storage, run: str, settings: Crawling, pace: Pace) -> Row:
+def crawl_site(entry: Entry, storage: Storage, run: str, settings: Crawling, pace: Pace) -> SiteRow:
     if starts := starting_urls(entry.given):
         fetcher = Fetcher(settings, pace)
         with Sandbox(Reading()) as sandbox:
@@ -70,10 +70,10 @@ def crawl_site(entry: Entry, storage: Storage, run: str, settings: Crawling, pac
                 visit_past(starts[0], fetcher, sandbox) if settings.is_past else LiveVisit(fetcher, sandbox).run(starts)
             )
     else:
-        visit = Visit(problems=[Unfetched("invalid", f"{entry.given!r} is no domain or web address")])
+        visit = Visit(problems=[FetchFailure("invalid", f"{entry.given!r} is no domain or web address")])
     row = row_of(visit)
     # A past capture lies under its own day, so that two spans that overlap do not hold it twice.
-    files: dict[str, list[Kept]] = {}
+    files: dict[str, list[KeptPage]] = {}
     for kept in visit.kept:
         name = f"past/{entry.key}/{kept.response.at:%Y%m%d%H%M%S}" if settings.is_past else f"{run}/{entry.key}"
         files.setdefault(f"{name}.warc.gz", []).append(kept)
@@ -83,7 +83,7 @@ def crawl_site(entry: Entry, storage: Storage, run: str, settings: Crawling, pac
     return row
 
 
-def _write_warc(file: IO[bytes], entry: Entry, captures: list[Kept], archive: str) -> None:
+def _write_warc(file: IO[bytes], entry: Entry, captures: list[KeptPage], archive: str) -> None:
     writer = WARCWriter(file, gzip=True)
     for kept in captures:
         response = kept.response

@@ -36,7 +36,9 @@ MANDATES = tuple(LABELS.values())
 
 
 @dataclass(frozen=True)
-class Span:
+class MarkedPassage:
+    """A passage that one annotator gave one label."""
+
     policy: str
     annotator: str
     text: str
@@ -57,7 +59,10 @@ class C3pa:
         self._listed = {row["policy"]: row for row in _rows(listed)} if listed.is_file() else {}
 
     def names(self, split: str | None = None) -> list[str]:
-        """Such as `DB/10`. Without `split.csv`, a hash of the name picks a tenth each for dev and test."""
+        """Return the policies' names, such as `DB/10`.
+
+        Without `split.csv`, a hash picks a tenth each for dev and test.
+        """
         names = sorted(f"{path.parent.name}/{path.stem}" for path in self.root.glob("Annotations/*/*.csv"))
         names = [name for name in names if self.page(name).is_file() and (name in self._listed or not self._listed)]
         return [name for name in names if split in (None, self._split_of(name))]
@@ -73,10 +78,10 @@ class C3pa:
     def page(self, name: str) -> Path:
         return self.root / "Htmls" / f"{name}.html"
 
-    def spans(self, name: str) -> Iterator[Span]:
+    def spans(self, name: str) -> Iterator[MarkedPassage]:
         for row in _rows(self.root / "Annotations" / f"{name}.csv"):
             if row["Text"]:
-                yield Span(name, row["RANumb"], row["Text"].replace("\\n", "\n"), LABELS.get(row["Label"]))
+                yield MarkedPassage(name, row["RANumb"], row["Text"].replace("\\n", "\n"), LABELS.get(row["Label"]))
 
     def annotators(self, name: str) -> dict[str, Spans]:
         annotators: dict[str, Spans] = defaultdict(dict)
@@ -89,12 +94,15 @@ class C3pa:
         return LabelledPolicy(name, self.group(name), page_segments(self.page(name)), self.annotators(name))
 
     def policies(self, split: str | None = None) -> list[LabelledPolicy]:
-        """Without the few whose saved page is not the one that was labelled."""
+        """Return the policies, without the few whose saved page is not the one that was labelled."""
         policies = map(self.policy, self.names(split))
         return [policy for policy in policies if policy.annotators and policy.segments and policy.share_found >= 0.6]
 
     def examples(self, splits: Sequence[str], *, with_verdicts: bool) -> Iterator[LabelledText]:
-        """Its students marked more loosely than the guide, so their verdicts count only where there are no others."""
+        """Yield the policies as examples.
+
+        Its students marked more loosely than our guide, so `with_verdicts` is for when there are no other verdicts.
+        """
         for split in splits:
             for policy in self.policies(split):
                 yield LabelledText(

@@ -48,6 +48,8 @@ class Pages(Dataset):
 
 @dataclass(frozen=True, kw_only=True)
 class Ours(Dataset):
+    """A set that is made from the project's own labels."""
+
     make: Callable[[Path, Path], None]
 
 

@@ -69,7 +69,10 @@ class Examples:
 
 
 def import_examples(data: Path, labels: Labels, target: Path, splits: Sequence[str] = SPLITS) -> Examples:
-    """`data` is such a table already, a Label Studio export, one set, or a folder of sets."""
+    """Write the examples in `data` to `target`.
+
+    `data` is a Label Studio export, one set, a folder of sets, or such a table already.
+    """
     if not data.exists():
         raise InputError(f"{data} does not exist. `smallprint datasets c3pa` gets the public data.")
     if data.suffix == ".parquet":
@@ -82,7 +85,7 @@ def import_examples(data: Path, labels: Labels, target: Path, splits: Sequence[s
 
 
 def _sets(data: Path, labels: Labels, splits: Sequence[str]) -> Iterator[tuple[str, Iterable[LabelledText]]]:
-    """Each with its credit."""
+    """Yield the credit and the texts of each set in `data`."""
     if data.is_file():
         yield f"A Label Studio export, {data.name}.", label_studio.read_export(data, labels)
         return

@@ -17,13 +17,13 @@ from smallprint.lake.storage import reaching
 
 
 def get_dataset(name: str, to: Path, source: str | None = None, *, github: str = GITHUB) -> Path:
-    """`source` is a folder, archive or URL to use in place of the set's home. Returns the set's folder in `to`."""
+    """Get one set, and return its folder in `to`. `source` is a folder, archive or URL that replaces its home."""
     (folder,) = get_datasets([name], to, source, github=github)
     return folder
 
 
 def get_datasets(names: Iterable[str], to: Path, source: str | None = None, *, github: str = GITHUB) -> Iterator[Path]:
-    """Each set's folder, once it is there. A set that fails does not stop the others: the error comes last."""
+    """Get each set, and yield its folder. One that fails does not stop the others: the error comes last."""
     failures: list[SmallprintError] = []
     with reaching(str(to)):
         to.mkdir(parents=True, exist_ok=True)
@@ -126,7 +126,7 @@ def digest(folder: Path) -> str:
 
 
 def _move_what_is_new(source: Path, target: Path) -> None:
-    """Sets share folders, and what is there already may be the user's own."""
+    """Move files into `target`, and replace none: sets share folders, and the user's own files may be there."""
     for path in sorted(source.iterdir()):
         if not (target / path.name).exists():
             path.rename(target / path.name)

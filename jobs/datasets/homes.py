@@ -31,7 +31,7 @@ class Repository:
 
 
 def unpacked(source: str, scratch: Path) -> Path:
-    """`source` is a URL, an archive or a folder."""
+    """Return a folder with the contents of `source`, which is a URL, an archive or a folder."""
     copy, folder = Path(source), scratch / "unpacked"
     if "://" in source:
         say(f"datasets: fetching {source}")
@@ -58,7 +58,7 @@ class Clones:
         self._cloned: dict[str, str] = {}
 
     def blobs(self, repository: Repository, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        """The files that it has ever held, of those named by git's hash of their content."""
+        """Yield the hash and content of each file that the repository ever held, among git's hashes in `names`."""
         clone = self._clone(repository)
         for first in range(0, len(names), _BLOBS_AT_ONCE):
             asked = names[first : first + _BLOBS_AT_ONCE]

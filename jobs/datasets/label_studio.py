@@ -18,7 +18,7 @@ from smallprint.udfs.text.segment import segment, text_id
 
 
 def read_export(path: Path, labels: Labels) -> list[LabelledText]:
-    """Every fifth policy is dev. A label that the export never uses is unknown, not absent."""
+    """Read an export, with every fifth policy as dev. A label that it never uses is unknown, not absent."""
     policies = marked_policies(path, labels)
     used = {label for policy in policies for spans in policy.annotators.values() for label in spans}
     dev = set(sorted({policy.group for policy in policies})[::5])

@@ -49,7 +49,7 @@ class Opp115:
 
     @cached_property
     def paragraphs(self) -> list[LabelledParagraph]:
-        """In reading order. The files are joined by name: the policy id inside them is another number."""
+        """The paragraphs in reading order. Files are joined by name: the policy id inside them is another number."""
         labelled = []
         for path in sorted(self.root.glob("annotations/*.csv")):
             if not (page := self.root / "sanitized_policies" / f"{path.stem}.html").is_file():
@@ -65,7 +65,7 @@ class Opp115:
         return self._published("test") is not None
 
     def published_split(self) -> Splits[LabelledParagraph]:
-        """That of Mousavi Nejad et al. (2020). It mixes the paragraphs of one policy across its parts."""
+        """Return the split of Mousavi Nejad et al. (2020), which spreads one policy over several parts."""
         waiting = defaultdict(list)
         for at, paragraph in enumerate(self.paragraphs):
             waiting[_key(paragraph.text)].append(at)
@@ -78,7 +78,7 @@ class Opp115:
         return Splits(f"{_CREDIT} The split is that of Mousavi Nejad et al. (2020).", *parts)
 
     def policy_split(self) -> Splits[LabelledParagraph]:
-        """PolicyQA's, where the folder has it. Else a hash of the name picks a sixth each for dev and test."""
+        """Split by policy: as PolicyQA does if the folder has that, or else a sixth each for dev and test."""
         listing = self.root / "splits" / "policyqa" / "policy_split.csv"
         listed = {row[0]: row[1] for row in _rows(listing)} if listing.is_file() else {}
         parts: dict[str, list[LabelledParagraph]] = {split: [] for split in _PUBLISHED_NAMES}

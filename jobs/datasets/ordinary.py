@@ -56,7 +56,7 @@ def _text(folder: Path, row: dict[str, Any], split: str, labels: Labels) -> Labe
 
 
 def _places(passages: Sequence[str], segments: Sequence[Segment]) -> list[list[int]]:
-    """The set has segments of its own, which the cleaner may cut otherwise."""
+    """Return the positions of our segments for each of the set's passages, which the cleaner may cut otherwise."""
     keys = ["".join(words(segment.text)) for segment in segments]
     positions = defaultdict(list)
     for at, key in enumerate(keys):

@@ -8,6 +8,7 @@ LABELS = Path(__file__).resolve().parents[2] / "labels"
 
 
 def listed(name: str) -> list[dict[str, str]]:
+    """Return the rows of a CSV file in `labels`."""
     with (LABELS / name).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 

@@ -25,7 +25,7 @@ _PIEXTRACT_RUN = 23
 
 
 def read_sharing(data: Path) -> dict[str, Splits[SharingExample]]:
-    """By data set. `data` may hold `piextract/`, and the policies that labels/sharing.jsonl names."""
+    """Return the examples by data set. `data` may hold `piextract/`, and the policies of labels/sharing.jsonl."""
     sets = {}
     if (data / "piextract" / "train.jsonl").is_file():
         train: list[SharingExample] = []
@@ -45,7 +45,7 @@ def read_sharing(data: Path) -> dict[str, Splits[SharingExample]]:
 
 
 def words_hash(text: str) -> str:
-    """Finds a segment again when a cleaner has changed its spacing, marks or position."""
+    """Hash a segment's letters and digits, so that it is found again when its spacing, marks or position change."""
     return hashlib.sha256("".join(re.findall("[a-z0-9]", text.lower())).encode()).hexdigest()[:12]
 
 
@@ -82,7 +82,7 @@ def _piextract(path: Path) -> list[SharingExample]:
 
 
 def _spans(text: str, phrases: list[str]) -> list[Span]:
-    """Only the words are given, in reading order."""
+    """Locate phrases in a text, given only their words, in reading order."""
     spans: list[Span] = []
     for phrase in phrases:
         pattern = re.compile(rf"(?<!\w){re.escape(phrase)}(?!\w)")

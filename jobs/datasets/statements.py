@@ -28,7 +28,10 @@ _CONLL_NAMES = {mark: mark for mark in MARKS} | {"tp": "transmission_principle",
 
 
 def read_statements(path: Path) -> dict[str, Splits[FlowExample]]:
-    """By data set. `path` is a CoNLL-2003 file, or a folder that holds `policyie/`, `gkc-train.jsonl` or both."""
+    """Return the examples by data set.
+
+    `path` is a CoNLL-2003 file, or a folder with `policyie/`, `gkc-train.jsonl` or both.
+    """
     if path.is_file():
         statements = _conll(path)
         if len(statements) < 10:
@@ -52,7 +55,7 @@ def read_statements(path: Path) -> dict[str, Splits[FlowExample]]:
 
 
 def _marked(words: Sequence[str], tags: Sequence[str]) -> Iterator[tuple[str, Span]]:
-    """Offsets are into the words joined by spaces."""
+    """Yield the name and offsets of each tagged phrase, counted in the words joined by spaces."""
     for name, first, stop in tagged_spans(tags):
         yield name, (len(" ".join([*words[:first], ""])), len(" ".join(words[:stop])))
 
@@ -102,7 +105,7 @@ def _gkc_statement(row: dict[str, Any]) -> FlowExample:
 
 
 def _conll(path: Path) -> list[FlowExample]:
-    """A word and its tag on each line, first and last, and a blank line after each sentence."""
+    """Read a file with a word first and its tag last on each line, and a blank line after each sentence."""
     sentences: list[list[list[str]]] = [[]]
     for number, line in enumerate(read_text(path).splitlines(), 1):
         columns = line.split()

@@ -14,7 +14,7 @@ CREDIT = "Fictional passages that a model wrote and labelled for the project."
 
 
 def read_written(data: Path, labels: Labels) -> Iterator[LabelledText]:
-    """All are for training. The first line lists what was asked."""
+    """Yield the written examples, all for training. The file's first line lists the labels that were asked."""
     about, *rows = json_lines(data / FILE)
     for number, row in enumerate(rows):
         text, context, kind = zip(*row["segments"], strict=True)

@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score
 from smallprint.cluster.machine import cores
 from smallprint.conf.recipe import EncoderRecipe
 from smallprint.conf.settings import fingerprint
-from smallprint.jobs.datasets.c3pa import MANDATES, C3pa, Span
+from smallprint.jobs.datasets.c3pa import MANDATES, C3pa, MarkedPassage
 from smallprint.jobs.datasets.opp115 import FIRST_PARTY, Opp115
 from smallprint.jobs.runtime.progress import say
 from smallprint.jobs.studies.figure import Figure
@@ -84,7 +84,7 @@ class SpanStudies:
         yield Figure("mean", "C3PA F1", np.mean(scores))
         yield Figure("mean", "C3PA accuracy", np.mean(accuracies))
 
-    def _mask(self, holds: Callable[[Span], bool]) -> np.ndarray:
+    def _mask(self, holds: Callable[[MarkedPassage], bool]) -> np.ndarray:
         return np.array([holds(span) for span in self._spans])
 
     @cached_property

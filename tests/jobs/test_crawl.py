@@ -17,7 +17,7 @@ import pytest
 import smallprint
 from smallprint.conf.crawling import WAYBACK_INDEX, Crawling
 from smallprint.jobs.crawl import fetcher, job, pace
-from smallprint.jobs.crawl.fetcher import Fetcher, Response, Unfetched
+from smallprint.jobs.crawl.fetcher import Fetcher, FetchFailure, Response
 from smallprint.jobs.crawl.pace import Pacer
 from smallprint.udfs.crawl.addresses import is_public, starting_urls
 from smallprint.udfs.crawl.links import links_of
@@ -288,7 +288,7 @@ def test_a_sandbox_that_cannot_start_is_told_with_its_cure(tmp_path, monkeypatch
     program.write_text("#!/bin/sh\necho 'FATAL:zygote_host_impl_linux.cc No usable sandbox!' >&2\nsleep 0.2\nexit 1\n")
     program.chmod(0o755)
     monkeypatch.setattr(browser, "system_chromium", lambda: str(program))
-    with pytest.raises(Unfetched, match="apparmor_restrict_unprivileged_userns=0"):
+    with pytest.raises(FetchFailure, match="apparmor_restrict_unprivileged_userns=0"):
         browser.render(Response("http://shop.example/", 200, {}, b"", None), Fetcher(Crawling(), Pacer()))
 
 
@@ -311,7 +311,7 @@ def test_the_guard_checks_each_redirect_before_any_connection(monkeypatch):
         return Response(url, 404 if "robots" in url else 302, {"location": "http://inside.example/"}, b"", None)
 
     monkeypatch.setattr(Fetcher, "_request", answer)
-    with pytest.raises(Unfetched, match="--allow-private"):
+    with pytest.raises(FetchFailure, match="--allow-private"):
         Fetcher(Crawling(delay=0), Pacer()).get("http://shop.example/")
     assert set(asked) == {"93.184.216.34"}
 

@@ -24,28 +24,31 @@ class Audience(NamedTuple):
 
 
 def audience_of(text: str, url: str | None = None) -> Audience:
-    """`text` is in lower case. Naming US law outweighs most else, since a global policy names other laws too."""
+    """Return the region that a lower-case text is for.
+
+    Naming US law outweighs most else, since a global policy names other laws too.
+    """
     known = load_audience_cues()
-    american = _first_places(text, known.us_laws)
+    american = _first_spans(text, known.us_laws)
     if len(american) > 1:
-        return _shown("us", text, american)
+        return _with_evidence("us", text, american)
     for cue in known.cues.values():
-        if cue.decides and _places(text, cue):
-            return _shown("non_us", text, _places(text, cue))
+        if cue.decides and _cue_spans(text, cue):
+            return _with_evidence("non_us", text, _cue_spans(text, cue))
     if american:
-        return _shown("us", text, american)
+        return _with_evidence("us", text, american)
     if "united states" not in text:
         if url and _LOCALE.search(url.lower()):
             return Audience("non_us", url)
-        foreign = _first_places(text, known.other_laws)
+        foreign = _first_spans(text, known.other_laws)
         if len(foreign) > 1:
-            return _shown("non_us", text, foreign)
+            return _with_evidence("non_us", text, foreign)
     weights = common_arrays(AUDIENCE)
     weighed = {name: float(weights[name]) * value for name, value in cue_values(text).items()}
     if weights["bias"] + sum(weighed.values()) <= 0:
         return Audience("unknown")
     strongest = max(weighed, key=weighed.__getitem__)
-    return _shown("non_us", text, _places(text, known.cues[strongest]))
+    return _with_evidence("non_us", text, _cue_spans(text, known.cues[strongest]))
 
 
 def cue_values(text: str) -> dict[str, float]:
@@ -53,7 +56,7 @@ def cue_values(text: str) -> dict[str, float]:
     scale = max(_USUAL_LENGTH / (len(text) + 1), 1)
     return {
         name: math.log1p(
-            len(_places(text, cue)) if cue.pattern else scale * sum(map(text.count, _present(text, cue.phrases)))
+            len(_cue_spans(text, cue)) if cue.pattern else scale * sum(map(text.count, _present(text, cue.phrases)))
         )
         for name, cue in load_audience_cues().cues.items()
         if not cue.decides
@@ -61,20 +64,20 @@ def cue_values(text: str) -> dict[str, float]:
 
 
 def laws_named(text: str) -> list[str]:
-    """Whose law the text speaks of: any of `us`, `europe` and `other`. One European term may be by chance."""
+    """Return whose law the text names: any of `us`, `europe` and `other`. Europe's takes two terms."""
     known = load_audience_cues()
     least = {"us": (known.us_laws, 1), "europe": (known.european_laws, 2), "other": (known.other_laws, 1)}
-    return [area for area, (phrases, count) in least.items() if len(_first_places(text, phrases)) >= count]
+    return [area for area, (phrases, count) in least.items() if len(_first_spans(text, phrases)) >= count]
 
 
-def _places(text: str, cue: Cue) -> list[Span]:
+def _cue_spans(text: str, cue: Cue) -> list[Span]:
     if cue.pattern:
         opening = text[:_OPENING]
         return [found.span() for found in re.finditer(cue.pattern, opening)] if may_match(cue.pattern, opening) else []
-    return _first_places(text, cue.phrases)
+    return _first_spans(text, cue.phrases)
 
 
-def _first_places(text: str, phrases: Iterable[str]) -> list[Span]:
+def _first_spans(text: str, phrases: Iterable[str]) -> list[Span]:
     starts = ((text.find(phrase), len(phrase)) for phrase in _present(text, phrases))
     return [(start, start + length) for start, length in starts]
 
@@ -95,7 +98,8 @@ def _all_phrases() -> Phrases:
     return Phrases([*known.us_laws, *known.european_laws, *known.other_laws, *of_cues])
 
 
-def _shown(region: str, text: str, places: list[Span]) -> Audience:
+def _with_evidence(region: str, text: str, places: list[Span]) -> Audience:
+    """Return the region, with the words around the first of `places` as its evidence."""
     start, end = min(places)
     before = text[max(start - 80, 0) : start].split(" ")[-9:]
     after = text[end : end + 80].split(" ")[:9]

@@ -18,11 +18,11 @@ _YEARS = range(1990, 2100)
 
 
 class AmbiguousDate(Refusal):
-    pass
+    """The refusal of a date that may be month or day first."""
 
 
 def capture_date(value: object, order: str | None) -> date | None:
-    """`order` is `mdy` or `dmy`. A time of day is dropped, so the date is the one written."""
+    """Parse a cell as the day written, or None if it is blank. `order` is `mdy` or `dmy`."""
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value
     text = _tidy(value)
@@ -37,7 +37,7 @@ def capture_date(value: object, order: str | None) -> date | None:
 
 
 def date_order(values: Iterable[object]) -> str | None:
-    """The order that a column's other dates show, if they show exactly one."""
+    """Return `mdy` or `dmy` if a column's dates show exactly one of these orders."""
     pairs = [(int(match[1]), int(match[2])) for value in values if (match := _NUMERIC.fullmatch(_tidy(value)))]
     orders = {"dmy" if first > 12 else "mdy" for first, second in pairs if (first > 12) != (second > 12)}
     return orders.pop() if len(orders) == 1 else None

@@ -46,7 +46,7 @@ _BLANK_TEMPLATE = "what data breach procedures we have in place"
 
 
 def no_body(segments: list[Segment], page: Page) -> Refusal | None:
-    """For a shell that a script was to fill, and for a banner that only announces a policy."""
+    """Refuse a shell that a script was to fill, and a banner that only announces a policy."""
     if not page.has_placeholder and _has_more_prose(segments, _LONGEST_BANNER):
         return None
     lines = _lines(segments)
@@ -61,7 +61,7 @@ def no_body(segments: list[Segment], page: Page) -> Refusal | None:
 
 
 def missing_part(segments: list[Segment], page: Page) -> str | None:
-    """What is missing from a text that holds some of its policy, and the cure."""
+    """Say what is missing from a text that holds only some of its policy, and how to get it."""
     if not page.has_placeholder and _has_more_prose(segments, _LONGEST_OUTLINE):
         return None
     lines = _lines(segments)
@@ -83,7 +83,7 @@ def empty_sections(titles: list[str]) -> str:
 
 
 def _has_more_prose(segments: list[Segment], most: int) -> bool:
-    """Most texts do, and this stops as soon as that is plain."""
+    """Return whether the long segments hold more than `most` characters. It stops counting once they do."""
     lengths = (len(text) for text, _, kind, _ in segments if len(text) > 100 and kind != "dialog")
     return any(total > most for total in accumulate(lengths))
 
@@ -97,7 +97,7 @@ def _sentences(lines: list[str]) -> list[str]:
 
 
 def _practices(lines: list[str]) -> list[str]:
-    """The lines that say what is done, with anything. In doubt a line does."""
+    """Return the lines that state a practice, such as collecting or sharing. In doubt a line counts."""
     said = (line for line in lines if line[-1] in ".:;!" or line.count(" ") > 7)
     return [line for line in said if _PRACTICE.search(_SUBJECT.sub("", line)) and not _OF_A_BANNER.search(line)]
 

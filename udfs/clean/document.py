@@ -17,6 +17,8 @@ MOST_SEGMENTS = 50_000
 
 @dataclass
 class Cleaned:
+    """One document after cleaning: its status, its segments and what was learnt of it on the way."""
+
     status: str
     reason: str | None = None
     format: str | None = None
@@ -34,6 +36,7 @@ class Cleaned:
 
 
 def clean_record(record: Record, reading: Reading) -> Cleaned:
+    """Clean one record. Any failure becomes its status and reason."""
     try:
         return _clean(record, reading)
     except Exception as error:

@@ -18,7 +18,7 @@ _PADDING = bytes(4)
 
 
 def decode(content: bytes, declared: str | None = None) -> str:
-    """The text, with `\\n` line ends. `declared` is a charset from an HTTP header."""
+    """Return the text, with `\\n` line ends. `declared` is a charset from an HTTP header."""
     if content.startswith(_PADDING):
         content = content.lstrip(b"\0")
     text = content.decode(detect_encoding(content, declared), "replace")

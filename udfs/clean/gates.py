@@ -1,4 +1,4 @@
-"""Keeps from judgement what is no English privacy policy: a verdict on it would accuse a business for nothing."""
+"""Refuses texts that are no English privacy policy, since a finding on one would accuse a business for nothing."""
 
 import re
 
@@ -70,7 +70,7 @@ def not_policy(outline: Outline, page: Page) -> Refusal | None:
 
 
 def _what_it_looks_like(outline: Outline, page: Page) -> str:
-    """These patterns only word the reason. The model decides."""
+    """Word the reason for a page that the model has refused. These patterns decide nothing."""
     sentences = len(outline.sentences)
     names = sum(len(line) < 80 and bool(_POLICY_NAME.search(line)) for line in outline.lines)
     if names >= max(6, sentences / 4):

@@ -26,6 +26,6 @@ CLEANER = fingerprint(basis_of("clean"), length=8)
 
 
 def require_parsers(expected: tuple[str, ...]) -> None:
-    """On a worker, with the driver's `PARSERS`. Otherwise one run would store the output of two cleaners."""
+    """Stop a worker whose parsers differ from the driver's, so that one run stores the output of one cleaner."""
     if others := [parser for parser in expected if parser not in PARSERS]:
         raise EngineError(f"A worker's parsers differ from the driver's. On it, run: pip install {' '.join(others)}")

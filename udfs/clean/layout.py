@@ -7,14 +7,14 @@ from datetime import date
 from typing import NamedTuple
 
 from smallprint.udfs.clean.capture_dates import date_order
-from smallprint.udfs.clean.names import Name, numeric_dates, read_name
+from smallprint.udfs.clean.names import PathPart, numeric_dates, read_path_part
 
 _DATE_FOLDERS = re.compile(r"(?<![^/])((?:199\d|20\d\d))/([01]\d)/([0-3]\d)(?![^/.])")
 _Folder = tuple[str, ...]
 
 
-class Named(NamedTuple):
-    """What a path says of its file."""
+class SiteAndDay(NamedTuple):
+    """The site and capture date that a file's path gives."""
 
     site: str | None = None
     day: date | None = None
@@ -24,31 +24,39 @@ class Named(NamedTuple):
     """Whether its date may be month or day first, and so was left unread."""
 
 
-def understand(paths: Sequence[str], order: str | None = None, *, above: str = "") -> list[Named]:
-    """`above` is the folder that holds the first part of every path. It can name a site, but no date."""
+def infer_layout(paths: Sequence[str], order: str | None = None, *, above: str = "") -> list[SiteAndDay]:
+    """Infer the site and date of each path.
+
+    `above` is the folder that holds them all: it can name a site, but no date.
+    """
     order = order or date_order(numeric_dates(list(paths)))
     read = [_names(path, order) for path in paths]
-    folder = _Tree([names for names in read if any(name.is_dated for name in names)], above)
+    folder = _FolderTree([names for names in read if any(name.is_dated for name in names)], above)
     return [folder.named(names) for names in read]
 
 
-def _names(path: str, order: str | None) -> list[Name]:
+def _names(path: str, order: str | None) -> list[PathPart]:
     *folders, file = _DATE_FOLDERS.sub(r"\1-\2-\3", path).split("/")
-    return [*(read_name(name, order, is_file=False) for name in folders if name), read_name(file, order, is_file=True)]
+    return [
+        *(read_path_part(name, order, is_file=False) for name in folders if name),
+        read_path_part(file, order, is_file=True),
+    ]
 
 
-def _dated_at(names: list[Name]) -> int | None:
+def _dated_at(names: list[PathPart]) -> int | None:
     return next((at for at in reversed(range(len(names))) if names[at].is_dated), None)
 
 
-def _folder(names: list[Name]) -> _Folder:
+def _folder(names: list[PathPart]) -> _Folder:
     return tuple(name.written for name in names)
 
 
-class _Tree:
-    def __init__(self, dated: list[list[Name]], above: str) -> None:
-        self._above = [read_name(name, None, is_file=False) for name in above.split("/")[-2:]]
-        self._children: dict[_Folder, set[Name]] = defaultdict(set)
+class _FolderTree:
+    """The folders that hold dated paths, indexed so that a name can be compared with its siblings."""
+
+    def __init__(self, dated: list[list[PathPart]], above: str) -> None:
+        self._above = [read_path_part(name, None, is_file=False) for name in above.split("/")[-2:]]
+        self._children: dict[_Folder, set[PathPart]] = defaultdict(set)
         self._parents: dict[str, set[_Folder]] = defaultdict(set)
         """The folders in which a label stands, in a dated name or in a folder's."""
         self._labels: dict[_Folder, set[str]] = defaultdict(set)
@@ -60,12 +68,12 @@ class _Tree:
                 self._children[_folder(names[:depth])].add(name)
                 self._parents[name.label.lower()].add(_folder(names[:depth]))
         self._dated_labels = set().union(*self._labels.values()) - {""}
-        self._owners: dict[_Folder, tuple[Name, int] | None] = {}
+        self._owners: dict[_Folder, tuple[PathPart, int] | None] = {}
 
-    def named(self, names: list[Name]) -> Named:
+    def named(self, names: list[PathPart]) -> SiteAndDay:
         at = _dated_at(names)
         if at is None:
-            return Named()
+            return SiteAndDay()
         before, dated, after = names[:at], names[at], names[at + 1 :]
         owner, climbed = self._owner(before) or (None, 0)
         site, pattern = None, "{date}"
@@ -78,16 +86,16 @@ class _Tree:
         elif owner and (not after or owner.is_domain or len(self._children[_folder(names[:-1])]) == 1):
             site = owner.written if not owner.is_dated else owner.label
             pattern = "{site}/" + "*/" * climbed + "{date}" + "/*" * len(after)
-        return Named(site, dated.day, pattern, dated.is_ambiguous)
+        return SiteAndDay(site, dated.day, pattern, dated.is_ambiguous)
 
-    def _owner(self, before: list[Name]) -> tuple[Name, int] | None:
+    def _owner(self, before: list[PathPart]) -> tuple[PathPart, int] | None:
         """The folder that names the site, and how many others lie between it and the date."""
         key = _folder(before)
         if key not in self._owners:
             self._owners[key] = self._find_owner(before)
         return self._owners[key]
 
-    def _find_owner(self, before: list[Name]) -> tuple[Name, int] | None:
+    def _find_owner(self, before: list[PathPart]) -> tuple[PathPart, int] | None:
         for at in reversed(range(len(before))):
             if before[at].is_domain or not self._is_a_subfolder(before, at):
                 return before[at], len(before) - 1 - at
@@ -99,7 +107,7 @@ class _Tree:
             return before[-1], 0
         return (above[0], 0) if above else None
 
-    def _is_a_subfolder(self, before: list[Name], at: int) -> bool:
+    def _is_a_subfolder(self, before: list[PathPart], at: int) -> bool:
         """Whether it is a part of its site's folder, like `privacy` in `{site}/privacy/{date}`."""
         name, siblings = before[at], self._children[_folder(before[:at])]
         if at and before[at - 1].is_domain and not any(each.is_domain for each in siblings) and len(siblings) <= 4:
@@ -111,13 +119,13 @@ class _Tree:
         homes = self._parents[name.label.lower()]
         return bool(at and before[at - 1].label) and len(homes) > len(siblings)
 
-    def _owns_all(self, owner: Name | None, before: list[Name]) -> bool:
+    def _owns_all(self, owner: PathPart | None, before: list[PathPart]) -> bool:
         """For `{site}/{date}/page`: whether the names after the date are only its pages."""
         if not owner or not owner.label:
             return False
         return owner.is_domain or (len(before) > 1 and len(self._children[_folder(before[:-1])]) > 1)
 
-    def _is_site(self, dated: Name, before: list[Name], owner: Name | None) -> bool:
+    def _is_site(self, dated: PathPart, before: list[PathPart], owner: PathPart | None) -> bool:
         """Whether the words beside a date name a business. In doubt they do: merging two would invent changes."""
         label = dated.label.lower()
         if not label or not owner or not owner.label:
@@ -132,7 +140,8 @@ class _Tree:
         return not (is_a_note or (recurs and before[-1].label))
 
 
-def _around_date(dated: Name) -> str:
+def _around_date(dated: PathPart) -> str:
+    """Return the pattern of a name that holds both site and date, such as `{site}_{date}`."""
     start = dated.written.find(dated.label)
     if start > 0 and re.search(r"\d{4}", dated.written[:start]):
         return f"{{date}}{dated.written[start - 1]}{{site}}"

@@ -6,8 +6,8 @@ from datetime import date
 
 from smallprint.conf.errors import InputError
 from smallprint.udfs.clean.capture_dates import date_order
-from smallprint.udfs.clean.layout import Named
-from smallprint.udfs.clean.names import numeric_dates, read_name, without_extensions
+from smallprint.udfs.clean.layout import SiteAndDay
+from smallprint.udfs.clean.names import numeric_dates, read_path_part, without_extensions
 
 _MONTH = r"(?:\d\d?|[A-Za-z]{3,9})"
 _TIME = r"[-_T ]?\d\d[-_:.]?\d\d(?:[-_:.]?\d\d)?Z?"
@@ -28,7 +28,7 @@ _FIELD = re.compile(r"(\{[^{}]*\}|\*\*/?|\*)")
 
 
 def compile_layout(pattern: str) -> re.Pattern[str]:
-    """It matches the end of a path."""
+    """Turn a layout into a regular expression that matches the end of a path."""
     parts = _FIELD.split(pattern.replace("\\", "/").removeprefix("./"))
     fields = [part for part in parts[1::2] if part[0] == "{"]
     is_known = set(fields) <= set(_FIELDS) and not set("{}") & set("".join(parts[::2]))
@@ -40,19 +40,20 @@ def compile_layout(pattern: str) -> re.Pattern[str]:
     return re.compile("(?:^|/)" + "".join(_FIELDS.get(part) or re.escape(part) for part in parts) + "$")
 
 
-def by_pattern(paths: Sequence[str], pattern: str, order: str | None) -> list[Named]:
+def by_pattern(paths: Sequence[str], pattern: str, order: str | None) -> list[SiteAndDay]:
+    """Read the site and date of each path by the user's layout."""
     layout = compile_layout(pattern)
     order = order or date_order(numeric_dates(list(paths)))
     found = (layout.search(without_extensions(path)) or layout.search(path) for path in paths)
-    return [_named(match.groupdict(), pattern, order) if match else Named() for match in found]
+    return [_named(match.groupdict(), pattern, order) if match else SiteAndDay() for match in found]
 
 
-def _named(fields: dict[str, str], pattern: str, order: str | None) -> Named:
+def _named(fields: dict[str, str], pattern: str, order: str | None) -> SiteAndDay:
     if "year" in fields:
         try:
             day = date(int(fields["year"]), int(fields.get("month", 1)), int(fields.get("day", 1)))
         except ValueError:
-            return Named()
-        return Named(fields.get("site"), day, pattern)
-    name = read_name(fields.get("date", ""), order, is_file=False)
-    return Named(fields.get("site"), name.day, pattern, name.is_ambiguous)
+            return SiteAndDay()
+        return SiteAndDay(fields.get("site"), day, pattern)
+    name = read_path_part(fields.get("date", ""), order, is_file=False)
+    return SiteAndDay(fields.get("site"), name.day, pattern, name.is_ambiguous)

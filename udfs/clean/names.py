@@ -38,7 +38,9 @@ _OF_THE_DOCUMENT = re.compile(
 )
 
 
-class Name(NamedTuple):
+class PathPart(NamedTuple):
+    """One folder or file name of a path, split into its date and the rest."""
+
     written: str
     day: date | None
     label: str
@@ -57,21 +59,22 @@ def without_extensions(name: str) -> str:
 
 
 @lru_cache(maxsize=65536)
-def read_name(written: str, order: str | None, *, is_file: bool) -> Name:
-    """`order` is `mdy` or `dmy`, for a date such as 01-02-2024."""
+def read_path_part(written: str, order: str | None, *, is_file: bool) -> PathPart:
+    """Split a folder or file name. `order` is `mdy` or `dmy`, for a date such as 01-02-2024."""
     stem = without_extensions(written) if is_file else written
     day, start, end, is_ambiguous = _date_in(stem, order)
     rest = f"{stem[:start].rstrip('-_. ')} {stem[end:].lstrip('-_. ')}".strip()
     domain = next(filter(is_domain, _DOMAIN.findall(rest)), None)
-    return Name(written, day, domain or _without_common_words(rest), bool(domain), is_ambiguous)
+    return PathPart(written, day, domain or _without_common_words(rest), bool(domain), is_ambiguous)
 
 
 def numeric_dates(paths: list[str]) -> list[str]:
-    """Those with the year last, which may show whether a folder writes the day or the month first."""
+    """Return the paths' dates that end in the year, which may show whether the day or the month comes first."""
     return ["/".join(found) for path in paths for found in _YEAR_LAST.findall(_YEAR_FIRST.sub("", path))]
 
 
 def _date_in(stem: str, order: str | None) -> tuple[date | None, int, int, bool]:
+    """Return a name's date, its start and end, and whether it may be month or day first."""
     for match in _YEAR_FIRST.finditer(stem):
         if day := _day(*(int(part) for part in match.groups() if part)):
             return day, *match.span(), False

@@ -20,25 +20,25 @@ def word_buckets(lines: HashedLines) -> Indices:
 
 
 def line_scales(lines: HashedLines) -> Floats:
-    """What each word of a line counts for."""
+    """Return the weight of one word of each line, which falls with the line's length. Shape (lines,)."""
     return (1 / np.sqrt(np.maximum(np.diff(lines.bounds), 4))).astype(np.float32)
 
 
 def page_words(buckets: Indices) -> tuple[Indices, Floats]:
-    """Columns and values: the page's distinct words, and then those that it opens with."""
+    """Return the page's sparse features as columns and values: its distinct words, then its opening words."""
     every, opening = _distinct(buckets), _distinct(buckets[:_OPENING_WORDS])
     values = [np.full(len(part), 1 / np.sqrt(len(part) + 1), np.float32) for part in (every, opening)]
     return np.concatenate([every, opening + BUCKETS]), np.concatenate(values)
 
 
 def _distinct(buckets: Indices) -> Indices:
-    """Several times faster than `np.unique`."""
+    """Return the distinct buckets in order, several times faster than `np.unique`."""
     ordered = np.sort(buckets.astype(np.int32))
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]], dtype=np.int64)
 
 
 def page_shape(lines: HashedLines, buckets: Indices, word_weights: Floats, bias: float) -> Floats:
-    """How much of the page reads as a policy, in all and in its best stretches."""
+    """Return nine features of how much of the page reads as a policy, in all and in its best stretches."""
     sums = np.diff(np.append(0, np.cumsum(word_weights[buckets]))[lines.bounds])
     probabilities = sigmoid(np.clip(sums * line_scales(lines) + bias, -20, 20))
     lengths = np.diff(lines.bounds)
@@ -50,6 +50,8 @@ def page_shape(lines: HashedLines, buckets: Indices, word_weights: Floats, bias:
 
 @dataclass
 class Gate:
+    """The weights of the line model and the page model."""
+
     word_weights: Floats
     line_bias: float
     page_weights: Floats

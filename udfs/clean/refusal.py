@@ -2,13 +2,13 @@
 
 
 class Refusal(Exception):
-    """Becomes the `status` and `reason` of a document. It never stops a run."""
+    """Why a record cannot be used. It becomes the document's `status` and `reason`, and never stops a run."""
 
-    def __init__(self, status: str, reason: str, *, passing: bool = False) -> None:
+    def __init__(self, status: str, reason: str, *, is_transient: bool = False) -> None:
         super().__init__(status, reason)
         self.status = status
         self.reason = reason
-        self.passing = passing
+        self.is_transient = is_transient
         """Whether the fault may lie with the disk or network, so that a rerun should try again."""
 
     @classmethod
@@ -18,6 +18,6 @@ class Refusal(Exception):
         if isinstance(error, MemoryError):
             return cls("too_large", "needs more memory than the limit allows (limits.memory_mb)")
         if isinstance(error, OSError) and error.strerror:
-            return cls("unreadable", error.strerror, passing=True)
-        passing = type(error) in (PermissionError, TimeoutError) or "botocore" in type(error).__module__
-        return cls("unreadable", f"{type(error).__name__}: {error}"[:300], passing=passing)
+            return cls("unreadable", error.strerror, is_transient=True)
+        is_transient = type(error) in (PermissionError, TimeoutError) or "botocore" in type(error).__module__
+        return cls("unreadable", f"{type(error).__name__}: {error}"[:300], is_transient=is_transient)

@@ -26,7 +26,7 @@ def _suffixes() -> Any:
 
 
 def site_of(url: str | None) -> str | None:
-    """The registrable domain, unless it is a policy host's."""
+    """Return a URL's registrable domain, or None if that publishes other businesses' policies."""
     if not url:
         return None
     if archived := _WAYBACK.match(url):
@@ -46,20 +46,22 @@ def registrable_domain(host: str) -> str:
 
 
 def file_stem(site: str) -> str:
-    """Safe in any path or URL. Two sites may share one."""
+    """Return a site's name in a form that is safe in any path or URL. Two sites may share one."""
     return re.sub("[^a-z0-9]+", "-", site.lower())[-60:].strip("-")
 
 
 def site_key(name: str) -> str:
-    """Names that differ only in case, scheme or `www.` are one site."""
+    """Return the key by which sites are compared, which ignores case, scheme and `www.`."""
     return re.sub(r"^(?:https?://)?(?:www\.)?", "", " ".join(normalize("NFC", name).lower().split())).rstrip("/")
 
 
 def known_as(site: str | None, aliases: Mapping[str, str]) -> str | None:
+    """Return the name that the user's aliases give a site, or else its own."""
     return site and aliases.get(site_key(site), site)
 
 
 def archived_on(url: str | None) -> date | None:
+    """Return the capture date in a Wayback Machine address."""
     return _day(archived[1]) if (archived := _WAYBACK.match(url or "")) else None
 
 

@@ -21,7 +21,7 @@ def is_public(address: str) -> bool:
 
 
 def web_url(text: str) -> str | None:
-    """In ASCII and without its fragment. None for anything but a plain http or https address."""
+    """Return an http or https address in ASCII and without its fragment, and None for anything else."""
     try:
         parts = urlsplit(text.strip())
         host, port = (parts.hostname or "").rstrip(".").encode("idna").decode(), parts.port
@@ -37,7 +37,7 @@ def web_url(text: str) -> str | None:
 
 
 def starting_urls(given: str) -> list[str]:
-    """What to try for an entry of the list, in order. Empty if it is no domain or URL."""
+    """Return the URLs to try for an entry of the site list, in order. Empty if it is no domain or URL."""
     if "://" in given:
         return [url] if (url := web_url(given)) else []
     secure = web_url(f"https://{given}")

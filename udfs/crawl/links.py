@@ -44,14 +44,14 @@ class Link(NamedTuple):
     @property
     def kind(self) -> str | None:
         """`policy`, `notice`, or `hub` for a page that may list them."""
-        path = plain(unquote(urlsplit(self.url).path))
+        path = plain_words(unquote(urlsplit(self.url).path))
         # "Your Privacy Choices" often leads to the policy itself.
         if _NO_POLICY.search(path) or (
             _NO_POLICY.search(self.text) and not re.search("privacy (?:policy|notice)", path)
         ):
             return None
         is_bare = self.text in ("here", "click here", "this link", "this page")
-        for words in (self.text, path, *([plain(self.before)] if is_bare else [])):
+        for words in (self.text, path, *([plain_words(self.before)] if is_bare else [])):
             if _STATE.search(words) and _STATE_PAPER.search(words):
                 return "notice"
         if _POLICY.search(self.text) or _POLICY.search(path):
@@ -66,15 +66,18 @@ class Link(NamedTuple):
 
     @property
     def order(self) -> tuple[int, bool, int]:
+        """The sort key: policies before notices, plainly worded links first, then short addresses."""
         return ("policy", "notice", "hub").index(self.kind or "hub"), not _GENERIC.fullmatch(self.text), len(self.url)
 
 
-def plain(text: str) -> str:
+def plain_words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.lower()))
 
 
 def is_opt_out_page(title: str) -> bool:
-    return bool(_NO_POLICY.search(plain(title))) and not re.search("privacy (?:policy|notice|statement)", title.lower())
+    return bool(_NO_POLICY.search(plain_words(title))) and not re.search(
+        "privacy (?:policy|notice|statement)", title.lower()
+    )
 
 
 class _Anchors(HTMLParser):
@@ -109,7 +112,7 @@ class _Anchors(HTMLParser):
 
 
 def links_of(html: str, url: str) -> Iterator[Link]:
-    """Only those of some kind."""
+    """Yield a page's links that may lead to a policy, a notice or a list of them."""
     anchors = _Anchors()
     anchors.feed(html)
     for href, (label, *parts), before in anchors.found:
@@ -120,7 +123,9 @@ def links_of(html: str, url: str) -> Iterator[Link]:
         if (
             target
             and (
-                link := Link(target, plain(" ".join(parts)) or plain(label), before.lower().replace("’", "'").strip())
+                link := Link(
+                    target, plain_words(" ".join(parts)) or plain_words(label), before.lower().replace("’", "'").strip()
+                )
             ).kind
         ):
             yield link

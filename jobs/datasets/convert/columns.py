@@ -14,5 +14,5 @@ def paragraphs(path: Path) -> list[list[str]]:
 
 
 def sentences(path: Path) -> list[list[list[str]]]:
-    """The columns of each word. A word may be a space of another kind, so only plain ones part them."""
+    """Return each sentence's words as lists of columns. Only plain spaces part them: a word may be another space."""
     return [[re.split(" +", line) for line in lines] for lines in paragraphs(path)]

@@ -28,7 +28,7 @@ Answers = dict[str, set[str]]
 
 
 def convert_gkc(published: Path, out: Path, data: Path) -> None:
-    """The published splits share sentences, so they are joined, and cut again as labels/gkc-split.csv says."""
+    """Join the published splits, which share sentences, and cut them again as labels/gkc-split.csv says."""
     answers: dict[str, Answers] = defaultdict(lambda: defaultdict(set))
     for prompt, completion in _exchanges(published):
         parameter, _, answer = completion.strip().removesuffix(_END_OF_ANSWER).partition(": ")
@@ -53,7 +53,7 @@ def _exchanges(published: Path) -> Iterator[tuple[str, str]]:
 
 
 def _phrases(answer: str) -> list[str] | None:
-    """An answer is N/A, or a list as Python prints it."""
+    """Parse an answer, which is N/A or a list as Python prints it."""
     try:
         return [] if answer == "N/A" else list(ast.literal_eval(answer))
     except (SyntaxError, ValueError):

@@ -15,7 +15,7 @@ def convert_opp115(published: Path, out: Path, data: Path) -> None:
 
 
 def convert_published_split(published: Path, out: Path, data: Path) -> None:
-    """The authors' files have a row for each label of a paragraph."""
+    """Write a row for each paragraph, from the authors' files with a row for each of its labels."""
     source, target = published / "datasets" / "Majority", out / "opp115" / "splits" / "mousavi2020" / "Majority"
     target.mkdir(parents=True)
     for split, name in (("train", "train"), ("dev", "validation"), ("test", "test")):
@@ -31,7 +31,7 @@ def convert_published_split(published: Path, out: Path, data: Path) -> None:
 
 
 def convert_policy_split(published: Path, out: Path, data: Path) -> None:
-    """PolicyQA names a policy by its site, and OPP-115 puts a number before that."""
+    """Write PolicyQA's split. It names a policy by its site, and OPP-115 puts a number before that."""
     splits = {
         policy["title"].removeprefix("www."): split
         for split in ("dev", "test")

@@ -43,7 +43,7 @@ def make_ordinary(out: Path, data: Path, labels: Path = LABELS / "ordinary.jsonl
 
 
 def bare_text(page: Path, charset: str) -> str:
-    """What the offsets count. It must never change, so it owes nothing to the cleaner."""
+    """Return the text that the labels' offsets count. It must never change, so it does not use the cleaner."""
     text = page.read_bytes().decode(charset, "replace")
     if page.suffix != ".md":
         text = re.sub(r"<[a-zA-Z/!][^<>]*>", "", text)

@@ -29,7 +29,7 @@ def convert_propbank(published: Path, out: Path, data: Path) -> None:
 
 
 def _joined(roles: Path, words: Path) -> Iterator[dict[str, Any]]:
-    """Without the few sentences that the two cut into a different number of words."""
+    """Yield a document's sentences with their roles, less the few whose words the two sources count differently."""
     by_number = {int(rows[0][_SENTENCE]): rows for rows in sentences(roles)}
     for number, lines in enumerate(paragraphs(words)):
         # A line whose number is no integer is a contraction or an elided word.
@@ -47,7 +47,7 @@ def _joined(roles: Path, words: Path) -> Iterator[dict[str, Any]]:
 
 
 def _tags(brackets: Sequence[str]) -> list[str]:
-    """From `(ARG0*`, `*` and `*)` to BIO."""
+    """Convert brackets such as `(ARG0*`, `*` and `*)` to BIO tags."""
     tags, role = [], ""
     for cell in brackets:
         if cell.startswith("("):

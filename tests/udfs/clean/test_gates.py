@@ -1,6 +1,6 @@
 import pytest
 
-from smallprint.udfs.clean.layout import understand
+from smallprint.udfs.clean.layout import infer_layout
 from smallprint.udfs.clean.sites import site_of
 from tests.policies import BODY, DELETE, TEXT, cleaned
 
@@ -67,5 +67,5 @@ def test_site_of(url, site):
 
 
 def test_layout_needs_a_real_date():
-    assert [str(part) for part in understand(["Shop/2024-02-13.html.gz"])[0][:2]] == ["Shop", "2024-02-13"]
-    assert understand(["Shop/2024-13-13.html"])[0][:2] == (None, None)
+    assert [str(part) for part in infer_layout(["Shop/2024-02-13.html.gz"])[0][:2]] == ["Shop", "2024-02-13"]
+    assert infer_layout(["Shop/2024-13-13.html"])[0][:2] == (None, None)

@@ -5,10 +5,10 @@ import pytest
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.settings import Reading
-from smallprint.jobs.clean.documents import captures, records_of
+from smallprint.jobs.clean.documents import identify_records, records_of
 from smallprint.jobs.clean.layout import warn_of_mixed_sites, with_layout
 from smallprint.lake.sources import find_sources
-from smallprint.udfs.clean.layout import understand
+from smallprint.udfs.clean.layout import infer_layout
 from smallprint.udfs.clean.layout_pattern import by_pattern
 from tests.policies import TEXT
 from tests.udfs.clean.test_records import as_tar, as_zip
@@ -49,22 +49,22 @@ LAYOUTS = [
 def test_layouts_are_worked_out(layout, sites):
     expected = [(site, day) for site in sites for day in DAYS]
     paths = ["study/" + layout.format(site=site, day=day) for site, day in expected]
-    assert [named[:2] for named in understand(paths, above="/home/me")] == expected
+    assert [named[:2] for named in infer_layout(paths, above="/home/me")] == expected
 
 
 def test_one_capture_each_is_not_one_site():
-    found = understand(["study/2023-06-01_fernhollow.txt", "study/2024-06-01_mossgate.txt"])
+    found = infer_layout(["study/2023-06-01_fernhollow.txt", "study/2024-06-01_mossgate.txt"])
     assert [named.site for named in found] == ["fernhollow", "mossgate"]
 
 
 def test_numbered_pages_of_a_crawl_get_no_site():
-    found = understand([f"study/{day}/{number}.html" for day in DAYS for number in range(3)])
+    found = infer_layout([f"study/{day}/{number}.html" for day in DAYS for number in range(3)])
     assert {named[:2] for named in found} == {(None, day) for day in DAYS}
 
 
 def test_an_ambiguous_date_is_not_guessed():
-    assert understand(["Shop/01-02-2024.txt"])[0][:2] == ("Shop", None)
-    assert understand(["Shop/01-02-2024.txt"], "dmy")[0].day == date(2024, 2, 1)
+    assert infer_layout(["Shop/01-02-2024.txt"])[0][:2] == ("Shop", None)
+    assert infer_layout(["Shop/01-02-2024.txt"], "dmy")[0].day == date(2024, 2, 1)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_a_wrong_pattern_is_explained(pattern):
 def found_in(*inputs, **options):
     reading = Reading(**options)
     sources = with_layout(find_sources(inputs), reading)
-    return [each for source in sources for each in captures(source, records_of(source, reading), reading)]
+    return [each for source in sources for each in identify_records(source, records_of(source, reading), reading)]
 
 
 FILES = {f"{site}/privacy/{day}.txt": TEXT.encode() for site, day in zip(("Fern", "Moss"), DAYS, strict=True)}

@@ -1,4 +1,4 @@
-"""Menus, footers and cookie dialogs. In doubt text stays, since a loss can become a false "missing"."""
+"""Drops a page's furniture: menus, footers and cookie dialogs. In doubt text stays, lest a loss become a false gap."""
 
 import re
 from dataclasses import dataclass, field
@@ -62,19 +62,19 @@ _LABEL_LENGTH = 40
 
 
 @dataclass(slots=True)
-class Region:
+class PageRegion:
     """An element that may be furniture, with the blocks in it that no region inside it holds."""
 
     kind: str
     in_content: bool
-    outer: "Region | None"
+    outer: "PageRegion | None"
     blocks: list[Block] = field(default_factory=list)
     prose: int = 0
     """Characters of prose, those of inner regions included."""
     asks_consent: bool = False
     names_cookies: bool = False
     grants_rights: bool = False
-    furniture: "Region | None" = None
+    furniture: "PageRegion | None" = None
     """The outermost region around this one, or itself, that proved to be furniture."""
 
     def add(self, block: Block) -> None:
@@ -97,6 +97,7 @@ class Region:
 
 
 def region_kind(tag: str, attributes: dict[str, str | None]) -> str | None:
+    """Return what an element's tag, role, id or class says that it is, such as `menu` or `dialog`."""
     by_role = _ROLES.get(attributes["role"] or "") if "role" in attributes else None
     kind = by_role if by_role and tag in ("aside", "article") else _ROLES.get(tag, by_role)
     named = _kind_named(attributes["id"]) if "id" in attributes else None
@@ -107,7 +108,7 @@ def region_kind(tag: str, attributes: dict[str, str | None]) -> str | None:
 
 @lru_cache(maxsize=20_000)
 def _kind_named(names: str | None) -> str | None:
-    """Single names recur far more than lists of them, so both are remembered."""
+    """Return the kind of region that an id or a list of classes names. Lists and single names are both cached."""
     if len(each := (names or "").split()) != 1:
         return next(filter(None, map(_kind_named, each)), None)
     return match.lastgroup if (match := _NAMES.search(each[0].lower())) else None
@@ -118,8 +119,8 @@ def is_only_labels(pieces: list[str]) -> bool:
     return max(map(len, pieces)) < _LABEL_LENGTH and not is_dated_line(" ".join(pieces))
 
 
-def without_regions(blocks: list[Block], regions: list[Region]) -> list[Block]:
-    """`regions` are in the order in which they opened."""
+def without_regions(blocks: list[Block], regions: list[PageRegion]) -> list[Block]:
+    """Drop the blocks of the regions that are furniture. `regions` are in the order in which they opened."""
     prose = sum(len(block.text) for block in blocks if block.is_prose)
     prose -= sum(region.prose for region in regions if _is_outermost_tool(region))
     dropped: set[int] = set()
@@ -148,25 +149,25 @@ def without_regions(blocks: list[Block], regions: list[Region]) -> list[Block]:
     return [marked.get(id(block), block) for block in blocks if id(block) not in dropped or id(block) in marked]
 
 
-def _is_outermost_tool(region: Region) -> bool:
+def _is_outermost_tool(region: PageRegion) -> bool:
     return region.kind == "consent_tool" and (not region.outer or region.outer.kind in BESIDE)
 
 
-def _is_beside_the_policy(region: Region, page_prose: int) -> bool:
+def _is_beside_the_policy(region: PageRegion, page_prose: int) -> bool:
     if region.kind not in BESIDE or region.prose > page_prose / 4:
         return False
     return region.kind == "sidebar" or _is_teaser(region)
 
 
-def _is_teaser(region: Region) -> bool:
-    """Whether it presents another article: that has a headline which links to it, or stands in a sidebar."""
+def _is_teaser(region: PageRegion) -> bool:
+    """Return whether a region presents another article: it stands in a sidebar, or its headline is a link."""
     if region.kind == "article" and region.outer and region.outer.kind == "sidebar":
         return True
     headlines = [block for block in region.blocks if block.linked and block.kind == "heading"]
     return region.kind in BESIDE and any("privacy" not in block.text.lower() for block in headlines)
 
 
-def _is_furniture(region: Region, page_prose: int) -> bool:
+def _is_furniture(region: PageRegion, page_prose: int) -> bool:
     if region.kind == "consent_tool":
         return True
     if region.kind == "dialog":
@@ -185,7 +186,7 @@ def _is_furniture(region: Region, page_prose: int) -> bool:
     return sum(len(block.text) for block in region.blocks if block.is_prose and _POLICY_WORDS.search(block.text)) < 1000
 
 
-def _is_stray_link(block: Block, region: Region, page_prose: int) -> bool:
+def _is_stray_link(block: Block, region: PageRegion, page_prose: int) -> bool:
     if not block.linked or block.kind == "heading" or region.kind in ("dialog", *BESIDE):
         return False
     if region.prose > page_prose / 2:

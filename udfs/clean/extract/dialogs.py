@@ -34,7 +34,7 @@ def mark_dialogs(blocks: list[Block]) -> None:
 
 
 def _mark_settings(blocks: list[Block], switch: int) -> int:
-    """From the dialog's title, through its switch, to its last words on cookies. Returns where it ends."""
+    """Mark the dialog around a switch, from its title to its last words on cookies. Return where it ends."""
     start = None
     for at in range(switch - 1, max(switch - _REACH, -1), -1):
         if _is_policy_prose(blocks[at]):

@@ -22,7 +22,7 @@ ReadChunk = Callable[[bytes, str], Page]
 
 
 def read_docx(package: zipfile.ZipFile, main_part: str, read_chunk: ReadChunk) -> Page:
-    """`read_chunk` reads a file that was merged into the document, given its bytes and its name."""
+    """Read a Word document. `read_chunk` reads a file that was merged into it, given its bytes and name."""
     body = etree.fromstring(package.read(main_part), _PARSER)
     word = f"{{{etree.QName(body).namespace}}}"
     _drop_struck_runs(body, word, _struck_styles(package, word))
@@ -80,6 +80,7 @@ def _lift_text_boxes(body: etree._Element, word: str) -> None:
 
 
 def _targets(package: zipfile.ZipFile, part: str) -> dict[str, str]:
+    """Map the id of each of a part's relationships to the file that it names."""
     folder, name = posixpath.split(part)
     listed = f"{folder}/_rels/{name}.rels"
     relations = etree.fromstring(package.read(listed), _PARSER) if listed in package.namelist() else ()

@@ -56,7 +56,7 @@ def without_trailing_links(blocks: list[Block]) -> tuple[list[Block], bool]:
 
 
 def with_more_body(blocks: list[Block], more: list[Block]) -> list[Block]:
-    """Puts `more` after the last sentence, and so before whatever is left of a footer."""
+    """Insert `more` after the last sentence, and so before whatever is left of a footer."""
     end = len(blocks)
     while more and end and not _is_body_text(blocks[end - 1]):
         end -= 1

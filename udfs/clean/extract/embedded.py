@@ -30,7 +30,7 @@ ReadFragment = Callable[[str], list[Block]]
 
 
 def embedded_blocks(tree: LexborHTMLParser, shown: list[Block], read_fragment: ReadFragment) -> list[Block]:
-    """Only what the page does not show already: most such data repeats it."""
+    """Return the policy text in a page's scripts and data attributes that the page does not show already."""
     holders = tree.css(_HOLDERS)
     if not holders:
         return []
@@ -129,7 +129,7 @@ def _as_json_escape(match: re.Match[str]) -> str:
 
 
 def _on_privacy(passages: list[tuple[str, str]], is_shell: bool) -> list[tuple[str, str]]:
-    """The policy's passages. A site's data also holds its terms, its other pages and the messages of its forms."""
+    """Keep the policy's passages. A site's data also holds its terms, other pages and the messages of forms."""
     passages = [(title, text) for title, text in passages if len(text) > 1000 or not _BLANK.search(text)]
     about = [at for at, (_, text) in enumerate(passages) if _is_on_privacy(text)]
     if not about:
@@ -147,7 +147,7 @@ def _is_on_privacy(text: str) -> bool:
 
 
 def _unseen(blocks: list[Block], seen: bytes) -> list[Block]:
-    """By the sentence, since a plain copy of the page runs its paragraphs together."""
+    """Keep the blocks whose sentences are mostly new. Paragraphs are not compared, as a plain copy merges them."""
     unseen = []
     for block in blocks:
         parts = sentences(block.text)

@@ -29,7 +29,7 @@ _SNIFFED = 20_000
 
 
 def read_page(content: bytes, *, name: str, charset: str | None, limits: Limits) -> tuple[str, Page]:
-    """The document's format and its text."""
+    """Return a document's format and its text."""
     if b"%PDF-" in content[:200]:
         from smallprint.udfs.clean.extract.pdf import read_pdf
 
@@ -105,6 +105,7 @@ def _read_docx(content: bytes, limits: Limits) -> Page:
 
 
 def word_part(package: zipfile.ZipFile) -> str | None:
+    """Return the name of a Word document's main part, or None for any other zip file."""
     return next((name for name in package.namelist() if re.fullmatch(r"word/document\d*\.xml", name)), None)
 
 

@@ -19,7 +19,7 @@ _LONGEST_SHELL = 6000
 
 
 def read_html(markup: str, frames: Mapping[str, str] | None = None) -> Page:
-    """`frames` holds the pages saved beside this one, by their address."""
+    """Read a page's text. `frames` holds the pages saved beside it, by their address."""
     tree, walker = _walk(markup, frames or {})
     scripted = tree.css_first("script") is not None
     blocks = without_outer_menus(without_regions(walker.blocks, walker.regions))
@@ -56,7 +56,7 @@ def _walk(markup: str, frames: Mapping[str, str]) -> tuple[LexborHTMLParser, Wal
 
 
 def _read_fragment(text: str) -> list[Block]:
-    """A string from a page's data, which may be HTML, Markdown or plain text."""
+    """Read a string from a page's data, which may be HTML, Markdown or plain text."""
     if "&lt;/" in text and "</" not in text:
         text = LexborHTMLParser(text).text()
     _, walker = _walk(text if "</" in text else markdown_as_html(text), {})

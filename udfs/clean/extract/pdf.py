@@ -42,7 +42,7 @@ def read_pdf(content: bytes) -> Page:
 
 
 def _is_a_picture(page: Any, lines: list[str], *, is_cover: bool) -> bool:
-    """A scan may carry a stamped line or a page number. A cover has a title and often a photograph."""
+    """Return whether a page is a scan, perhaps with a stamped line. A cover with a title and photograph is none."""
     if sum(map(len, lines)) > _LONGEST_STAMP or (is_cover and len(lines) > 1):
         return False
     images = (image.get_bounds() for image in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
@@ -52,7 +52,7 @@ def _is_a_picture(page: Any, lines: list[str], *, is_cover: bool) -> bool:
 
 
 def _is_unreadable(lines: list[str]) -> bool:
-    """Whether its font maps many of its glyphs to no letters."""
+    """Return whether a page's font maps many of its glyphs to no letters."""
     text = "".join(lines)
     return len(re.findall(f"[{UNMAPPED}]", text)) > max(20, len(text) / 10)
 

@@ -15,7 +15,9 @@ Box = tuple[float, float, float, float]
 """Left, bottom, right and top."""
 
 
-class Span(NamedTuple):
+class TextBox(NamedTuple):
+    """A word, or a run of words on one line, with its box on the page."""
+
     text: str
     left: float
     bottom: float
@@ -24,7 +26,7 @@ class Span(NamedTuple):
 
 
 def page_lines(page: Any) -> list[str]:
-    """In reading order."""
+    """Return a page's lines in reading order."""
     layer = page.get_textpage()
     text = layer.get_text_range()
     words = _words(layer, text)
@@ -37,7 +39,7 @@ def page_lines(page: Any) -> list[str]:
     return "\n".join(span.text for span in ordered).replace("\ufffe\n", "\ufffe").split("\n")
 
 
-def _words(layer: Any, text: str) -> list[Span]:
+def _words(layer: Any, text: str) -> list[TextBox]:
     words = []
     extra = 0  # PDFium counts UTF-16 units.
     for word in _WORD.finditer(text):
@@ -46,12 +48,12 @@ def _words(layer: Any, text: str) -> list[Span]:
         first, last = (raw.FPDFText_GetCharIndexFromTextIndex(layer, at) for at in (start, word.end() + extra - 1))
         if min(first, last) >= 0:
             left, bottom, _, top = layer.get_charbox(first, loose=True)
-            words.append(Span(word[0], left, bottom, layer.get_charbox(last, loose=True)[2], top))
+            words.append(TextBox(word[0], left, bottom, layer.get_charbox(last, loose=True)[2], top))
     return words
 
 
 def _strokes(page: Any) -> list[Box]:
-    """Thin level lines, drawn or added by a reviewer."""
+    """Return the thin level lines of a page, drawn or added by a reviewer."""
     drawn = (path.get_bounds() for path in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1))
     strokes = [box for box in drawn if box[3] - box[1] <= _THICKEST_STROKE < box[2] - box[0]]
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
@@ -65,7 +67,7 @@ def _strokes(page: Any) -> list[Box]:
     return strokes[:2000]
 
 
-def _is_struck(word: Span, strokes: list[Box]) -> bool:
+def _is_struck(word: TextBox, strokes: list[Box]) -> bool:
     height, middle = word.top - word.bottom, (word.left + word.right) / 2
     return any(
         left <= middle <= right and 0.33 * height < (bottom + top) / 2 - word.bottom < 0.65 * height
@@ -73,9 +75,9 @@ def _is_struck(word: Span, strokes: list[Box]) -> bool:
     )
 
 
-def _joined(words: list[Span]) -> list[Span]:
-    """Words that follow each other closely on one line."""
-    spans: list[Span] = []
+def _joined(words: list[TextBox]) -> list[TextBox]:
+    """Join the words that follow each other closely on one line."""
+    spans: list[TextBox] = []
     for word in words:
         last = spans[-1] if spans else None
         height = word.top - word.bottom
@@ -87,13 +89,13 @@ def _joined(words: list[Span]) -> list[Span]:
     return spans
 
 
-def _by_column(spans: list[Span], page_height: float) -> list[Span]:
-    """The same list, unless columns of prose were drawn line by line across the page."""
+def _by_column(spans: list[TextBox], page_height: float) -> list[TextBox]:
+    """Reorder columns of prose that were drawn line by line across the page. Otherwise return the same list."""
     gutter = _gutter(spans)
     if gutter is None:
         return spans
-    ordered: list[Span] = []
-    columns: tuple[list[Span], list[Span]] = ([], [])
+    ordered: list[TextBox] = []
+    columns: tuple[list[TextBox], list[TextBox]] = ([], [])
 
     def end_columns() -> None:
         for column in columns:
@@ -111,7 +113,8 @@ def _by_column(spans: list[Span], page_height: float) -> list[Span]:
     return ordered
 
 
-def _gutter(spans: list[Span]) -> float | None:
+def _gutter(spans: list[TextBox]) -> float | None:
+    """Return the position of the gap between two columns of prose, if there is one."""
     steps_right = [after.left for span, after in pairwise(spans) if _stands_beside(span, after)]
     for start in sorted({round(left) for left in steps_right}):
         gutter = start - _NARROWEST_GUTTER / 2
@@ -123,10 +126,10 @@ def _gutter(spans: list[Span]) -> float | None:
     return None
 
 
-def _stands_beside(span: Span, after: Span) -> bool:
+def _stands_beside(span: TextBox, after: TextBox) -> bool:
     return after.left - span.right >= _NARROWEST_GUTTER and abs(after.bottom - span.bottom) < span.top - span.bottom
 
 
-def _is_prose(column: list[Span]) -> bool:
+def _is_prose(column: list[TextBox]) -> bool:
     running_on = sum(span.text[0].islower() and span.text.count(" ") >= 3 for span in column)
     return running_on >= 0.25 * len(column)

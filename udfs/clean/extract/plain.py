@@ -18,7 +18,7 @@ def read_plain(text: str) -> list[Block]:
 
 
 def rejoin(lines: list[str]) -> list[str]:
-    """Paragraphs, from tidy lines. An empty line always ends one."""
+    """Join tidy lines into paragraphs. An empty line always ends one."""
     width = _wrap_width(lines)
     paragraphs: list[list[str]] = []
     previous = ""

@@ -21,7 +21,7 @@ _REPAIRED = (
 
 
 def repair(tree: LexborHTMLParser, markup: str, frames: Mapping[str, str]) -> None:
-    """`frames` holds the pages saved beside this one, by their address."""
+    """Change the tree in place. `frames` holds the pages saved beside this one, by their address."""
     _inline_frames(tree, frames)
     # Innermost first, since a change frees what lies in the element.
     for node in reversed(_unique(tree.css(_REPAIRED))):
@@ -47,7 +47,7 @@ def _strike(node: LexborNode) -> None:
 
 
 def _unique(nodes: list[LexborNode]) -> list[LexborNode]:
-    """An element comes back once for each selector that it matches."""
+    """Drop repeats: a query returns an element once for each selector that it matches."""
     return list({node.mem_id: node for node in nodes}.values())
 
 
@@ -65,12 +65,12 @@ def _inline_frames(tree: LexborHTMLParser, frames: Mapping[str, str]) -> None:
 
 
 def _is_closed(node: LexborNode, markup: str) -> bool:
-    """A stray `<s>` would strike out the rest of the page, which nobody meant."""
+    """Return whether the tag has an end tag. A stray `<s>` would strike out the rest of the page."""
     return f"</{node.tag}>" in markup or f"</{node.tag}>".upper() in markup or f"&lt;/{node.tag}&gt;" in markup
 
 
 def _struck_selectors(tree: LexborHTMLParser) -> set[str]:
-    """Word and Google Docs strike text through by a class."""
+    """Return the CSS selectors that strike text through, as Word and Google Docs do by a class."""
     selectors: set[str] = set()
     for style in tree.tags("style"):
         sheet = style.text()

@@ -52,7 +52,7 @@ def read_web_archive(content: bytes) -> Page:
 
 
 def _as_sent(content: bytes) -> bytes:
-    """Without what an editor may have added. In MIME, spaces at the end of a line mean nothing."""
+    """Remove what an editor may have added: a BOM, and spaces at line ends, which mean nothing in MIME."""
     return b"\n".join(line.rstrip() for line in content.removeprefix(b"\xef\xbb\xbf").lstrip().splitlines())
 
 

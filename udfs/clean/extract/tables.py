@@ -21,7 +21,9 @@ class _Cell:
         return text if len(text) <= _HEADER_LENGTH else text[:_HEADER_LENGTH].rsplit(" ", 1)[0]
 
 
-class Table:
+class HtmlTable:
+    """Gathers the cells of one HTML table while the page is walked."""
+
     def __init__(self) -> None:
         self._rows: list[list[_Cell]] = []
         self._spanning: dict[int, tuple[int, _Cell]] = {}

@@ -29,7 +29,7 @@ _OUTSIDE = ("nav", "header", "footer")
 
 
 def unloaded_part(tree: LexborHTMLParser, blocks: list[Block]) -> str | None:
-    """What is missing from a page that may well hold much of its policy."""
+    """Say which collapsed sections or embedded files of a page were not saved, if any."""
     if labels := _empty_panels(tree, blocks):
         return empty_sections(labels)
     for node in tree.css(_CANDIDATES):
@@ -45,7 +45,7 @@ def unloaded_part(tree: LexborHTMLParser, blocks: list[Block]) -> str | None:
 
 
 def has_placeholder(tree: LexborHTMLParser) -> bool:
-    """Whether an empty element waits for a script to put a policy in it. Tells only on a page with little text."""
+    """Return whether an empty element waits for a script to fill it with a policy. Ask only of a short page."""
     scripts = [script.attributes.get("src") or "" for script in tree.tags("script")]
     if any(map(_POLICY_EMBED.search, scripts)) or tree.css_first("a.iub-body-embed"):
         return True

@@ -6,14 +6,14 @@ from selectolax.lexbor import LexborNode
 
 from smallprint.udfs.clean.extract.boilerplate import (
     BESIDE,
-    Region,
+    PageRegion,
     is_do_not_sell_link,
     is_only_labels,
     is_statement,
     region_kind,
 )
 from smallprint.udfs.clean.extract.plain import read_plain, rejoin
-from smallprint.udfs.clean.extract.tables import Table
+from smallprint.udfs.clean.extract.tables import HtmlTable
 from smallprint.udfs.text.blocks import Block, tidy
 
 _NO_TEXT = frozenset(
@@ -37,7 +37,7 @@ _Close = Callable[[], object]
 
 
 def _is_custom_block(node: LexborNode, tag: str) -> bool:
-    """A web component is taken for a block, unless it stands in a line of text. So is a mistyped `<br">`."""
+    """Return whether an unknown tag is a block: a mistyped `<br">`, or a web component outside a line of text."""
     if "-" not in tag:
         return not tag.replace(":", "").isalnum()
     return not any(side and side.tag == "-text" and not side.is_empty_text_node for side in (node.prev, node.next))
@@ -48,17 +48,17 @@ class Walker:
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
-        self.regions: list[Region] = []
+        self.regions: list[PageRegion] = []
         self.do_not_sell_link = False
-        self._region: Region | None = None
-        self._tables: list[Table] = []
+        self._region: PageRegion | None = None
+        self._tables: list[HtmlTable] = []
         self._levels: list[int] = []
         self._parts: list[str] = []
         self._lengths = [0, 0, 0, 0]
         """Of the waiting text, by whether it is in a link and in bold."""
 
     def walk(self, root: LexborNode) -> None:
-        """This loop is most of the cost of a page, so its common cases make no calls."""
+        """Gather the blocks under `root`. This loop is most of a page's cost, so its common cases make no calls."""
         parts, lengths = self._parts, self._lengths
         # For each open element: where to go on, the state outside it, and how to close it.
         stack: list[tuple[LexborNode | None, int, bool, tuple[_Close, ...]]] = []
@@ -124,7 +124,7 @@ class Walker:
             self.do_not_sell_link |= any(map(is_do_not_sell_link, labels))
             return None, closers
         if kind and (kind not in BESIDE or not self._region or self._region.kind in BESIDE):
-            self._region = Region(kind, bool(state & _IN_CONTENT), self._region)
+            self._region = PageRegion(kind, bool(state & _IN_CONTENT), self._region)
             self.regions.append(self._region)
             closers += (self._close_region,)
         return child, closers
@@ -134,7 +134,7 @@ class Walker:
             self._levels.append(_HEADINGS[tag])
             return (self._levels.pop,)
         if tag == "table":
-            self._tables.append(Table())
+            self._tables.append(HtmlTable())
             return (lambda: self._tables.pop().finish(),)
         if self._tables and tag == "tr":
             self._tables[-1].start_row()
@@ -155,6 +155,7 @@ class Walker:
         self._region = self._region.outer
 
     def _flush(self, state: int) -> None:
+        """Turn the text gathered so far into blocks."""
         plain, link, bold, both = self._lengths
         if length := plain + link + bold + both:
             text = "".join(self._parts)

@@ -23,6 +23,8 @@ _OTHER_NAMES = {
 
 
 class Columns:
+    """Finds a table's columns for text, site, date and the other roles. `renamed` is the user's `--column`."""
+
     def __init__(self, renamed: Mapping[str, str]) -> None:
         self._renamed = renamed
         taken = {*renamed, *(("text", "html") if {"text", "html"} & set(renamed) else ())}
@@ -40,7 +42,7 @@ class Columns:
         return any(self.role(cell) in ("text", "html") for cell in cells)
 
     def chosen(self, row: Mapping[str, object]) -> dict[str, list[str]]:
-        """For each role, the columns that have its best name. There are several if the header repeats it."""
+        """Map each role to the columns with its best name: several, if the header repeats that name."""
         ranked = sorted((self._roles[key], name) for name in row if (key := _key(str(name))) in self._roles)
         best: dict[str, int] = {}
         chosen: dict[str, list[str]] = {}
@@ -50,6 +52,7 @@ class Columns:
         return chosen
 
     def values(self, row: Mapping[str, object]) -> dict[str, object]:
+        """Map each role to the row's value for it."""
         return {
             role: next((row[name] for name in names if row[name] not in (None, "")), None)
             for role, names in self.chosen(row).items()

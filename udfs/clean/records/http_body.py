@@ -22,7 +22,10 @@ def cut_off(how: str) -> Refusal:
 
 
 def decoded_body(body: bytes, headers: Any, most: int) -> bytes:
-    """At most about `most` bytes. Some crawlers store a body decoded, and leave the headers that say it is not."""
+    """Undo a body's chunks and compression, up to about `most` bytes.
+
+    Some crawlers store it decoded, and leave the headers that say it is not.
+    """
     _require_whole_range(headers)
     transfer = _codings(headers, "Transfer-Encoding")
     declared = (headers.get_header("Content-Length") or "").strip()

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from smallprint.conf.settings import Limits
-from smallprint.udfs.clean.layout import Named
+from smallprint.udfs.clean.layout import SiteAndDay
 from smallprint.udfs.clean.refusal import Refusal
 
 
@@ -22,7 +22,7 @@ class Record:
     site: str | None = None
     url: str | None = None
     captured_at: date | None = None
-    named: Named = Named()  # noqa: RUF009  (it is immutable)
+    named: SiteAndDay = SiteAndDay()  # noqa: RUF009  (it is immutable)
     """What its path inside an archive says of it."""
     charset: str | None = None
     columns: dict[str, str] = field(default_factory=dict)

@@ -14,7 +14,7 @@ from smallprint.conf.settings import MEGABYTE, Limits
 from smallprint.udfs.clean.encoding import decode, detect_encoding
 from smallprint.udfs.clean.refusal import Refusal
 
-Row = tuple[str, dict[str, object] | Refusal]
+PlacedRow = tuple[str, dict[str, object] | Refusal]
 """Where the row lies, and its values by column."""
 IsHeader = Callable[[Sequence[object]], bool]
 
@@ -44,7 +44,7 @@ def _lines(file: IO[bytes], encoding: str, limits: Limits) -> Iterator[str]:
             text.detach()
 
 
-def csv_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[Row]:
+def csv_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[PlacedRow]:
     csv.field_size_limit(min(limits.unpacked_mb * MEGABYTE, 2**31 - 1))
     # ASCII says nothing about the encoding of what follows it.
     telling = next((sample for sample in _samples(file) if not sample.isascii()), None)
@@ -77,7 +77,8 @@ def header_splits(lines: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
     )
 
 
-def _under_header(rows: Iterable[Sequence[object] | Refusal], is_header: IsHeader, place: str) -> Iterator[Row]:
+def _under_header(rows: Iterable[Sequence[object] | Refusal], is_header: IsHeader, place: str) -> Iterator[PlacedRow]:
+    """Find the header below any title rows, and yield each later row by column name."""
     header: list[str] = []
     widest: list[str] = []
     for number, cells in enumerate(rows, 1):
@@ -103,7 +104,7 @@ def _under_header(rows: Iterable[Sequence[object] | Refusal], is_header: IsHeade
 
 
 def _by_name(cells: Iterable[tuple[str, object]]) -> dict[str, object]:
-    """No value is lost: a column with no name is `column 3`, and a second `notes` is `notes (2)`."""
+    """Key a row's cells by column. One with no name is `column 3`, and a second `notes` is `notes (2)`."""
     row: dict[str, object] = {}
     for number, (name, cell) in enumerate(cells, 1):
         if name or cell not in (None, ""):
@@ -118,7 +119,7 @@ class NoTextColumn(Refusal):
         super().__init__("unreadable", f"no text or html column among: {shown}; name it with --column text=NAME")
 
 
-def xlsx_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[Row]:
+def xlsx_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[PlacedRow]:
     import openpyxl
     from openpyxl.utils.escape import unescape
 
@@ -142,7 +143,7 @@ def xlsx_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[
             yield f"sheet {sheet.title}", missing
 
 
-def json_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[Row]:
+def json_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[PlacedRow]:
     encoding = detect_encoding(next(_samples(file)))
     first = next((line.strip() for line in _lines(file, encoding, limits) if line.strip()), "")
     if first == "{" or first.startswith("["):
@@ -156,8 +157,8 @@ def json_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[
                 yield f"line {number}", Refusal("unreadable", f"not valid JSON: {error}")
 
 
-def _whole_json(file: IO[bytes], limits: Limits) -> Iterator[Row]:
-    """An array, or objects printed over several lines."""
+def _whole_json(file: IO[bytes], limits: Limits) -> Iterator[PlacedRow]:
+    """Yield the rows of a JSON array, or of objects that are printed over several lines."""
     file.seek(0)
     content = file.read(limits.unpacked_mb * MEGABYTE + 1)
     if len(content) > limits.unpacked_mb * MEGABYTE:
@@ -174,7 +175,7 @@ def _as_row(value: object) -> dict[str, object] | Refusal:
     return value if isinstance(value, dict) else Refusal("unreadable", "not a JSON object")
 
 
-def parquet_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[Row]:
+def parquet_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[PlacedRow]:
     import pyarrow.parquet as pq
 
     table = pq.ParquetFile(file, buffer_size=MEGABYTE, pre_buffer=False)

@@ -9,11 +9,11 @@ from smallprint.conf.settings import Limits, Reading
 from smallprint.udfs.clean.capture_dates import AmbiguousDate, capture_date, date_order
 from smallprint.udfs.clean.records.columns import Columns
 from smallprint.udfs.clean.records.record import Record
-from smallprint.udfs.clean.records.rows import IsHeader, NoTextColumn, Row
+from smallprint.udfs.clean.records.rows import IsHeader, NoTextColumn, PlacedRow
 from smallprint.udfs.clean.refusal import Refusal
 from smallprint.udfs.clean.sites import site_of
 
-RowReader = Callable[[IO[bytes], IsHeader, Limits], Iterator[Row]]
+RowReader = Callable[[IO[bytes], IsHeader, Limits], Iterator[PlacedRow]]
 
 _EXCEL_CELL = 32_767
 # The longest cells of Excel and of Google Sheets, and what Excel keeps of a longer one in a CSV.
@@ -24,7 +24,7 @@ _LONGEST_CARRIED_VALUE = 1000
 def table_records(read_rows: RowReader, file: IO[bytes], reading: Reading) -> Iterator[Record]:
     columns = Columns(reading.columns)
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[PlacedRow]:
         return read_rows(file, columns.is_header, reading.limits)
 
     done = 0
@@ -72,7 +72,10 @@ def _record(place: str, row: dict[str, object] | Refusal, columns: Columns, orde
 
 
 def _cut_at(text: str) -> int | None:
-    """A spreadsheet counts UTF-16 units, and may have counted two for each line end."""
+    """Return the cell limit at which a spreadsheet cut this text, if one did.
+
+    It counts UTF-16 units, and maybe two for each line end.
+    """
     if len(text) < _EXCEL_CELL // 3:
         return None
     units = len(text.encode("utf-16-le", "replace")) // 2

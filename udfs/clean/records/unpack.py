@@ -16,7 +16,7 @@ from typing import IO, Any
 from smallprint.conf.settings import MEGABYTE, Reading, is_clutter
 from smallprint.udfs.clean.encoding import decode
 from smallprint.udfs.clean.extract.formats import check_unpacked_size, word_part
-from smallprint.udfs.clean.layout import Named, understand
+from smallprint.udfs.clean.layout import SiteAndDay, infer_layout
 from smallprint.udfs.clean.layout_pattern import by_pattern
 from smallprint.udfs.clean.records import rows
 from smallprint.udfs.clean.records.columns import Columns
@@ -32,7 +32,7 @@ _ZSTD, _ZSTD_DICTIONARY = b"\x28\xb5\x2f\xfd", b"\x5d\x2a\x4d\x18"
 
 
 def _open_zstd(file: IO[bytes]) -> Any:
-    """A `.warc.zst` may begin with the dictionary that its records need, itself compressed or not."""
+    """Open a Zstandard file. A `.warc.zst` may begin with its dictionary, itself compressed or not."""
     head, dictionary = file.read(8), None
     if head.startswith(_ZSTD_DICTIONARY):
         content = file.read(min(int.from_bytes(head[4:], "little"), _LARGEST_DICTIONARY))
@@ -59,7 +59,7 @@ _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
 
 def unpack(file: IO[bytes], name: str, reading: Reading, depth: int = 0) -> Iterator[Record]:
-    """At least one record. Whatever cannot be read becomes a record with a refusal; nothing is raised."""
+    """Yield a file's records, at least one. What cannot be read becomes a record with a refusal."""
     count = 0
     try:
         if depth > _DEEPEST:
@@ -157,12 +157,12 @@ def _zip(file: IO[bytes], name: str, reading: Reading, depth: int) -> Iterator[R
                     yield from _member(member.filename, named, lambda: archive.open(member), reading, depth)  # noqa: B023
 
 
-def _layout(members: list[str], reading: Reading) -> dict[str, Named]:
+def _layout(members: list[str], reading: Reading) -> dict[str, SiteAndDay]:
     paths = [_as_path(member) for member in members if not member.endswith("/")]
     paths = [path for path in paths if not any(map(is_clutter, path.split("/")))]
     if reading.layout:
         return dict(zip(paths, by_pattern(paths, reading.layout, reading.date_order), strict=True))
-    return dict(zip(paths, understand(paths, reading.date_order), strict=True))
+    return dict(zip(paths, infer_layout(paths, reading.date_order), strict=True))
 
 
 def _as_path(member: str) -> str:
@@ -194,8 +194,9 @@ def _tar(file: IO[bytes], reading: Reading, depth: int) -> Iterator[Record]:
 
 
 def _member(
-    path: str, named: dict[str, Named], open_member: Callable[[], Any], reading: Reading, depth: int
+    path: str, named: dict[str, SiteAndDay], open_member: Callable[[], Any], reading: Reading, depth: int
 ) -> Iterator[Record]:
+    """Yield the records of one file in an archive."""
     path = _as_path(path)
     if any(map(is_clutter, path.split("/"))):
         return
@@ -203,19 +204,19 @@ def _member(
         with open_member() as stream:
             head = stream.read(_HEAD)
             if _kind(head, path, reading) == "document":
-                yield replace(_document(head, stream, path, reading), path=path, named=named.get(path, Named()))
+                yield replace(_document(head, stream, path, reading), path=path, named=named.get(path, SiteAndDay()))
                 return
             with tempfile.TemporaryFile() as copy:
                 _copy(head, stream, copy, reading.limits.unpacked_mb)
                 for record in unpack(copy, path, reading, depth + 1):
-                    inner = record.named if record.named.pattern else named.get(path, Named())
+                    inner = record.named if record.named.pattern else named.get(path, SiteAndDay())
                     yield replace(record, path=f"{path}/{record.path}".rstrip("/"), named=inner)
     except Exception as error:
         yield Record(path=path, refusal=Refusal.of(error))
 
 
 def _copy(head: bytes, stream: IO[bytes], copy: IO[bytes], most_mb: int) -> None:
-    """Readers seek, which is slow inside an archive."""
+    """Copy an archive's member to a file, since readers seek, which is slow inside an archive."""
     copy.write(head)
     while part := stream.read(1 << 18):
         copy.write(part)
