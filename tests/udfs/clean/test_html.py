@@ -65,7 +65,7 @@ def test_furniture_is_no_policy_text_but_its_link_is_recorded(kind):
 def test_long_cookie_settings_are_kept_and_earn_no_mandate(tmp_path):
     page = tmp_path / "page.html"
     page.write_text(f'<body>{BODY}<div id="onetrust-consent-sdk">{f"<p>{OPT_OUT}</p>" * 12}</div></body>')
-    (result,) = smallprint.check(page)
+    (result,) = smallprint.check(page, rules="c3pa")
     dialog = [segment for segment in result["segments"] if segment["kind"] == "dialog"]
     assert len(dialog) == 24
     assert not any(segment["mandates"] for segment in dialog)
