@@ -88,6 +88,8 @@ def _was_seen(review: Row, lead: Row) -> bool:
 
 def _is_about(review: Row, lead: Row) -> bool:
     """Return whether a review under a law that now gives no such lead was made on this lead's evidence."""
+    if review["passage"] is None:  # Format 1 recorded only the document.
+        return bool(review["decided_on"] == lead["doc_id"])
     return _has_same_passage(review, lead) and bool(lead["passage"] or review["decided_on"] == lead["doc_id"])
 
 
