@@ -15,7 +15,6 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.settings import is_clutter
 from smallprint.lake import git_history
 from smallprint.lake.outputs import Output, receipt_of
-from smallprint.lake.schemas import ALL
 from smallprint.lake.storage import MANIFEST, S3, Storage, open_input, reaching, require_bucket, s3
 
 
@@ -46,7 +45,7 @@ class Source(NamedTuple):
 
 
 _OPENABLE = (stat.S_IFREG, stat.S_IFDIR)
-_LAKE_ENTRIES = {*ALL, "report", "vectors", "studies", "checkpoints", "_retired", "_journal", "_lease", "_lock"}
+_LAKE_ENTRIES = {"report", "vectors", "studies", "checkpoints", "_retired", "_journal", "_lease", "_lock"}
 _LAKE_ENTRIES |= {MANIFEST, "_lake.spare.json", "_jobs.json"}
 
 
@@ -77,7 +76,12 @@ def _is_part_of_a_lake(location: str, is_lake: Callable[[str], bool]) -> bool:
     """Return whether a lake wrote the file. A glob reaches such files without passing through the lake's folder."""
     parts = location.split("/")
     first = len(f"{S3}bucket".split("/")) if location.startswith(S3) else 1
-    return any(parts[at] in _LAKE_ENTRIES and is_lake("/".join(parts[:at])) for at in range(first, len(parts)))
+    entries = _LAKE_ENTRIES
+    if location.endswith(".parquet"):
+        from smallprint.lake.schemas import ALL  # It loads Arrow, which `check` of a page must not wait for.
+
+        entries = {*entries, *ALL}
+    return any(parts[at] in entries and is_lake("/".join(parts[:at])) for at in range(first, len(parts)))
 
 
 def _on_disk(given: str) -> Iterator[Source]:

@@ -95,7 +95,7 @@ def test_doctor(bucket):
 
 def test_status(scanned, tmp_path):
     assert "9 documents: 8 ok, 1 not_policy" in run("status", scanned.storage.location).stdout
-    assert json.loads(run("status", scanned.storage.location, "--json").stdout)["tables"]["findings"] == 108
+    assert json.loads(run("status", scanned.storage.location, "--json").stdout)["tables"]["findings"] == 9 * 15
     assert_one_message(run("status", tmp_path), "No lake")
 
 
