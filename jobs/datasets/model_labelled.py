@@ -37,14 +37,17 @@ def read_model_labelled(data: Path, labels: Labels, splits: Sequence[str]) -> It
             yield from (_text(row, segments, about["labels"], labels) for row in same_page)
 
 
-def _text(row: dict[str, Any], segments: list[Segment], asked: Sequence[str], labels: Labels) -> LabelledText:
+def find_passages(passages: Sequence[Sequence[Any]], segments: Sequence[Segment]) -> list[list[int]]:
+    """Return the position of each labelled passage, given as start, end and hash, or no position if it is gone."""
     starts = [0, *accumulate(len(segment.text) + 1 for segment in segments)]
     positions = defaultdict(list)
     for at, segment in enumerate(segments):
         positions[passage_hash(segment.text)].append(at)
-    places = [
-        sorted(positions[digest], key=lambda at: abs(starts[at] - start))[:1] for start, _, digest in row["passages"]
-    ]
+    return [sorted(positions[digest], key=lambda at: abs(starts[at] - start))[:1] for start, _, digest in passages]
+
+
+def _text(row: dict[str, Any], segments: list[Segment], asked: Sequence[str], labels: Labels) -> LabelledText:
+    places = find_passages(row["passages"], segments)
     absent = {label: {"value": "no"} for label in row.get("asked", asked) if row["policy"]}
     return LabelledText(
         name=row["origin"],
