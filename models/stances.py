@@ -1,6 +1,14 @@
 """The folder of the stance and scope models, which serve whichever model is chosen. Its README.md is their card."""
 
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 FOLDER = Path(__file__).parent / "stance_weights"
-NGRAM_NETWORK, SCOPE = "ngrams.npz", "scope.npz"
+NGRAM_NETWORK, LIMITS, LIMIT_ENDS = "ngrams.npz", "limits.npz", "limit_ends.npz"
+
+
+def stance_arrays(name: str) -> dict[str, Any]:
+    with np.load(FOLDER / name, allow_pickle=False) as stored:
+        return dict(stored)

@@ -10,9 +10,12 @@ from smallprint.jobs.datasets.our_labels import has_hash
 from smallprint.jobs.datasets.splits import json_lines
 from smallprint.udfs.annotate.stances import in_context
 from smallprint.udfs.learn.stance_examples import StanceExamples, from_marks
-from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.learn.fit_scope import ScopedText
+from smallprint.udfs.statements.scope import Limit, Scope
+from smallprint.udfs.text.segment import Segment, as_segments
 
 _STANCES, _WRITTEN_STANCES = "labels/stances.jsonl", "labels/written-stances.jsonl"
+_SCOPES, _WRITTEN_SCOPES = "labels/scopes.jsonl", "labels/written-scopes.jsonl"
 
 
 def read_stances(data: Path, topics: Sequence[str]) -> StanceExamples:
@@ -33,3 +36,23 @@ def _located(data: Path, pages: Sequence[Any]) -> Iterator[tuple[Any, list[Segme
         if has_hash(data / page["origin"], page["sha256"]):
             segments = page_segments(data / page["origin"])
             yield page, segments, find_passages(page["passages"], segments)
+
+
+def read_scopes(data: Path) -> Iterator[ScopedText]:
+    """Yield the pages and the fictional excerpts in which it was labelled whom each part is for."""
+    for page, segments, places in _located(data, json_lines(data / _SCOPES)):
+        if all(places):
+            at = [place[0] for place in places]
+            limits = [
+                Limit(at[each["first"]], at[each["last"]] + 1, _scope(each)) for each in page["limits"]
+            ]
+            ends = [at[each["next"]] if "next" in each else len(segments) for each in page["limits"]]
+            unread = {gap for limit, end in zip(limits, ends, strict=True) for gap in range(limit.end, end)}
+            yield ScopedText(segments, sorted(limits), unread)
+    for row in json_lines(data / _WRITTEN_SCOPES):
+        limits = [Limit(each["first"], each["last"] + 1, _scope(each)) for each in row["limits"]]
+        yield ScopedText(as_segments(map(tuple, row["segments"])), sorted(limits), set())
+
+
+def _scope(limit: Any) -> Scope:
+    return Scope(tuple(limit.get("for", ())), tuple(limit.get("except", ())))

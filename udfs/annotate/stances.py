@@ -85,7 +85,7 @@ class PassageTokenizer:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True
-        self.start, self.separator = map(tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        self.start, self.separator, self.unknown = map(tokenizer.token_to_id, ("[CLS]", "[SEP]", "[UNK]"))
 
     def tokens(self, text: str, context: str) -> list[int]:
         before, own = (self._tokenizer.encode(each, add_special_tokens=False).ids for each in (context, text))

@@ -1,0 +1,60 @@
+"""Fits the two scope models to texts whose limits were labelled."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from smallprint.conf.region import reaches
+from smallprint.udfs.learn.fit_ngrams import NgramMatrix
+from smallprint.udfs.statements.places import named_places
+from smallprint.udfs.statements.scope import Limit, Scope, ScopeReader, regions_by_position
+from smallprint.udfs.statements.scope_features import place_features, steps
+from smallprint.udfs.text.ngrams import NgramScorer
+from smallprint.udfs.text.segment import Segment
+
+_PLACE_PENALTY, _END_PENALTY, _NORM_POWER = 0.3, 0.5, 0.15
+Case = tuple[Segment, bool, bool]
+"""Features, and the two answers."""
+
+
+class ScopedText(NamedTuple):
+    segments: list[Segment]
+    limits: list[Limit]
+    unread: set[int]
+    """Positions just past a limit that were not shown for labelling, so that the limit may go on through them."""
+
+
+def fit_scope(texts: Sequence[ScopedText]) -> ScopeReader:
+    return ScopeReader(_fit(map(_place_cases, texts), _PLACE_PENALTY), _fit(map(_end_cases, texts), _END_PENALTY))
+
+
+def _fit(by_text: Iterable[Iterable[Case]], penalty: float) -> NgramScorer:
+    texts = list(filter(None, map(list, by_text)))
+    matrix = NgramMatrix(([case[0] for case in cases] for cases in texts), 2, _NORM_POWER)
+    answers = np.array([case[1:] for cases in texts for case in cases], np.float32)
+    return matrix.scorer(*matrix.fit(answers, np.ones(len(answers), np.float32), penalty))
+
+
+def _place_cases(text: ScopedText) -> Iterator[Case]:
+    for place in named_places(text.segments):
+        scopes = [limit.scope for limit in text.limits if limit.start == place.position]
+        labelled = [[region for scope in scopes for region in scope[side]] for side in (0, 1)]
+        is_same = [bool(place.regions.intersection(regions)) for regions in labelled]
+        is_near = [any(reaches(place.regions, region) for region in regions) for regions in labelled]
+        includes, excludes = is_same if any(is_same) else is_near
+        yield place_features(text.segments, place), includes, excludes
+
+
+def _end_cases(text: ScopedText) -> Iterator[Case]:
+    named = regions_by_position(named_places(text.segments))
+    for_all = {at for limit in text.limits if limit.scope == Scope() for at in range(limit.start, limit.end)}
+    for limit in text.limits:
+        if limit.start not in named or limit.scope == Scope() or text.segments[limit.start].kind == "cell":
+            continue
+        for at, features in steps(text.segments, limit.start, named):
+            if at < limit.end:
+                yield features, False, at in for_all
+            elif at not in text.unread:
+                yield features, True, False
+                break

@@ -1,0 +1,52 @@
+"""Finds where a text names places or their laws. The names are data, in `conf/regions`."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from smallprint.conf.region import load_regions
+from smallprint.udfs.text.patterns import Searchable
+from smallprint.udfs.text.segment import Segment
+
+_BETWEEN_NAMES = r"[\W]{1,4}(?:(?:and|or|the|area)\W{1,4}){0,3}"
+
+
+class Place(NamedTuple):
+    """One name in a segment, or a list of names such as "Virginia, Utah or the EU"."""
+
+    position: int
+    regions: frozenset[str]
+    before: str
+    name: str
+    after: str
+    """The segment is `before`, `name` and `after`, in lower case."""
+
+
+@cache
+def _name() -> str:
+    # The longest first, or "European" would win over "European Union".
+    names = sorted((name for region in load_regions().values() for name in region.names), key=len, reverse=True)
+    return rf"\b(?:{'|'.join(names)})\b"
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    return re.compile(_name()), re.compile(f"{_name()}(?:{_BETWEEN_NAMES}{_name()})*")
+
+
+@cache
+def _region_named(name: str) -> str:
+    return next(region.id for region in load_regions().values() if re.fullmatch("|".join(region.names), name))
+
+
+def named_places(segments: Sequence[Segment]) -> list[Place]:
+    """Return the places that the segments name, in the text's order."""
+    lines = ["" if segment.kind == "dialog" else segment.text.lower() for segment in segments]
+    one, several = _patterns()
+    return [
+        Place(at, frozenset(map(_region_named, one.findall(run[0]))), line[: run.start()], run[0], line[run.end() :])
+        for at in Searchable(lines).matching(_name())
+        for line in [lines[at]]
+        for run in several.finditer(line)
+    ]

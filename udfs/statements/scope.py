@@ -1,0 +1,108 @@
+"""Says whom each passage is for. One model finds the places that limit the readers, and another where each limit ends."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from smallprint.models.logistic import sigmoid
+from smallprint.models.stances import LIMIT_ENDS, LIMITS, stance_arrays
+from smallprint.udfs.statements.places import Place, named_places
+from smallprint.udfs.statements.scope_features import place_features, steps
+from smallprint.udfs.text.ngrams import NgramScorer
+from smallprint.udfs.text.segment import Segment
+
+_STEPS_A_CALL = 24
+_STILL_IN_FORCE = 0.35
+"""A limit ends where the probability that it has lasted falls below this."""
+_US = "us"
+
+
+class Scope(NamedTuple):
+    included: tuple[str, ...] = ()
+    """The regions whose people are spoken to. Empty for everyone."""
+    excluded: tuple[str, ...] = ()
+
+
+class Limit(NamedTuple):
+    """A stretch of a text that speaks to some people only."""
+
+    start: int
+    """The heading or sentence that names them."""
+    end: int
+    """The first position that it does not govern."""
+    scope: Scope
+
+
+def scope_at(limits: Sequence[Limit], position: int) -> Scope:
+    """Return the scope of a passage. The innermost limit says who is included, and exclusions add up to there."""
+    excluded: set[str] = set()
+    for limit in reversed(limits):
+        if limit.start <= position < limit.end:
+            excluded.update(limit.scope.excluded)
+            if limit.scope.included or not limit.scope.excluded:
+                return Scope(limit.scope.included, tuple(sorted(excluded)))
+    return Scope((), tuple(sorted(excluded)))
+
+
+def regions_by_position(places: Sequence[Place]) -> dict[int, frozenset[str]]:
+    named: dict[int, frozenset[str]] = defaultdict(frozenset)
+    for place in places:
+        named[place.position] |= place.regions
+    return dict(named)
+
+
+@dataclass
+class ScopeReader:
+    places: NgramScorer
+    """Gives two logits for a named place: that the text is for its people, and that it leaves them out."""
+    ends: NgramScorer
+    """Gives two logits for a later segment: that the limit ends before it, and that it alone is for everyone."""
+
+    def limits(self, segments: Sequence[Segment], last: int) -> list[Limit]:
+        """Return the limits that bear on the segments up to the position `last`, in the order of their starts."""
+        places = named_places(segments[: last + 1])
+        if not places:
+            return []
+        sides: dict[int, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+        probabilities = sigmoid(self.places.logits([place_features(segments, place) for place in places]))
+        for place, either in zip(places, probabilities, strict=True):
+            if either.sum() > 0.5:
+                sides[place.position][either.argmax()].update(place.regions)
+        named, limits = regions_by_position(places), []
+        for start, (included, excluded) in sides.items():
+            if any(region.startswith(f"{_US}-") for region in included):
+                included.discard(_US)  # The states that are listed are the "certain states" that are meant.
+            scope = Scope(tuple(sorted(included - excluded)), tuple(sorted(excluded - included)))
+            limits += self._follow(segments, Limit(start, last + 1, scope), named)
+        return sorted(limits)
+
+    def _follow(self, segments: Sequence[Segment], limit: Limit, named: dict[int, frozenset[str]]) -> list[Limit]:
+        """Return the limit, cut short where it ends, and the passages inside it that are for everyone."""
+        if segments[limit.start].kind == "cell":
+            return _cells_headed_by(segments, limit)
+        asides, lasted = [], 1.0
+        later = takewhile(lambda step: step[0] < limit.end, steps(segments, limit.start, named))
+        while some := list(islice(later, _STEPS_A_CALL)):
+            probabilities = sigmoid(self.ends.logits([features for _, features in some])).tolist()
+            for (at, _), (ends, is_for_all) in zip(some, probabilities, strict=True):
+                lasted *= 1 - ends
+                if lasted < _STILL_IN_FORCE or ends > 0.5:
+                    return [limit._replace(end=at), *asides]
+                asides += [Limit(at, at + 1, Scope())] * (is_for_all > 0.5 and at not in named)
+        return [limit, *asides]
+
+
+def _cells_headed_by(segments: Sequence[Segment], limit: Limit) -> list[Limit]:
+    """Return a limit for a table's cell, and for each cell that has it as the header of its row or column."""
+    header = segments[limit.start].text
+    table = takewhile(lambda at: segments[at].kind == "cell", range(limit.start + 1, limit.end))
+    headed = [at for at in table if header in segments[at].context.split(" > ")[-2:]]
+    return [Limit(at, at + 1, limit.scope) for at in (limit.start, *headed)]
+
+
+@cache
+def scope_reader() -> ScopeReader:
+    return ScopeReader(*(NgramScorer.from_arrays(stance_arrays(name)) for name in (LIMITS, LIMIT_ENDS)))

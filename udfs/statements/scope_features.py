@@ -1,0 +1,80 @@
+"""What the two scope models see. Each case is a `Segment` of made-up words, so that an n-gram scorer can weigh it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from smallprint.udfs.statements.places import Place
+from smallprint.udfs.text.blocks import NUMBERING
+from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.text.words import words
+
+_WORDS_AROUND, _CLOSEST, _OPENING_WORDS, _OPENER_WORDS = 24, 4, 14, 40
+_TOP = 6
+
+
+def _size(name: str, number: int) -> str:
+    """Spell a number's order of magnitude as a word, since the n-grams read all digits alike."""
+    return name + "x" * number.bit_length()
+
+
+def _tagged(tag: str, each: Sequence[str]) -> list[str]:
+    return [tag + word for word in each]
+
+
+def _form(segment: Segment) -> str:
+    return "leadin" if segment.kind != "heading" and segment.text.endswith(":") else segment.kind
+
+
+def place_features(segments: Sequence[Segment], place: Place) -> Segment:
+    """Describe a named place, for the model that says whether it limits the readers, or excludes some."""
+    segment, following = segments[place.position], segments[place.position + 1 : place.position + 3]
+    before, after = words(place.before)[-_WORDS_AROUND:], words(place.after)[:_WORDS_AROUND]
+    near = [*_tagged("pre", before[-_CLOSEST:]), "name", *_tagged("post", after[:_CLOSEST])]
+    length = _size("long", len(before) + len(after))
+    form = [_form(segment), length, _form(segment) + length, _size("starts", len(before))]
+    form += [_form(segment) + "then" + _form(each) + _size("", len(each.text) // 60) for each in following]
+    form += [_size("names", len(place.regions)), *_tagged("is", words(place.name)[:2])]
+    form += [_form(segment) + "top"] * (place.position < _TOP)
+    return Segment(" ".join([*before, "placename", *after, *near]), " ".join(form), "", 0)
+
+
+def steps(
+    segments: Sequence[Segment], start: int, places: Mapping[int, frozenset[str]]
+) -> Iterator[tuple[int, Segment]]:
+    """Yield each later position at which the limit that is set at `start` may end, with its description.
+
+    `places` gives the regions that each segment names.
+    """
+    opener, role = segments[start], _form(segments[start]) + "top" * (start < _TOP)
+    said = words(opener.text)[:_OPENER_WORDS]
+    section = next((each for each in segments[start::-1] if each.kind == "heading"), opener)
+    blocks = headings = 0
+    for at in range(start + 1, len(segments)):
+        segment, before = segments[at], segments[at - 1]
+        is_new_block, is_heading = segment.block != before.block, segment.kind == "heading"
+        is_list_going_on = segment.kind == before.kind and segment.kind in ("item", "cell")
+        if blocks and (not is_new_block or (is_list_going_on and opener.kind not in ("item", "cell"))):
+            continue
+        step = _form(segment) if is_new_block else "sameblock"
+        step += "afterlist" * (before.kind == "item" != segment.kind) + "afterleadin" * (_form(before) == "leadin")
+        step += _rank(section, segment) if is_heading else ""
+        named = "none" if at not in places else "same" if places[at] & places[start] else "other"
+        form = [step, role + step, role + _size("blocks", blocks), step + named, role + _size("headings", headings)]
+        form += [role + "style" + str(_style(section) == _style(segment))] * is_heading
+        form += _tagged("opens" if at == start + 1 else "leaves", said) if not blocks else ()
+        opening = words(segment.text)[:_OPENING_WORDS]
+        yield at, Segment(" ".join(_tagged("h" * is_heading, opening)), " ".join(form), "", 0)
+        blocks, headings = blocks + is_new_block, headings + is_heading
+
+
+def _rank(section: Segment, heading: Segment) -> str:
+    """Say how a heading ranks beside that of the section in which the limit was set."""
+    if section.text in heading.context.split(" > "):
+        return "below"
+    return "beside" if heading.context == section.context else "apart"
+
+
+def _style(heading: Segment) -> tuple[bool, bool, int]:
+    """Return what tells a heading's rank in plain text: its capitals and its numbering."""
+    numbering = NUMBERING.match(heading.text)
+    number = numbering[0].strip(" .") if numbering else ""
+    return heading.text.isupper(), number[:1].isdigit(), number.count(".") + bool(number)
