@@ -49,3 +49,18 @@ def reaches(regions: Collection[str], protected: str) -> bool:
     return not regions or any(
         protected in (region, known[region].within) or known[protected].within == region for region in regions
     )
+
+
+def regions_but(included: Collection[str], excluded: Collection[str]) -> list[str]:
+    """Return the regions of `included`, or of the world if that is empty, less those of `excluded`.
+
+    A region that holds an excluded one gives way to its other parts. With nothing excluded, that is `included` itself.
+    """
+    if not excluded:
+        return list(included)
+    known = load_regions()
+    split = {known[region].within for region in excluded}
+    whole = included or [region.id for region in known.values() if not region.within]
+    parts = [*whole, *(region.id for region in known.values() if region.within in split.intersection(whole))]
+    left = [region for region in parts if region not in split and not any(map(known[region].is_in, excluded))]
+    return left or list(included)

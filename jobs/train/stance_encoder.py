@@ -13,7 +13,7 @@ from smallprint.models.encoders.stance_networks import StanceNetwork, stance_los
 from smallprint.udfs.annotate.stances import PassageTokenizer
 from smallprint.udfs.learn.stance_examples import StanceExamples
 
-_BATCH_TOKENS, _SORTED_AT_ONCE = 3072, 4096
+_BATCH_TOKENS, _SORTED_AT_ONCE = 3584, 4096
 _ENCODER_RATE, _HEAD_RATE, _WARM_UP = 3e-4, 3e-3, 0.03
 _HIDDEN_TOKENS = 0.02
 _CPU = torch.device("cpu")

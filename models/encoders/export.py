@@ -33,11 +33,26 @@ def _quietly() -> Iterator[None]:
 @_quietly()
 def export(network: Network, folder: Path, length: int = 192) -> None:
     """Write the network into `folder`. It takes one unpadded window of up to `length` tokens, and outputs each head."""
+    model = _graph_of(network, ["states", *network.heads])
+    _name_transposed_weights(model.graph, network)
+    _save_in_int8(_without_empty_mask(model, length), folder / WEIGHTS)
+    network.encoder.config.to_json_file(folder / CONFIG)
+    if network.role_tagger:
+        _export_roles(network.role_tagger, folder / ROLES)
+
+
+@_quietly()
+def export_stances(network: torch.nn.Module, folder: Path) -> None:
+    """Write the stance encoder, for one unpadded passage at a time."""
+    _save_in_int8(_graph_of(network, ["stances"]), folder / WEIGHTS)
+
+
+def _graph_of(network: torch.nn.Module, outputs: list[str]) -> onnx.ModelProto:
     program = torch.onnx.export(
         network.eval(),
         (torch.ones((1, 9), dtype=torch.long),),
         input_names=["tokens"],
-        output_names=["states", *network.heads],
+        output_names=outputs,
         dynamic_shapes=({1: torch.export.Dim.DYNAMIC},),
         verbose=False,
     )
@@ -48,11 +63,7 @@ def export(network: Network, folder: Path, length: int = 192) -> None:
     for holder in holders:
         del holder.metadata_props[:]
     del model.graph.value_info[:]
-    _name_transposed_weights(model.graph, network)
-    _save_in_int8(_without_empty_mask(model, length), folder / WEIGHTS)
-    network.encoder.config.to_json_file(folder / CONFIG)
-    if network.role_tagger:
-        _export_roles(network.role_tagger, folder / ROLES)
+    return model
 
 
 def _name_transposed_weights(graph: onnx.GraphProto, network: Network) -> None:

@@ -1,119 +1,160 @@
-"""What a text says, whatever the law. Rules judge this, and never the text itself."""
+"""What a text says as a whole, whatever the law. Each answer is a query over its statements."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
 
-from smallprint.conf.label import FACTS, SELLS_FOR_MONEY, TARGETS_ADS, Labels
-from smallprint.models.folder import FAST, ModelFolder
-from smallprint.udfs.annotate.disclosures.regions import mentions, with_regions
-from smallprint.udfs.annotate.disclosures.tagger import Tagger
-from smallprint.udfs.annotate.reader import Reader
-from smallprint.udfs.annotate.sharing.claims import AFFIRMED
-from smallprint.udfs.annotate.sharing.table import SALE
-from smallprint.udfs.annotate.tags import POINTER, SELLS, Disclosure, Tags
-from smallprint.udfs.judge.facts import Facts
-from smallprint.udfs.judge.updated import last_updated
+from smallprint.conf.label import Labels
+from smallprint.conf.region import reaches, regions_but
+from smallprint.conf.topic import POINTER, SELLS, load_topics
+from smallprint.udfs.annotate.tags import Disclosure
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, REFUSES, STATE_NOTICE, Statement
+from smallprint.udfs.text.dates import StatedDate
 from smallprint.udfs.text.segment import Segment
 
-_PURPOSE_THAT_SHOWS = {SELLS_FOR_MONEY: SALE, TARGETS_ADS: "advertising"}
+_MOST_EVIDENCE = 5
+_FIRM = 0.7
+"""The probability that a passage needs to widen a right, or to undo a denial, beside a likelier passage."""
 
 
-class Pointer(NamedTuple):
-    """A passage that sends its reader to a separate state notice."""
-
-    position: int
-    regions: frozenset[str]
-    """The places whose people it sends there. Empty if it names none."""
+def regions_of(statement: Statement) -> list[str]:
+    """Return the regions whose people a statement is for. No regions means everyone."""
+    return regions_but(statement.included, statement.excluded)
 
 
-@cache
-def _flow_reader() -> Reader:
-    return Reader.of(ModelFolder.open(FAST), "flows")
-
-
-@cache
-def _stand_in() -> Tagger:
-    return Tagger(ModelFolder.open(FAST))
+def is_for(statement: Statement, region: str | None) -> bool:
+    """Return whether a statement speaks to some of the region's people. Every statement is for the region None."""
+    return region is None or reaches(regions_of(statement), region)
 
 
 class Description:
-    def __init__(self, segments: Sequence[Segment], tags: Tags, labels: Labels) -> None:
-        """`labels` are those of the model that gave the tags."""
-        self.segments, self.labels, self._tags = segments, labels, tags
-        self._disclosures = {disclosure.label: disclosure for disclosure in tags.disclosures}
-        self.facts = Facts(segments)
-        self._update = last_updated(segments)
-        self.updated = self._update.date
+    def __init__(self, segments: Sequence[Segment], statements: Iterable[Statement], labels: Labels) -> None:
+        """`labels` are those that were looked for. The segments serve only for quoting."""
+        self.segments, self.labels, self.statements = segments, labels, list(statements)
+        self._by_topic: dict[str, list[Statement]] = defaultdict(list)
+        for statement in sorted(self.statements, key=lambda each: -each.score):
+            self._by_topic[statement.topic].append(statement)
 
-    @cached_property
-    def _read_by_stand_in(self) -> dict[str, Disclosure]:
-        """For what the model never learnt: the facts, or the denial of a label."""
-        return {each.label: each for each in _stand_in().tag(self.segments, None).disclosures} if self.segments else {}
+    @classmethod
+    def together(cls, parts: Sequence["Description"]) -> "Description":
+        """Describe several texts that make one policy, such as a policy and its state notice. Positions run on.
+
+        A pointer is left out if its notice is among the texts. The first text that states a date gives it.
+        """
+        notices = [states for part in parts if (states := part._states_addressed()) is not None]
+        dated = next((part for part in parts if part.updated), parts[0])
+
+        def stays(statement: Statement, part: Description) -> bool:
+            if statement.topic == POINTER:
+                return not any(not states or any(is_for(statement, each) for each in states) for states in notices)
+            return statement.topic != STATE_NOTICE and (part is dated or statement.topic not in part._date_labels)
+
+        starts = accumulate((len(part.segments) for part in parts), initial=0)
+        statements = [
+            statement.shifted(start)
+            for part, start in zip(parts, starts, strict=False)
+            for statement in part.statements
+            if stays(statement, part)
+        ]
+        return cls([segment for part in parts for segment in part.segments], statements, parts[0].labels)
+
+    def said(self, topic: str, *stances: str) -> list[Statement]:
+        """Return the statements on a topic that take one of the stances, or any stance, the likeliest first."""
+        return [each for each in self._by_topic.get(topic, ()) if not stances or each.stance in stances]
+
+    def admissions(self, topic: str) -> list[Statement]:
+        """Return the statements that affirm a practice. None counts if all are weak beside a likelier denial."""
+        affirmed, denied = self.said(topic, AFFIRMS), self.said(topic, DENIES)
+        return [] if affirmed and denied and affirmed[0].score < min(_FIRM, denied[0].score) else affirmed
+
+    def denials(self, topic: str) -> list[Statement]:
+        """Return the statements that deny a practice outright. None counts if the text also admits it."""
+        return [] if self.admissions(topic) else self.said(topic, DENIES)
+
+    def grants(self, label: str) -> list[Statement]:
+        """Return the statements that make a disclosure. For a right, those that are for everyone come first."""
+        affirmed = self.admissions(label)
+        if not self.labels[label].is_right:
+            return affirmed
+        firm = [each for at, each in enumerate(affirmed) if not at or each.score >= _FIRM]
+        return sorted(firm, key=lambda each: bool(each.included or each.excluded))
+
+    def refusals(self, label: str, region: str | None) -> list[Statement]:
+        """Return the statements that refuse a right to the region's people, unless another grants it to them."""
+        if any(is_for(each, region) for each in self.grants(label)):
+            return []
+        return [each for each in self.said(label, REFUSES) if is_for(each, region)]
 
     def disclosure(self, label: str, *, part_denial_counts: bool = False) -> Disclosure | None:
-        """None for a label that the model lacks. `part_denial_counts` accepts the label's `partly_denied_by`."""
-        if label not in self.labels:
-            return None
-        about, disclosure = self.labels[label], self._disclosures[label]
-        if about.is_date:  # A promise to post updates is not a date, whatever the model says.
-            evidence = [self._update.position] if self.updated else []
-            return disclosure._replace(score=self._update.chance, evidence=evidence, denied=False)
-        if disclosure.denied is None:
-            other = self._read_by_stand_in.get(label) if about.denial else None
-            disclosure = other if other and other.denied else disclosure._replace(denied=False)
-        if part_denial_counts and about.partly_denied_by and not disclosure.evidence:
-            part = self.disclosure(about.partly_denied_by)
-            disclosure = part._replace(label=label) if part and part.denied else disclosure
-        if disclosure.regions is None and about.is_right:
-            (disclosure,) = with_regions([disclosure], self.segments, self.labels)
-        return disclosure
+        """Return whether the text makes or denies a disclosure, or None for a label that was not looked for.
 
-    def _fact(self, name: str) -> Disclosure:
-        assert name in FACTS
-        return self._disclosures.get(name) or self._read_by_stand_in.get(name) or Disclosure(name, 0, [], 0)
+        `part_denial_counts` takes a denial of the label's `partly_denied_by` for a denial of the label.
+        """
+        if label not in self.labels or not self.said(label):
+            return None
+        about = self.labels[label]
+        if grants := self.grants(label):
+            places = list(map(regions_of, grants))
+            regions = sorted(set().union(*places)) if all(places) else []
+            return _disclosure(label, grants, denied=False, regions=regions if about.is_right else None)
+        denials = self._denials_of(label) if about.denial else []
+        if not denials and part_denial_counts and about.partly_denied_by:
+            denials = self._denials_of(about.partly_denied_by)
+        if denials:
+            return _disclosure(label, denials, denied=True, regions=None)
+        nearest = self.said(label)[-1]
+        return Disclosure(label, round(1 - nearest.score, 4), [], nearest.position, False)
+
+    def _denials_of(self, label: str) -> list[Statement]:
+        """Return the denials that together deny a label, as those of sale and of sharing deny the opt-out."""
+        topics = [topic.id for topic in load_topics().values() if label in topic.denial_meets] or [label]
+        denials = list(map(self.denials, topics))
+        # Each topic's best first, so that the first few are the whole proof.
+        return [each[0] for each in denials] + [rest for each in denials for rest in each[1:]] if all(denials) else []
 
     @cached_property
     def sale(self) -> tuple[str, list[int]]:
-        """Whether it sells (`yes`, `no` or `unclear`), and the segments that say so."""
-        sale = self._fact(SELLS)
-        return "unclear" if not sale.evidence else "no" if sale.denied else "yes", sale.evidence
-
-    def admissions(self, name: str) -> list[int]:
-        """Return the segments in which the text admits one of `conf.label.ADMISSIONS`, the one to cite first."""
-        answer, evidence = self.sale
-        if answer != "yes":
-            return []
-        if name == SELLS:
-            return evidence
-        return [position for position in evidence if _PURPOSE_THAT_SHOWS[name] in self._purposes_admitted[position]]
+        """Whether the text sells (`yes`, `no` or `unclear`), and the segments that say so."""
+        for answer, statements in (("yes", self.admissions(SELLS)), ("no", self.denials(SELLS))):
+            if statements:
+                return answer, _positions(statements)
+        return "unclear", []
 
     @cached_property
-    def _purposes_admitted(self) -> dict[int, set[str]]:
-        """Map each passage of `sale` to the purposes of its flows, which tell a sale from sharing for advertising."""
-        positions = self.sale[1]
-        annotations = _flow_reader().read_all([[self.segments[position]] for position in positions])
-        return {
-            position: {row["purpose"] for row in annotation.sharing or () if row["stance"] == AFFIRMED}
-            for position, annotation in zip(positions, annotations, strict=True)
-        }
-
-    @property
-    def request_methods(self) -> list[str]:
-        labels = [label.id for label in self.labels.values() if label.gives_request_methods]
-        return self.facts.request_methods(tag.position for tag in self._tags.labels if tag.label in labels)
+    def _date_labels(self) -> Collection[str]:
+        return [label.id for label in self.labels.values() if label.is_date]
 
     @cached_property
-    def pointers(self) -> list[Pointer]:
-        """The passages that send the reader to a separate state notice, the one to cite first."""
-        positions = [] if self.facts.is_state_notice else self._fact(POINTER).evidence
-        return [Pointer(position, self._places_named(position)) for position in positions]
+    def updated(self) -> StatedDate | None:
+        """The date of the last update that the text states."""
+        stated = (each.value for label in self._date_labels for each in self.said(label, AFFIRMS))
+        return next((StatedDate.fromisoformat(value) for value in stated if value), None)
+
+    def values(self, topic: str) -> list[str]:
+        """Return the distinct values that the text gives for a topic."""
+        return list(dict.fromkeys(each.value for each in self.said(topic) if each.value))
 
     @property
-    def pointer(self) -> int | None:
-        """The position of the first of `pointers`, whomever it is for."""
-        return self.pointers[0].position if self.pointers else None
+    def is_state_notice(self) -> bool:
+        return bool(self.said(STATE_NOTICE))
 
-    def _places_named(self, position: int) -> frozenset[str]:
-        """Return the regions that a passage names, or else those that its headings name."""
-        return next((each.regions for each in mentions(self.segments, position) if not each.distance), frozenset())
+    def pointer(self, region: str | None = None) -> int | None:
+        """Return the position of a passage that sends the region's people, or anybody, to a separate state notice."""
+        pointers = [] if self.is_state_notice else self.said(POINTER, AFFIRMS)
+        return next((each.position for each in pointers if is_for(each, region)), None)
+
+    def _states_addressed(self) -> set[str] | None:
+        """Return the states whose notice this text is, empty for all of them, or None if it is no state notice."""
+        limited = (each.included for label in self.labels for each in self.grants(label))
+        states = {region for regions in limited for region in regions if reaches([region], "us")}
+        return states if self.pointer() is None and (states or self.is_state_notice) else None
+
+
+def _positions(statements: Sequence[Statement]) -> list[int]:
+    return list(dict.fromkeys(each.position for each in statements))[:_MOST_EVIDENCE]
+
+
+def _disclosure(label: str, statements: Sequence[Statement], *, denied: bool, regions: list[str] | None) -> Disclosure:
+    score = max(each.score for each in statements)
+    return Disclosure(label, score, _positions(statements), statements[0].position, denied, regions)

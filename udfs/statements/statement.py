@@ -6,6 +6,8 @@ from typing import NamedTuple
 STANCES = AFFIRMS, REFUSES, DENIES, DENIES_IN_PART, MENTIONS, SILENT = (
     *("affirms", "refuses", "denies", "denies_in_part", "mentions", "silent"),
 )
+STATE_NOTICE, NAME, CATEGORY = "state_notice", "name", "category"
+"""Topics that are read by form: a state notice's title, a law's or a signal's name, and a statutory category's name."""
 
 
 class Statement(NamedTuple):
@@ -25,3 +27,7 @@ class Statement(NamedTuple):
     """The regions whose people it leaves out."""
     value: str | None = None
     """What the passage gives for a topic that has a value, such as a date or a number of days."""
+
+    def shifted(self, by: int) -> "Statement":
+        """Return the statement as it stands when its text follows `by` other segments."""
+        return self._replace(position=self.position + by, evidence=[position + by for position in self.evidence])

@@ -1,0 +1,47 @@
+"""Statements that a text makes by a form and not by a claim: its date, its title, and the names that it uses."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from smallprint.conf.lexicon import load_terms
+from smallprint.udfs.statements.statement import AFFIRMS, CATEGORY, MENTIONS, NAME, SILENT, STATE_NOTICE, Statement
+from smallprint.udfs.statements.updated import last_updated
+from smallprint.udfs.text.patterns import Searchable
+from smallprint.udfs.text.segment import Segment
+
+_NAMES = {
+    "ccpa": "ccpa|cpra|california consumer privacy act|california privacy rights act",
+    "opt_out_signal": "global privacy control|preference signal|universal opt[- ]out|[ (]gpc",
+}
+_STATE_NOTICE = re.compile(
+    r"(?:californi\w+|ccpa|cpra|u\.?s\.? state|state[- ]specific|state privacy).{0,40}"
+    r"(?:notice|policy|statement|supplement|addendum|disclosure)"
+    r"|(?:notice|policy|statement|supplement|addendum) (?:for|to) california"
+)
+_TOP, _LONGEST_TITLE = 12, 120
+
+
+def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) -> Iterator[Statement]:
+    """Yield the date of update under each of `date_labels`, a state notice's title, and the first use of each name."""
+    update = last_updated(segments)
+    for label in date_labels:
+        if update.date:
+            yield Statement(label, AFFIRMS, update.probability, update.position, value=update.date.isoformat())
+        else:
+            yield Statement(label, SILENT, round(1 - update.probability, 4), update.position)
+    if (title := state_notice_title(segments)) is not None:
+        yield Statement(STATE_NOTICE, AFFIRMS, 1.0, title)
+    lines = Searchable(["" if segment.kind == "dialog" else segment.text.lower() for segment in segments])
+    names = [(NAME, name, [pattern]) for name, pattern in _NAMES.items()]
+    names += [(CATEGORY, name, category.names) for name, category in load_terms().categories.items()]
+    for topic, name, patterns in names:
+        if (position := lines.first("|".join(patterns))) is not None:
+            yield Statement(topic, MENTIONS, 1.0, position, value=name)
+
+
+def state_notice_title(segments: Sequence[Segment]) -> int | None:
+    """Return the position of the text's title if that is a state notice's. A link or a later heading is no title."""
+    opening = [(at, each.text.lower()) for at, each in enumerate(segments[:_TOP]) if each.kind in ("heading", "paragraph")]
+    at, title = next(((at, line) for at, line in opening[:4] if "privacy" in line or "ccpa" in line), (0, ""))
+    is_title = len(title) < _LONGEST_TITLE and not title.endswith(".") and " and " not in title
+    return at if is_title and _STATE_NOTICE.search(title) else None

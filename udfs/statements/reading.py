@@ -1,0 +1,171 @@
+"""Reads a text into statements: which passages are on each topic, the stance of each, and whom it is for."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smallprint.conf.label import Labels
+from smallprint.conf.region import reaches
+from smallprint.conf.topic import POINTER
+from smallprint.models.stances import FOLDER, NGRAM_NETWORK, stance_arrays
+from smallprint.udfs.annotate.stances import NgramNetwork, StanceEncoder, in_context, stance_probabilities
+from smallprint.udfs.annotate.tags import Disclosure
+from smallprint.udfs.statements.forms import statements_by_form
+from smallprint.udfs.statements.places import named_places
+from smallprint.udfs.statements.scope import scope_at, scope_reader
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, MENTIONS, SILENT, STANCES, Statement
+from smallprint.udfs.text.lead_ins import lead_ins
+from smallprint.udfs.text.ngrams import Floats, Indices
+from smallprint.udfs.text.segment import Segment
+
+Flags = NDArray[np.bool_]
+
+# Rights and terms may be stated once for each region. Of any other label, the best passages are enough.
+_MOST_PASSAGES, _MOST_OF_PLAIN_LABEL = 8, 2
+_LEAST_ON_TOPIC, _LEAST_FOR_BEST = -2.5, -4.5
+"""Logits, below which a passage is not read for a topic."""
+_ENCODER_SHARE = 0.8
+_LEAD_WEIGHT, _SUREST_LEAD, _UNCITED = 0.6, 4.0, -0.5
+_LEAST_PROBABILITY = 0.5
+_DISCLOSING = [STANCES.index(AFFIRMS), STANCES.index(DENIES)]
+_EMPTY = [STANCES.index(MENTIONS), STANCES.index(SILENT)]
+
+
+@cache
+def _ngram_network() -> NgramNetwork:
+    return NgramNetwork.from_arrays(stance_arrays(NGRAM_NETWORK))
+
+
+class StatementReader:
+    """Weighs what a model's scorers found against what the stance models read there."""
+
+    def __init__(self, labels: Labels, *, is_thorough: bool, threads: int = 1) -> None:
+        """`is_thorough` has the stance encoder read each passage. Otherwise the n-gram network reads alone."""
+        self._labels, self._network = labels, _ngram_network()
+        self._encoder = StanceEncoder(FOLDER, threads=threads) if is_thorough else None
+        self._topics = self._network.topics
+        self._column = {topic: at for at, topic in enumerate(self._topics)}
+        is_plain = [topic in labels and not labels[topic].is_right for topic in self._topics]
+        self._most = np.where(is_plain, _MOST_OF_PLAIN_LABEL, _MOST_PASSAGES)
+
+    def read(self, segments: Sequence[Segment], leads: Sequence[Disclosure]) -> list[Statement]:
+        """Return the text's statements, each topic's likeliest first.
+
+        `leads` are what the scorers found: for each label, its probability and its best passages.
+        """
+        known = [lead for lead in leads if lead.label in self._column]
+        statements, nearest = self._stances(segments, known)
+        dates = [label.id for label in self._labels.values() if label.is_date]
+        statements += statements_by_form(segments, dates)
+        for lead in leads:
+            if lead.label not in self._column and lead.label not in dates:
+                statements += statements_of(lead)
+        spoken = {each.topic for each in statements}
+        statements += [each for each in nearest if each.topic not in spoken and each.topic in self._labels]
+        return _placed(sorted(statements, key=lambda each: (each.topic, -each.score, each.position)), segments)
+
+    def _stances(
+        self, segments: Sequence[Segment], leads: Sequence[Disclosure]
+    ) -> tuple[list[Statement], list[Statement]]:
+        """Return the statements on the stance models' topics, and for each lead a `silent` one to fall back on."""
+        passages = in_context(segments)
+        hidden = self._network.hidden(passages)
+        on_topic = self._network.on_topic(hidden)
+        is_judged = np.array([segment.kind != "dialog" for segment in segments])
+        on_topic[~is_judged] = -np.inf
+        shifts = np.zeros((*on_topic.shape, len(_DISCLOSING)), np.float32)
+        is_candidate = self._likeliest(on_topic)
+        for lead in leads:
+            column, cited = self._column[lead.label], lead.evidence[: self._most[self._column[lead.label]]]
+            is_candidate[cited or [lead.nearest], column] = True
+            shifts[:, column] = _shifts(lead, len(segments))
+        is_candidate &= is_judged[:, None]
+        if self._encoder:  # It gives every topic of a passage at once, so all that have a chance are weighed.
+            is_candidate |= is_candidate.any(axis=1, keepdims=True) & (on_topic > 2 * _LEAST_ON_TOPIC)
+        rows, columns = np.nonzero(is_candidate)
+        logits = self._network.logits(hidden[rows], columns)
+        if self._encoder and len(rows):
+            read = {row: self._encoder.logits(passages[row]) for row in set(rows.tolist())}
+            careful = np.stack([read[row][column] for row, column in zip(rows.tolist(), columns, strict=True)])
+            logits += _ENCODER_SHARE * (careful - logits)
+        probabilities = _shifted(stance_probabilities(logits), shifts[rows, columns])
+        return self._firm(rows, columns, probabilities), self._nearest(rows, columns, probabilities, leads)
+
+    def _likeliest(self, on_topic: Floats) -> Flags:
+        """Return which passages to read for each topic, as flags of shape (passages, topics)."""
+        ranked = -np.sort(-on_topic, axis=0)
+        last = ranked[np.minimum(self._most, len(ranked)) - 1, np.arange(len(self._topics))]
+        least = np.clip(ranked[0], _LEAST_FOR_BEST, _LEAST_ON_TOPIC)
+        return on_topic >= np.maximum(last, least)
+
+    def _firm(self, rows: Indices, columns: Indices, probabilities: Floats) -> list[Statement]:
+        """Return a statement for each passage that is likelier than not to be on its topic.
+
+        One that takes no stance beyond doubt only mentions the topic.
+        """
+        stances, scores = probabilities[:, :-1].argmax(axis=1), probabilities[:, :-1].max(axis=1)
+        on_topic = 1 - probabilities[:, -1]
+        is_firm = scores >= _LEAST_PROBABILITY
+        stances = np.where(is_firm, stances, STANCES.index(MENTIONS))
+        scores = np.where(stances == STANCES.index(MENTIONS), 1 - probabilities[:, _DISCLOSING].sum(axis=1), scores)
+        found = zip(*(each[on_topic >= 0.5].tolist() for each in (columns, stances, scores, rows)), strict=True)
+        return [Statement(self._topics[at], STANCES[stance], round(score, 4), row) for at, stance, score, row in found]
+
+    def _nearest(
+        self, rows: Indices, columns: Indices, probabilities: Floats, leads: Sequence[Disclosure]
+    ) -> list[Statement]:
+        best = {lead.label: (0.0, lead.nearest) for lead in leads}
+        disclosing = probabilities[:, _DISCLOSING].sum(axis=1).tolist()
+        for probability, row, column in zip(disclosing, rows.tolist(), columns.tolist(), strict=True):
+            if (topic := self._topics[column]) in best:
+                best[topic] = max(best[topic], (probability, row))
+        return [Statement(topic, SILENT, round(1 - probability, 4), at) for topic, (probability, at) in best.items()]
+
+
+def statements_of(lead: Disclosure) -> list[Statement]:
+    """Return a label's statements as its own scorer has them, for a label or question that is no topic of ours."""
+    stance = DENIES if lead.denied else AFFIRMS
+    made = [Statement(lead.label, stance, lead.score, position, (position,)) for position in lead.evidence]
+    return made or [Statement(lead.label, SILENT, round(1 - lead.score, 4), lead.nearest)]
+
+
+def _shifts(lead: Disclosure, passages: int) -> Floats:
+    """Return what a lead adds to each passage's log-odds of affirming and of denying, of shape (passages, 2)."""
+    odds = np.clip(np.log((lead.score + 1e-4) / (1 - lead.score + 1e-4)), -_SUREST_LEAD, _SUREST_LEAD)
+    shifts = np.full((passages, len(_DISCLOSING)), min(odds, _UNCITED), np.float32)
+    # A model of format 1 does not tell a denial from a disclosure.
+    shifts[lead.evidence, slice(None) if lead.denied is None else int(lead.denied)] = odds
+    return _LEAD_WEIGHT * shifts
+
+
+def _shifted(probabilities: Floats, shifts: Floats) -> Floats:
+    """Move probability between disclosing and saying nothing. The scorers cannot tell a refusal, so that stays."""
+    movable = [*_DISCLOSING, *_EMPTY]
+    weights = probabilities[:, movable] * np.exp(np.pad(shifts, ((0, 0), (0, len(_EMPTY)))))
+    shifted = probabilities.copy()
+    shifted[:, movable] = weights * (probabilities[:, movable].sum(axis=1) / (weights.sum(axis=1) + 1e-12))[:, None]
+    return shifted
+
+
+def _placed(statements: list[Statement], segments: Sequence[Segment]) -> list[Statement]:
+    """Give each statement its evidence and its scope."""
+    positions = {each.position for each in statements if each.stance != SILENT}
+    limits, leading = scope_reader().limits(segments, max(positions, default=-1)), lead_ins(segments)
+    scopes = {position: scope_at(limits, position) for position in positions}
+    placed = []
+    for each in statements:
+        if each.stance != SILENT:
+            (included, excluded), lead_in = scopes[each.position], leading[each.position]
+            evidence = (each.position,) if lead_in is None else (lead_in, each.position)
+            if each.topic == POINTER:  # "See our California notice" is for Californians, whoever is addressed.
+                included = _states_named(segments[each.position]) or included
+            each = each._replace(evidence=evidence, included=included, excluded=excluded)
+        placed.append(each)
+    return placed
+
+
+def _states_named(segment: Segment) -> tuple[str, ...]:
+    named = {region for place in named_places([segment]) for region in place.regions}
+    return tuple(sorted(region for region in named if reaches([region], "us")))
