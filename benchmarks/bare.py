@@ -12,7 +12,7 @@ from smallprint.models.runtimes.on_cpu import OnnxEncoder
 from smallprint.models.runtimes.pooling import Stretches
 from smallprint.models.session import open_session
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.reader import Reader
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.text.segment import Segment
 
 SIDE = 1024

@@ -24,10 +24,10 @@ from smallprint.lake.schemas import DOCUMENTS, SEARCH_INDEX, SEGMENTS, TEXTS
 from smallprint.lake.writer import writing
 from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.questions.asker import answers
 from smallprint.udfs.questions.encoder import version
 from smallprint.udfs.questions.nearest import index_entry
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.text.segment import Segment
 
 QUERIES = ("train AI on your content", "we share your information with advertisers", "face scans and voiceprints")

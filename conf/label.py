@@ -44,9 +44,6 @@ FACTS = {
     "pointer": Label(id="pointer", title="Pointer", definition="It sends the reader to a separate US state notice."),
 }
 """Two things that a model learns and stores as it does labels, though no law asks for them."""
-SELLS_FOR_MONEY, TARGETS_ADS = "sells_for_money", "targets_ads"
-ADMISSIONS = ("sells", SELLS_FOR_MONEY, TARGETS_ADS)
-"""What a policy may admit, and so meet a rule's condition. The last two are the two kinds of the first."""
 
 
 class LabelFile(Settings, frozen=True, kw_only=True):

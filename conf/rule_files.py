@@ -13,10 +13,11 @@ from typing import Any, TypeVar
 import msgspec
 
 from smallprint.conf.errors import InputError
-from smallprint.conf.label import ADMISSIONS, Id, Labels, bundled_labels
+from smallprint.conf.label import Id, Labels, bundled_labels
 from smallprint.conf.region import load_regions
 from smallprint.conf.rules import DEFAULT, QUESTIONS, Amendment, Condition, LawId, LawNames, Laws, Rule, Rules, Sourced
 from smallprint.conf.settings import FOLDER, Settings
+from smallprint.conf.topic import load_topics
 
 Entry = dict[str, Any]
 """A TOML table as it was written, before it is checked."""
@@ -266,6 +267,6 @@ def refuse_misspelt_labels(laws: Laws, labels: Labels) -> None:
                 raise InputError(f"{place} names no label of the model.{hint} Correct it, or give another --model.")
             conditions = [each.condition for each in rule.versions if each.condition]
             for name in (name for condition in conditions for name in condition.shown_by):
-                hint = "" if name in known or name in ADMISSIONS else _suggestion(name, [*known, *ADMISSIONS])
+                hint = "" if name in known or name in load_topics() else _suggestion(name, [*known, *load_topics()])
                 if hint:
                     raise InputError(f"{place} has a condition shown by {name}, which is no label.{hint}")

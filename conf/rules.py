@@ -33,7 +33,7 @@ class Condition(Settings, frozen=True, kw_only=True):
     text: str
     """The words that complete "required only if", for the user."""
     shown_by: tuple[Id, ...] = ()
-    """Labels, or `label.ADMISSIONS`. A policy that discloses or admits one shows that the condition holds."""
+    """Labels, or topics such as `sells`. A policy that discloses or admits one shows that the condition holds."""
 
 
 class Amendment(Settings, frozen=True, kw_only=True):

@@ -15,7 +15,7 @@ from smallprint.conf.settings import Reading
 from smallprint.lake.files import DataFile
 from smallprint.lake.storage import MANIFEST, Storage
 
-FORMAT = 2
+FORMAT = 3
 QUESTION_TASK = "question-"
 """Each question is a task, named by this and its id."""
 JOURNAL = "_journal"

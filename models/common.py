@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 FOLDER = Path(__file__).parent / "common_weights"
-GATE, DATES, REGIONS, AUDIENCE = "gate.npz", "dates.npz", "regions.npz", "audience.npz"
+GATE, DATES, AUDIENCE = "gate.npz", "dates.npz", "audience.npz"
 
 
 @cache

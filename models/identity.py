@@ -20,16 +20,17 @@ _ROOTS = {"conf": settings.FOLDER, "models": Path(__file__).parent}
 _GATE = "models/common_weights/gate.npz"
 _AUDIENCE = ("conf/lexicons/audience.toml", "models/common_weights/audience.npz")
 _SHARED = ("conf/lexicons/*.toml", "conf/regions/*.toml", "models/common_weights/*.npz")
+_STANCES = ("conf/topics/*.toml", *(f"models/stance_weights/*.{suffix}" for suffix in ("npz", "onnx", "json")))
 _READS = {
     "clean": (_GATE, *_AUDIENCE),
-    "annotate": _SHARED,
+    "annotate": (*_SHARED, *_STANCES),
     "questions": tuple(f"models/question_weights/*.{suffix}" for suffix in ("npz", "onnx", "json")),
-    "audit": (*_SHARED, "models/bundled/fast/model.json"),
+    "audit": (*_SHARED, "conf/topics/*.toml"),
 }
 """Whole folders where that can be, so that a new file counts unless `_IGNORES` says otherwise."""
 _IGNORES = {
-    "annotate": (_GATE, *_AUDIENCE, "conf/lexicons/history.toml", "models/common_weights/dates.npz"),
-    "audit": (_GATE,),
+    "annotate": (_GATE, *_AUDIENCE, "conf/lexicons/history.toml"),
+    "audit": (_GATE, "models/common_weights/dates.npz"),
 }
 
 

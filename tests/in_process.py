@@ -17,8 +17,8 @@ from smallprint.jobs.runtime import frames
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.lake.schemas.table import schema
 from smallprint.lake.selecting import rows_having
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.clean.document import clean_record
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.text import minhash
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -17,7 +18,7 @@ from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
 from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.reader import Annotation, Reader
+from smallprint.udfs.reader import Annotation, Reader
 from smallprint.udfs.text.segment import Segment, as_segments
 
 _TEXTS_A_GPU_CALL = 16
@@ -96,9 +97,14 @@ def _rows(annotation: Annotation, task: str) -> dict[str, list[dict[str, object]
     """Return one task's part of an annotation as rows, by the name of their table."""
     rows: dict[str, list[dict[str, object]]] = {ANNOTATED.name: [{"outcome": "ok"}]}
     if task == "mandates":
-        assert annotation.tags
-        labels, disclosures = ([each._asdict() for each in own] for own in annotation.tags)
-        return rows | {"mandates": labels, "disclosures": disclosures}
+        text = annotation.description
+        assert text
+        made: dict[str, Sequence[NamedTuple]] = {
+            "mandates": annotation.tags,
+            "statements": text.statements,
+            "disclosures": text.disclosures + text.facts,
+        }
+        return rows | {table: [each._asdict() for each in own] for table, own in made.items()}
     if task == "practices":
         return rows | {"practices": [label._asdict() for label in annotation.practices]}
     found = {"flows": annotation.flows, "sharing": annotation.sharing, "contradictions": annotation.contradictions}

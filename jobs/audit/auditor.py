@@ -10,19 +10,19 @@ from typing import Any
 import pyarrow as pa
 
 from smallprint.conf.label import Labels
-from smallprint.conf.lexicon import Terms
 from smallprint.conf.rules import Laws
 from smallprint.jobs.audit.finding_block import FindingBlock
 from smallprint.jobs.audit.handover import judged_row
 from smallprint.jobs.runtime.frames import Row
-from smallprint.lake.schemas import DISCLOSURES, FACTS, FINDINGS, JUDGED, MANDATES, Table
+from smallprint.lake.schemas import DISCLOSURES, FACTS, FINDINGS, JUDGED, STATEMENTS, Table
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
-from smallprint.udfs.annotate.tags import Disclosure, Tag, Tags
 from smallprint.udfs.clean.sites import known_as
-from smallprint.udfs.judge.description import Description
-from smallprint.udfs.judge.findings import fact_row, findings_by_law
+from smallprint.udfs.judge.facts import fact_row
+from smallprint.udfs.judge.findings import findings_by_law
 from smallprint.udfs.judge.verdicts import Judge
+from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.stored import stored_description
 from smallprint.udfs.text.segment import as_segments
 
 
@@ -36,7 +36,6 @@ class Auditor:
     storage: Storage
     labels: Labels
     laws: Laws
-    terms: Terms
     aliases: dict[str, str]
     origin: Row
     today: date
@@ -53,11 +52,8 @@ class Auditor:
                 description = None
                 for document in same:
                     if texts and not description:
-                        labels = [Tag(**label) for label in document[MANDATES.name] or ()]
-                        disclosures = [Disclosure(**disclosure) for disclosure in document[DISCLOSURES.name]]
-                        description = Description(
-                            as_segments(texts.rows(text_id)), Tags(labels, disclosures), self.labels
-                        )
+                        stored = document[STATEMENTS.name], document[DISCLOSURES.name]
+                        description = stored_description(as_segments(texts.rows(text_id)), *stored, self.labels)
                     yield from self._rows(document, description, block)
                     if block.is_full:
                         yield FINDINGS, block.table()
@@ -74,6 +70,6 @@ class Auditor:
         findings = findings_by_law(judge, self.laws, status=document["status"], on=captured_at or self.today)
         block.add(key, findings, description)
         if description:
-            facts = fact_row(description, self.terms, url=document["url"], captured_at=captured_at)
+            facts = fact_row(description, url=document["url"], captured_at=captured_at)
             yield FACTS, key | facts
             yield JUDGED, judged_row(document, description, facts, findings, site)

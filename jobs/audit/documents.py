@@ -18,9 +18,9 @@ from smallprint.lake.schemas import (
     CONTRADICTIONS,
     DISCLOSURES,
     DOCUMENTS,
-    MANDATES,
     PENDING,
     SHARING,
+    STATEMENTS,
     TEXTS,
     Table,
 )
@@ -30,7 +30,7 @@ from smallprint.lake.storage import Storage
 from smallprint.lake.writer import LakeWriter
 
 _OF_FLOWS = (SHARING, CONTRADICTIONS)
-_LABELS = (MANDATES, DISCLOSURES, *_OF_FLOWS)
+_LABELS = (STATEMENTS, DISCLOSURES, *_OF_FLOWS)
 _ORDER = [(name, "ascending") for name in ("file", "row_group", "text_id", "doc_id")]
 
 

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.schemas import FINDINGS
 from smallprint.udfs.judge.findings import shared_columns
-from smallprint.udfs.judge.verdicts import Described, Finding
+from smallprint.udfs.judge.verdicts import Finding
+from smallprint.udfs.statements.description import Description
 
 _OF_A_FINDING = ("law", "mandate", "verdict", "score", "evidence", "nearest", "granted_to", "reason")
 _FULL = 10_000
@@ -29,7 +30,7 @@ class FindingBlock:
     def is_full(self) -> bool:
         return len(self._findings) >= _FULL
 
-    def add(self, key: Row, findings: dict[str, list[Finding]], text: Described | None) -> None:
+    def add(self, key: Row, findings: dict[str, list[Finding]], text: Description | None) -> None:
         """Add one document's findings, given by law. `key` has the columns that name the document."""
         flat = list(chain.from_iterable(findings.values()))
         segments = text.segments if text else ()

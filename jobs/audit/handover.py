@@ -8,8 +8,8 @@ from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.clean.sites import site_key
 from smallprint.udfs.history.captures import OF_DOCUMENT, Capture
-from smallprint.udfs.judge.description import Description
 from smallprint.udfs.judge.verdicts import Finding
+from smallprint.udfs.statements.description import Description
 from smallprint.udfs.text.segment import Segment, as_segments
 
 CARRIED = (*OF_DOCUMENT, "partial")

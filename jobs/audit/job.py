@@ -3,7 +3,6 @@
 from datetime import date
 
 from smallprint.conf.history import History
-from smallprint.conf.lexicon import load_terms
 from smallprint.conf.questions import with_questions
 from smallprint.conf.rule_files import refuse_misspelt_labels
 from smallprint.conf.rules import Laws
@@ -50,7 +49,7 @@ def audit(lake: LakeWriter, laws: Laws, history: History, engines: Engines) -> N
     unchanged = unchanged_documents(lake) if continues else strings([])
     origin, mandates = {"model": manifest.model or "none", "rules": laws.id}, Mandates(laws)
 
-    auditor = Auditor(storage, manifest.labels, laws, load_terms(), history.aliases, origin, today)
+    auditor = Auditor(storage, manifest.labels, laws, history.aliases, origin, today)
     judged = judge_documents(lake, engines, auditor, unchanged)
     historian = Historian(storage, mandates, history, read_reviews(lake, history.aliases), origin)
     of_changed_sites = follow_sites(lake, engines, historian, unchanged if continues else None)

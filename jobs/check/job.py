@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any, NamedTuple, cast
 
+import msgspec
+
 from smallprint.conf.label import Labels
-from smallprint.conf.lexicon import load_terms
 from smallprint.conf.questions import Questions, labels_of
 from smallprint.conf.rule_files import refuse_misspelt_labels
 from smallprint.conf.rules import Laws
@@ -16,18 +17,20 @@ from smallprint.jobs.clean.layout import warn_of_mixed_sites, with_layout
 from smallprint.jobs.clean.sandbox import Sandbox
 from smallprint.lake.sources import Source
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.reader import Annotation, Reader
-from smallprint.udfs.judge.description import Description
-from smallprint.udfs.judge.findings import date_facts, fact_row, findings_by_law, rows_of, why_not_judged
-from smallprint.udfs.judge.together import Together
-from smallprint.udfs.judge.verdicts import Described, Finding, Judge
+from smallprint.udfs.judge.facts import date_facts, fact_row
+from smallprint.udfs.judge.findings import findings_by_law, rows_of, why_not_judged
+from smallprint.udfs.judge.verdicts import Finding, Judge
 from smallprint.udfs.questions.asker import answers
+from smallprint.udfs.reader import Annotation, Reader
+from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.reading import statements_of
 from smallprint.udfs.text.segment import Segment
 
 _DOCUMENT_KEYS = (
     *("doc_id", "source", "member", "site", "url", "captured_at", "status", "reason", "audience"),
     *("format", "text_id", "do_not_sell_link", "words"),
 )
+_FACTS_OF_FIRST_PART = ("audience", "audience_evidence", "is_state_notice")
 _PART_KEYS = ("doc_id", "source", "member", "status", "reason")
 _DISCLOSURE_KEYS = ("verdict", "score", "granted_to", "regions", "nearest", "reason")
 
@@ -43,7 +46,7 @@ class ReadDocument(NamedTuple):
     def facts(self) -> dict[str, Any]:
         if not self.description:
             return {}
-        return fact_row(self.description, load_terms(), url=self.row["url"], captured_at=self.row["captured_at"])
+        return fact_row(self.description, url=self.row["url"], captured_at=self.row["captured_at"])
 
 
 def check(
@@ -80,12 +83,14 @@ def described(
                 row, cleaned = capture.clean(sandbox, settings)
                 addresses.add((row["site"], row["url"]))
                 annotation = reader.read(cleaned.segments) if cleaned.status == "ok" else Annotation()
-                tags = annotation.tags
-                if tags and questions:
-                    tags = tags._replace(disclosures=[*tags.disclosures, *answers(questions, cleaned.segments)])
-                description = Description(cleaned.segments, tags, labels) if tags else None
+                description = annotation.description
+                if description and questions:
+                    answered = (
+                        each for answer in answers(questions, cleaned.segments) for each in statements_of(answer)
+                    )
+                    description = Description(cleaned.segments, [*description.statements, *answered], labels)
                 row |= {"sharing": annotation.sharing, "contradictions": annotation.contradictions}
-                yield ReadDocument(row, description, _labelled(cleaned.segments, annotation, work.model.labels))
+                yield ReadDocument(row, description, _labelled(cleaned.segments, annotation))
     warn_of_mixed_sites(addresses)
 
 
@@ -100,13 +105,9 @@ def _as_one(documents: list[ReadDocument], work: Work, laws: Laws, labels: Label
     row["words"] = sum(each.row["words"] or 0 for each in judged)
     facts, text = judged[0].facts, None
     if facts:
-        text = Together([each.description for each in judged if each.description])
-        of_each = [each.facts for each in judged]
-        for key in ("request_methods", "categories"):
-            facts[key] = list(dict.fromkeys(value for each in of_each for value in each[key]))
-        for key in ("mentions_ccpa", "mentions_opt_out_signal"):
-            facts[key] = any(each[key] for each in of_each)
-        facts |= {"sells": text.sale[0], "pointer": None if text.pointer is None else text.segments[text.pointer].text}
+        text = Description.together([each.description for each in judged if each.description])
+        of_whole = fact_row(text, url=row["url"], captured_at=row["captured_at"])
+        facts |= {key: value for key, value in of_whole.items() if key not in _FACTS_OF_FIRST_PART}
     row |= _joined_sharing(judged)
     parts, segments = [], list[dict[str, Any]]()
     for document in documents:
@@ -141,7 +142,7 @@ def _why_unread(row: dict[str, Any]) -> str | None:
 def _result(
     row: dict[str, Any],
     segments: list[dict[str, Any]],
-    text: Described | None,
+    text: Description | None,
     facts: dict[str, Any],
     work: Work,
     laws: Laws,
@@ -166,6 +167,7 @@ def _result(
         "flow_method": work.flow_method if "flows" in work.tasks else None,
         "rules": laws.id,
         "segments": segments,
+        "statements": [msgspec.to_builtins(each._asdict()) for each in text.statements] if text else [],
         "sharing": row["sharing"] or [],
         "contradictions": row["contradictions"] or [],
         "disclosures": [
@@ -181,11 +183,10 @@ def _result(
     return cast(CheckResult, result)
 
 
-def _labelled(segments: Sequence[Segment], annotation: Annotation, labels: Labels) -> list[dict[str, Any]]:
+def _labelled(segments: Sequence[Segment], annotation: Annotation) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = [{**each._asdict(), "mandates": [], "practices": [], "flows": []} for each in segments]
-    for tag in annotation.tags.labels if annotation.tags else ():
-        if tag.label in labels and labels[tag.label].tags_segments:
-            rows[tag.position]["mandates"].append(tag.label)
+    for tag in annotation.tags:
+        rows[tag.position]["mandates"].append(tag.label)
     for practice in annotation.practices:
         rows[practice.position]["practices"].append(practice.label)
     for flow in annotation.flows:

@@ -111,6 +111,8 @@ class CheckResult(CheckedInput):
     """One for each of the model's labels and each question."""
     findings: list[CheckedFinding]
     """One for each requirement of each law."""
+    statements: list[dict[str, Any]]
+    """What each passage says on each topic, and for whom: the rows of the table `statements`."""
     sharing: list[dict[str, Any]]
     """Which categories of data go to which kinds of receiver, as docs/flows.md describes."""
     contradictions: list[dict[str, Any]]

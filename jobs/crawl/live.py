@@ -11,7 +11,7 @@ from smallprint.udfs.clean.encoding import decode
 from smallprint.udfs.clean.sites import site_of
 from smallprint.udfs.crawl.addresses import owner_of
 from smallprint.udfs.crawl.links import Link, is_opt_out_page, links_of
-from smallprint.udfs.judge.facts import Facts
+from smallprint.udfs.statements.forms import state_notice_title
 
 _MOST_PAGES = 12
 _MOST_SECONDS = 600
@@ -119,7 +119,8 @@ class LiveVisit:
         title = next((segment.text for segment in cleaned.segments if segment.kind == "heading"), "")
         if cleaned.text_id not in self._texts and not is_opt_out_page(title):
             self._texts.add(cleaned.text_id)
-            is_notice = Facts(cleaned.segments).is_state_notice or (kind == "notice" and bool(self._visit.kept))
+            is_titled = state_notice_title(cleaned.segments) is not None
+            is_notice = is_titled or (kind == "notice" and bool(self._visit.kept))
             self._visit.kept.append(KeptPage(response, "notice" if is_notice else "policy", hosted_by))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from smallprint.conf.label import Labels
 from smallprint.conf.settings import Limits
-from smallprint.udfs.annotate.tags import POINTER, SELLS
+from smallprint.conf.topic import POINTER, SELLS
 from smallprint.udfs.clean.extract.formats import read_page
 from smallprint.udfs.clean.refusal import Refusal
 from smallprint.udfs.learn.examples import Judgement

@@ -7,9 +7,9 @@ from typing import Any
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.label import Labels
+from smallprint.conf.topic import POINTER
 from smallprint.jobs.datasets.guide import judgements, page_segments
 from smallprint.jobs.datasets.splits import json_lines
-from smallprint.udfs.annotate.tags import POINTER
 from smallprint.udfs.learn.examples import LabelledText
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.words import words

@@ -9,8 +9,8 @@ from smallprint.jobs.datasets.model_labelled import find_passages
 from smallprint.jobs.datasets.our_labels import has_hash
 from smallprint.jobs.datasets.splits import json_lines
 from smallprint.udfs.annotate.stances import in_context
-from smallprint.udfs.learn.stance_examples import StanceExamples, from_marks
 from smallprint.udfs.learn.fit_scope import ScopedText
+from smallprint.udfs.learn.stance_examples import StanceExamples, from_marks
 from smallprint.udfs.statements.scope import Limit, Scope
 from smallprint.udfs.text.segment import Segment, as_segments
 
@@ -43,9 +43,7 @@ def read_scopes(data: Path) -> Iterator[ScopedText]:
     for page, segments, places in _located(data, json_lines(data / _SCOPES)):
         if all(places):
             at = [place[0] for place in places]
-            limits = [
-                Limit(at[each["first"]], at[each["last"]] + 1, _scope(each)) for each in page["limits"]
-            ]
+            limits = [Limit(at[each["first"]], at[each["last"]] + 1, _scope(each)) for each in page["limits"]]
             ends = [at[each["next"]] if "next" in each else len(segments) for each in page["limits"]]
             unread = {gap for limit, end in zip(limits, ends, strict=True) for gap in range(limit.end, end)}
             yield ScopedText(segments, sorted(limits), unread)

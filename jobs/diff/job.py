@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.history import OF_DISCLOSURE
-from smallprint.conf.lexicon import load_terms
 from smallprint.conf.rules import Laws
 from smallprint.jobs.diff.site_documents import described, site_documents, with_sharing
 from smallprint.lake.lake import Lake
@@ -22,9 +21,10 @@ from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.pages import column_of, is_side_page, page_of
 from smallprint.udfs.history.passages import differences
 from smallprint.udfs.history.standings import Standing
-from smallprint.udfs.judge.description import Description
-from smallprint.udfs.judge.findings import fact_row, findings_by_law
+from smallprint.udfs.judge.facts import fact_row
+from smallprint.udfs.judge.findings import findings_by_law
 from smallprint.udfs.judge.verdicts import Judge
+from smallprint.udfs.statements.description import Description
 
 Row = dict[str, Any]
 Version = tuple[Row, Description | None]
@@ -111,7 +111,7 @@ def as_capture(document: Row, description: Description | None, laws: Laws) -> Ca
         raise NotJudgedError(f"{document['source']} cannot be compared ({document['status']}): {document['reason']}.")
     day = document["captured_at"]
     findings = findings_by_law(Judge(description, document["partial"]), laws, status="ok", on=day or date.today())
-    facts = fact_row(description, load_terms(), url=document["url"], captured_at=day)
+    facts = fact_row(description, url=document["url"], captured_at=day)
     return Capture.of(document, description, facts, findings)
 
 

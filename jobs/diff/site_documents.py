@@ -16,14 +16,16 @@ from smallprint.lake.schemas import (
     DOCUMENTS,
     FACTS,
     FINDINGS,
-    MANDATES,
     SHARING,
+    STATEMENTS,
     TEXTS,
     Table,
 )
 from smallprint.lake.texts import TextGroup
-from smallprint.udfs.annotate.tags import Disclosure, Tag, Tags
-from smallprint.udfs.judge.description import Description
+from smallprint.udfs.annotate.tags import Disclosure
+from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.statement import Statement
+from smallprint.udfs.statements.stored import stored_description
 from smallprint.udfs.text.segment import Segment
 
 Row = dict[str, Any]
@@ -77,14 +79,11 @@ def with_sharing(lake: Lake, document: Row) -> Row:
 def described(lake: Lake, document: Row) -> Description:
     """What the text of one of `judged_documents` says, so that it can be judged under any law."""
 
-    def stored(table: Table, fields: tuple[str, ...]) -> list[list[Any]]:
+    def stored(table: Table, fields: tuple[str, ...]) -> list[Row]:
         rows = rows_where(lake, table, "text_id", [document["text_id"]], ["text_id", *fields])
-        return [[row[name] for name in fields] for row in rows]
+        return [{name: row[name] for name in fields} for row in rows]
 
-    tags = Tags(
-        [Tag(*row) for row in stored(MANDATES, Tag._fields)],
-        [Disclosure(*row) for row in stored(DISCLOSURES, Disclosure._fields)],
-    )
-    answered = {disclosure.label for disclosure in tags.disclosures}
+    statements, disclosures = stored(STATEMENTS, Statement._fields), stored(DISCLOSURES, Disclosure._fields)
+    answered = {row["label"] for row in disclosures}
     labels = {name: label for name, label in lake.manifest.labels.items() if name in answered}
-    return Description([Segment(**segment) for segment in document["read"]()], tags, labels)
+    return stored_description([Segment(**segment) for segment in document["read"]()], statements, disclosures, labels)

@@ -9,9 +9,9 @@ from smallprint.jobs.datasets.c3pa import C3pa
 from smallprint.jobs.datasets.label_studio import marked_policies
 from smallprint.jobs.datasets.ordinary import is_ordinary, read_ordinary
 from smallprint.models.folder import ModelFolder
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.evaluate.passages import score_tagger
 from smallprint.udfs.evaluate.verdicts import score_verdicts
+from smallprint.udfs.reader import Reader
 
 
 def evaluate_disclosures(model: ModelFolder, data: Path, split: str) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def evaluate_disclosures(model: ModelFolder, data: Path, split: str) -> dict[str
         scores = list(score_verdicts(reader, model.labels, read_ordinary(data, labels, [split])).values())
     else:
         policies = C3pa(data).policies(split) if data.is_dir() else marked_policies(data, labels)
-        scores = [score_tagger(reader, model.labels, policies)] if policies else []
+        scores = [score_tagger(reader, policies)] if policies else []
     if not scores:
         raise InputError(f"{data} has no labelled policies for {split}.")
     return scores[0]

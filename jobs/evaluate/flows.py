@@ -11,10 +11,10 @@ from smallprint.jobs.evaluate.scores import flows_of, is_scored
 from smallprint.jobs.runtime.progress import say
 from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.annotate.sharing.aspects import SharingExample
 from smallprint.udfs.evaluate.flows import score_flows
 from smallprint.udfs.evaluate.sharing import score_directions
+from smallprint.udfs.reader import Reader
 
 _RATES = ("flows_where_none", "negation_found", "negation_invented")
 

@@ -13,7 +13,6 @@ from smallprint.jobs.datasets.tasks import Sets
 from smallprint.models.folder import ModelFolder
 from smallprint.udfs.annotate.encoder import Encoder
 from smallprint.udfs.annotate.practices.labelled import PRACTICES, LabelledParagraph
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.annotate.roles.labeller import RoleLabeller
 from smallprint.udfs.annotate.sharing.aspects import SharingExample
 from smallprint.udfs.evaluate.flows import score_flows
@@ -22,6 +21,7 @@ from smallprint.udfs.evaluate.practices import score_practices
 from smallprint.udfs.evaluate.roles import score_roles
 from smallprint.udfs.evaluate.sharing import score_directions
 from smallprint.udfs.evaluate.verdicts import score_verdicts
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.text.segment import Segment, sentences
 
 
@@ -47,9 +47,7 @@ def score_disclosures(model: ModelFolder, examples: Examples, data: Path, *, thr
     scores = score_verdicts(reader, model.labels, examples.policies("dev", "test"))
     for folder in filter(is_c3pa, (data, data / "c3pa")):
         held_out = {split: C3pa(folder).policies(split) for split in ("dev", "test")}
-        scores |= {
-            f"c3pa {split}": score_tagger(reader, model.labels, each) for split, each in held_out.items() if each
-        }
+        scores |= {f"c3pa {split}": score_tagger(reader, each) for split, each in held_out.items() if each}
     return scores
 
 
@@ -61,7 +59,7 @@ def scorer(task: str, model: ModelFolder, *, threads: int) -> Callable[[Sequence
     reader = Reader.of(model, task, threads=threads)
     if task == "flows":
         return partial(_score_flows, partial(flows_of, reader))
-    return partial(score_tagger, reader, model.labels) if task == "mandates" else partial(_score_practices, reader)
+    return partial(score_tagger, reader) if task == "mandates" else partial(_score_practices, reader)
 
 
 def flows_of(reader: Reader, text: str) -> list[dict[str, Any]]:

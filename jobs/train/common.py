@@ -12,28 +12,27 @@ from smallprint.jobs.datasets.examples import import_examples
 from smallprint.jobs.train.audience import train_audience
 from smallprint.jobs.train.questions import export_encoder, train_scorer, train_words
 from smallprint.lake.outputs import Output
-from smallprint.models.common import AUDIENCE, DATES, FOLDER, GATE, REGIONS
+from smallprint.models.common import AUDIENCE, DATES, FOLDER, GATE
 from smallprint.models.folder import TOKENIZER, WEIGHTS
-from smallprint.udfs.learn.fit_common import fit_dates, fit_gate, fit_regions
+from smallprint.udfs.learn.fit_common import fit_dates, fit_gate
 from smallprint.udfs.questions import encoder
 from smallprint.udfs.questions.cues import BACKGROUND
 from smallprint.udfs.questions.scorer import SCORER
 from smallprint.udfs.questions.vocabulary import WORDS
 
 
-def _train_gate_dates_and_regions(data: Path) -> list[dict[str, Any]]:
+def _train_gate_and_dates(data: Path) -> list[dict[str, Any]]:
     labels = bundled_labels()
     with tempfile.TemporaryDirectory() as scratch:
         examples = import_examples(data, labels, Path(scratch, "examples.parquet"), ["train"])
         return [
             {name: np.asarray(value, np.float16) for name, value in vars(fit_gate(examples.texts("train"))).items()},
             fit_dates(examples.policies("train"), labels).arrays(),
-            fit_regions(examples.policies("train")).arrays(),
         ]
 
 
 COMMON_TASKS: dict[str, tuple[list[str], Callable[[Path], Sequence[dict[str, Any] | bytes]]]] = {
-    "common": ([GATE, DATES, REGIONS], _train_gate_dates_and_regions),
+    "common": ([GATE, DATES], _train_gate_and_dates),
     "audience": ([AUDIENCE], train_audience),
     "question-encoder": ([WEIGHTS, TOKENIZER], export_encoder),
     "question-words": ([WORDS, BACKGROUND], train_words),

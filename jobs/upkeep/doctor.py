@@ -19,7 +19,7 @@ from smallprint.lake.manifest import read_manifest
 from smallprint.lake.storage import Storage, reaching
 from smallprint.models.folder import bundled_names
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.reader import Reader
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.text.segment import Segment
 
 _LEAST_FREE_GB = 1

@@ -10,6 +10,7 @@ from smallprint.lake.schemas.annotate import (
     OUTPUT_OF,
     PRACTICES,
     SHARING,
+    STATEMENTS,
 )
 from smallprint.lake.schemas.bookkeeping import (
     AUDITED_DOCUMENTS,
@@ -78,6 +79,7 @@ __all__ = [
     "SHARING",
     "STAGED",
     "STANDINGS",
+    "STATEMENTS",
     "TEXTS",
     "TIMELINES",
     "TRENDS",

@@ -22,6 +22,21 @@ DISCLOSURES = Table(
     schema("text_id", "label", SCORE, EVIDENCE, NEAREST, flag("denied"), names("regions"), "model", "task"),
     BY_MODEL,
 )
+STATEMENTS = Table(
+    "statements",
+    schema(
+        "text_id",
+        "topic",
+        "stance",
+        SCORE,
+        POSITION,
+        EVIDENCE,
+        *map(names, ("included", "excluded")),
+        "value",
+        *BY_MODEL,
+    ),
+    BY_MODEL,
+)
 PRACTICES = Table("practices", MANDATES.schema, BY_MODEL)
 _OFFSETS = pa.list_(pa.struct([("parameter", pa.string()), *map(whole, ("position", "start", "end"))]))
 FLOWS = Table(
@@ -43,9 +58,9 @@ CONTRADICTIONS = Table(
     BY_MODEL,
 )
 OUTPUT_OF = {
-    "mandates": (MANDATES, DISCLOSURES),
+    "mandates": (MANDATES, STATEMENTS, DISCLOSURES),
     "practices": (PRACTICES,),
     "flows": (FLOWS, SHARING, CONTRADICTIONS),
 }
 
-TABLES = (ANNOTATED, MANDATES, DISCLOSURES, PRACTICES, FLOWS, SHARING, CONTRADICTIONS)
+TABLES = (ANNOTATED, MANDATES, STATEMENTS, DISCLOSURES, PRACTICES, FLOWS, SHARING, CONTRADICTIONS)

@@ -10,9 +10,9 @@ from smallprint.conf.rule_files import load_rules
 from smallprint.jobs.datasets.c3pa import C3pa
 from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.reader import Reader
-from smallprint.udfs.judge.description import Description
 from smallprint.udfs.judge.verdicts import findings_of
+from smallprint.udfs.reader import Reader
+from smallprint.udfs.statements.description import Description
 from tests.cluster.conftest import assert_succeeds, committed, descendants, scanning, wait_while_running
 
 pytestmark = pytest.mark.cluster

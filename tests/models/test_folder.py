@@ -11,7 +11,7 @@ from smallprint.jobs.model_source import find_model
 from smallprint.lake.storage import s3
 from smallprint.models.folder import BUNDLED, ModelFolder, bundled_names, replacing
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.reader import Reader
+from smallprint.udfs.reader import Reader
 
 
 @pytest.fixture

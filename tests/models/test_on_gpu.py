@@ -12,7 +12,7 @@ from smallprint.models.folder import ModelFolder
 from smallprint.models.runtimes.on_cpu import OnnxEncoder
 from smallprint.models.runtimes.on_gpu import TorchEncoder
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.reader import Reader
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.text.segment import Segment
 
 WINDOWS = [[101, 2057, 5271, 102, 2115, 2951, 1012, 102], [101, *range(3000, 3020), 102]]

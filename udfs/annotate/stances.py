@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 
 from smallprint.models.folder import TOKENIZER, WEIGHTS
 from smallprint.models.logistic import sigmoid
-from smallprint.models.runtimes.on_cpu import open_session
+from smallprint.models.session import open_session
 from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.ngrams import Floats, Indices, NgramScorer
 from smallprint.udfs.text.segment import Segment, as_segments
@@ -85,7 +85,9 @@ class PassageTokenizer:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True
-        self.start, self.separator, self.unknown = map(tokenizer.token_to_id, ("[CLS]", "[SEP]", "[UNK]"))
+        special = tokenizer.get_added_tokens_decoder()
+        ids = {token.content: number for number, token in special.items()}
+        self.start, self.separator, self.unknown = ids["[CLS]"], ids["[SEP]"], ids["[UNK]"]
 
     def tokens(self, text: str, context: str) -> list[int]:
         before, own = (self._tokenizer.encode(each, add_special_tokens=False).ids for each in (context, text))

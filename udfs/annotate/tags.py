@@ -2,10 +2,6 @@
 
 from typing import NamedTuple
 
-from smallprint.conf.label import FACTS
-
-SELLS, POINTER = FACTS
-
 
 class Tag(NamedTuple):
     """A label on the segment at `position`."""

@@ -6,31 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from smallprint.conf.label import Labels
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.evaluate.counts import ratio
-from smallprint.udfs.judge.description import Description
 from smallprint.udfs.learn.labelled import LabelledPolicy
+from smallprint.udfs.reader import Reader
 
 
-def score_tagger(reader: Reader, labels: Labels, policies: Sequence[LabelledPolicy]) -> dict[str, Any]:
+def score_tagger(reader: Reader, policies: Sequence[LabelledPolicy]) -> dict[str, Any]:
     """Return word F1 against each annotator, pooled over policies, and the scores of gaps against their majority."""
     names = policies[0].labels
     with_model, between = np.zeros((2, 2, len(names)))
     reported, evidence_hits = [], []
     for policy in policies:
-        tagged = reader.read(policy.segments).tags
-        assert tagged
+        annotation = reader.read(policy.segments)
+        description = annotation.description
+        assert description
         by_segment = np.zeros((len(policy.segments), len(names)), bool)
-        places = [(tag.position, tag.label) for tag in tagged.labels]
-        places += [(position, each.label) for each in tagged.disclosures for position in each.evidence]
+        places = [(tag.position, tag.label) for tag in annotation.tags]
+        places += [(position, each.label) for each in description.disclosures for position in each.evidence]
         for position, label in places:
             if label in names:
                 by_segment[position, names.index(label)] = True
         by_word = np.repeat(by_segment, policy.lengths, axis=0)
         with_model += sum(overlap(marked, by_word) for marked in policy.marked_words)
         between += sum(overlap(one, other) for one, other in permutations(policy.marked_words, 2))
-        description = Description(policy.segments, tagged, labels)
         evidence = [getattr(description.disclosure(name), "evidence", []) for name in names]
         reported.append([not each for each in evidence])
         evidence_hits += [

@@ -8,11 +8,11 @@ import numpy as np
 
 from smallprint.conf.label import Labels
 from smallprint.conf.region import load_regions
-from smallprint.udfs.annotate.reader import Reader
-from smallprint.udfs.annotate.tags import POINTER, SELLS
+from smallprint.conf.topic import POINTER, SELLS
 from smallprint.udfs.evaluate.counts import F1Counts, ratio
-from smallprint.udfs.judge.description import Description
 from smallprint.udfs.learn.examples import Judgement, LabelledText
+from smallprint.udfs.reader import Reader
+from smallprint.udfs.statements.description import Description
 
 _SALE = {"yes": "yes", "none": "no"}
 
@@ -29,8 +29,8 @@ class VerdictScores:
         for judgement in text.judgements:
             if judgement.label == SELLS and judgement.value in _SALE:
                 self._right["sells"].append(description.sale[0] == _SALE[judgement.value])
-            elif judgement.label == POINTER and (judgement.evidence or description.pointer is not None):
-                self._right["pointer"].append(bool(judgement.evidence) == (description.pointer is not None))
+            elif judgement.label == POINTER and (judgement.evidence or description.pointer() is not None):
+                self._right["pointer"].append(bool(judgement.evidence) == (description.pointer() is not None))
             elif judgement.label in description.labels and judgement.value in ("yes", "none", "no"):
                 self._add_verdict(judgement, description)
 
@@ -87,7 +87,7 @@ def score_verdicts(reader: Reader, labels: Labels, texts: Iterable[LabelledText]
     scores: dict[str, VerdictScores] = defaultdict(VerdictScores)
     for text in texts:
         if text.read is None and any(map(text.judgement, labels)):
-            tags = reader.read(text.segments).tags
-            assert tags
-            scores[f"{text.source} {text.split}"].add(text, Description(text.segments, tags, labels))
+            description = reader.read(text.segments).description
+            assert description
+            scores[f"{text.source} {text.split}"].add(text, description)
     return {name: scores[name].figures() for name in sorted(scores)}

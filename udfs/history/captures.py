@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 
 from smallprint.conf.history import load_hints
-from smallprint.udfs.annotate.disclosures.regions import with_regions
 from smallprint.udfs.annotate.sharing.claims import DENIED
 from smallprint.udfs.annotate.sharing.contradictions import Contradiction
 from smallprint.udfs.annotate.sharing.table import Shared
@@ -20,8 +19,8 @@ from smallprint.udfs.history.government import is_government
 from smallprint.udfs.history.mandates import CODES, EUROPE, US, Codes
 from smallprint.udfs.history.pages import archive_of, column_of, page_of
 from smallprint.udfs.history.text import Text
-from smallprint.udfs.judge.description import Description
 from smallprint.udfs.judge.verdicts import ONLY_IF, Finding
+from smallprint.udfs.statements.description import Description
 from smallprint.udfs.text.segment import Segment
 
 OF_DOCUMENT = (
@@ -29,7 +28,6 @@ OF_DOCUMENT = (
     *("do_not_sell_link",),
 )
 Origin = tuple[str, str | None, str]
-_SURE = 0.95
 _OF_FACTS = ("audience", "last_updated", "freshness", "is_state_notice", "pointer", "categories")
 
 
@@ -83,16 +81,17 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
     ) -> "Capture":
         """From its rows of `documents` and `facts`, and its findings by law."""
         judged = [finding for under_one_law in findings.values() for finding in under_one_law]
-        disclosures = _disclosures(description)
-        sells, sale_evidence = _sale(description)
+        disclosures = {each.label: each for each in description.disclosures}
+        sells, sale_evidence = description.sale
+        text = Text(description.segments).lower
         labels = description.labels
         capture = cls(
             **{name: document[name] for name in OF_DOCUMENT},
             **{name: facts[name] for name in _OF_FACTS},
             given_site=document["site"],
             is_partial=bool(document["partial"]),
-            laws_named=laws_named(description.facts.text),
-            is_government=is_government((document["site"], document["url"]), description.facts.text),
+            laws_named=laws_named(text),
+            is_government=is_government((document["site"], document["url"]), text),
             sells=sells,
             sale_evidence=sale_evidence,
             disclosures=disclosures,
@@ -179,51 +178,5 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
         return area != EUROPE or (self.audience != "us" and "other" not in self.laws_named)
 
 
-def _disclosures(description: Description) -> dict[str, Disclosure]:
-    disclosures = filter(None, map(description.disclosure, description.labels))
-    return {each.label: _as_a_right(each, description) if each.regions is not None else each for each in disclosures}
-
-
 def is_self_service(line: str) -> bool:
     return bool(re.search(load_hints().self_service, line)) and not re.search(load_hints().asks, line)
-
-
-def _as_a_right(granted: Disclosure, description: Description) -> Disclosure:
-    """Whom a right is for is said by the passages that grant it, and not by those on what users can do themselves."""
-    topic = load_hints().of(granted.label).topic or ""
-
-    def grants(position: int) -> bool:
-        line = description.segments[position].text.lower()
-        return bool(re.search(topic, line)) and not is_self_service(line)
-
-    granting = list(filter(grants, granted.evidence))
-    # With a right taken out, a model may still find it in a stray line, such as how to leave a newsletter.
-    lines = (description.segments[at].text.lower() for at in granted.evidence)
-    if granted.score < _SURE and not any(re.search(topic, line) for line in lines):
-        return granted._replace(evidence=[], regions=None, score=0.0)
-    if len(granting) in (0, len(granted.evidence)):
-        return granted
-    return with_regions([granted._replace(evidence=granting)], description.segments, description.labels)[0]
-
-
-def _sale(description: Description) -> tuple[str, list[int]]:
-    """A lead quotes these passages as the business's own word, so they must say it in so many words."""
-    answer, evidence = description.sale
-    pattern = load_hints().admits_sale if answer == "yes" else load_hints().denies_sale
-    plain = [at for at in evidence if re.search(pattern, description.segments[at].text.lower())]
-    if answer == "yes":
-        plain = [at for at in plain if description.segments[at].kind not in ("heading", "link")]
-    if plain:
-        return answer, plain
-    promises = _promises(description.segments)
-    return "no" if promises else "unclear", promises
-
-
-def _promises(segments: Sequence[Segment]) -> list[int]:
-    hints = load_hints()
-    lines = ((at, each.text.lower()) for at, each in enumerate(segments) if each.kind not in ("dialog", "link"))
-    return [
-        at
-        for at, line in lines
-        if "sell" in line and re.search(hints.promises_no_sale, line) and not re.search(hints.no_promise, line)
-    ]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from smallprint.conf.history import load_hints
 from smallprint.conf.region import reaches
-from smallprint.udfs.annotate.disclosures.regions import mentions
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.history import doubts
 from smallprint.udfs.history.captures import Capture
@@ -19,6 +18,7 @@ from smallprint.udfs.history.pointers import names_only_others, new_pointer, poi
 from smallprint.udfs.history.standings import Standing
 from smallprint.udfs.history.text import Text
 from smallprint.udfs.history.topics import may_make, on_topic
+from smallprint.udfs.statements.places import named_places
 
 _LEAD_IN = 3
 _SLIGHT_EDIT = 0.6
@@ -147,11 +147,11 @@ def _was_there(label: str, having: Capture, other: Capture, position: int) -> bo
 
 def _places(passage: Text) -> set[str]:
     """Those of a text of one segment, whatever its heading says."""
-    return {region for each in mentions([passage.segments[0]._replace(context="")], 0) for region in each.regions}
+    return {region for each in named_places(passage.segments) for region in each.regions}
 
 
 def _names_place(capture: Capture, position: int) -> bool:
-    return any(mention.distance <= _LEAD_IN for mention in mentions(capture.text.segments, position))
+    return bool(named_places(capture.text.segments[max(position - _LEAD_IN, 0) : position + 1]))
 
 
 def _doubt_of_loss(label: str, edit: Edit, weakest: Fate, *, is_left: bool) -> str | None:
@@ -170,7 +170,7 @@ def _doubt_of_loss(label: str, edit: Edit, weakest: Fate, *, is_left: bool) -> s
 def _whose(capture: Capture, label: str) -> set[str]:
     """The regions that a disclosure is limited to, or else those that its passages or their headings name."""
     disclosure = capture.disclosures[label]
-    named = (each for at in disclosure.evidence for each in mentions(capture.text.segments, at) if not each.distance)
+    named = named_places([capture.text.segments[at] for at in disclosure.evidence])
     return set(disclosure.regions or ()) or {region for each in named for region in each.regions}
 
 

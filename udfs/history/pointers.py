@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from smallprint.conf.history import load_hints
 from smallprint.conf.region import reaches
-from smallprint.udfs.annotate.disclosures.regions import mentions
 from smallprint.udfs.history.captures import Capture
+from smallprint.udfs.statements.places import named_places
 
 _ITEM, _UNCHANGED = 120, 0.7
 _OF_NOTICE = re.compile("privacy|ccpa")
@@ -22,7 +22,7 @@ def pointers_for(capture: Capture, regions: Collection[str]) -> list[int]:
     """The vague pointers that name one of these regions, a place that overlaps one, or no place ("regional terms")."""
 
     def is_for_them(position: int) -> bool:
-        named = [each.regions for each in mentions(capture.text.segments, position) if not each.distance]
+        named = [each.regions for each in named_places([capture.text.segments[position]])]
         return not named or any(reaches(places, region) for places in named for region in regions)
 
     return list(filter(is_for_them, vague_pointers(capture))) if regions else []
@@ -45,5 +45,5 @@ def new_pointer(old: Capture, new: Capture, area: str | None) -> str | None:
 
 def names_only_others(capture: Capture, position: int, area: str) -> bool:
     """Whether the passage or its heading names places, and none of them is in the area."""
-    named = [each.regions for each in mentions(capture.text.segments, position) if not each.distance]
+    named = [each.regions for each in named_places([capture.text.segments[position]])]
     return bool(named) and not any(reaches(regions, area) for regions in named)

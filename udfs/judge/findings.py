@@ -4,13 +4,9 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
-from smallprint.conf.lexicon import Terms
 from smallprint.conf.rules import Laws, Rules
-from smallprint.udfs.clean.audience import audience_of
-from smallprint.udfs.judge.description import Description
-from smallprint.udfs.judge.facts import freshness
-from smallprint.udfs.judge.verdicts import Described, Finding, Judge
-from smallprint.udfs.text.dates import StatedDate
+from smallprint.udfs.judge.verdicts import Finding, Judge
+from smallprint.udfs.statements.description import Description
 
 UNDATED = "undated, so judged by the rules in force on the day of the audit"
 NOT_READ = "no model has read this text"
@@ -31,7 +27,7 @@ def why_not_judged(status: str) -> str:
     return NOT_READ if status == "ok" else f"the document is {status}"
 
 
-def shared_columns(text: Described | None, captured_at: date | None) -> dict[str, Any]:
+def shared_columns(text: Description | None, captured_at: date | None) -> dict[str, Any]:
     """What all findings of a document have alike, but for a reason of their own. `text` is None if it is unjudged."""
     updated = text.updated.day if text and text.updated else None
     return {
@@ -42,7 +38,7 @@ def shared_columns(text: Described | None, captured_at: date | None) -> dict[str
 
 
 def rows_of(
-    findings: dict[str, list[Finding]], text: Described | None, captured_at: date | None
+    findings: dict[str, list[Finding]], text: Description | None, captured_at: date | None
 ) -> list[dict[str, Any]]:
     shared = shared_columns(text, captured_at)
     return [
@@ -67,29 +63,3 @@ def finding_rows(
     judge = Judge(description) if description else None
     findings = findings_by_law(judge, laws, status=status, on=captured_at or today)
     return rows_of(findings, description, captured_at)
-
-
-def date_facts(updated: StatedDate | None, captured_at: date | None) -> dict[str, Any]:
-    return {
-        "last_updated": updated and updated.day,
-        "precision": updated and updated.precision,
-        "age_days": (captured_at - updated.day).days if captured_at and updated else None,
-        "freshness": freshness(updated, captured_at),
-    }
-
-
-def fact_row(description: Description, terms: Terms, *, url: str | None, captured_at: date | None) -> dict[str, Any]:
-    facts = description.facts
-    audience = audience_of(facts.text, url)
-    return {
-        **date_facts(description.updated, captured_at),
-        "request_methods": description.request_methods,
-        "categories": facts.categories(terms),
-        "mentions_ccpa": facts.mentions_ccpa,
-        "mentions_opt_out_signal": facts.mentions_opt_out_signal,
-        "audience": audience.region,
-        "audience_evidence": audience.evidence,
-        "is_state_notice": facts.is_state_notice,
-        "pointer": None if description.pointer is None else description.segments[description.pointer].text,
-        "sells": description.sale[0],
-    }

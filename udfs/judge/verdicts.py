@@ -1,18 +1,12 @@
 """Models describe, rules judge: the verdict on each mandate, for one text on one date."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, partial
-from typing import Protocol
 
-from smallprint.conf.label import ADMISSIONS, Labels
 from smallprint.conf.region import people_of, reaches
 from smallprint.conf.rules import QUESTIONS, Condition, Rule, Rules
-from smallprint.udfs.annotate.tags import Disclosure
-from smallprint.udfs.judge.description import Pointer
-from smallprint.udfs.text.dates import StatedDate
-from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.statements.description import Description, is_for
 
 DISCLOSED = ("found", "stated_none")
 VERDICTS = (
@@ -22,27 +16,9 @@ VERDICTS = (
 """When it changes, lakes are audited again."""
 HAS_STATE_NOTICES = ("us",)
 LACKS_LABEL = "the model has no such label: give --model one that has it, or --questions with examples of it"
+REFUSED = "the policy refuses it"
 ONLY_IF = "required only if "
 """How a finding's reason starts when the text does not show that the rule's condition holds."""
-
-
-class Described(Protocol):
-    """What rules judge: the `Description` of one text, or several `Together`."""
-
-    @property
-    def segments(self) -> Sequence[Segment]: ...
-    @property
-    def labels(self) -> Labels: ...
-    @property
-    def updated(self) -> StatedDate | None: ...
-    @property
-    def sale(self) -> tuple[str, list[int]]: ...
-    @property
-    def pointer(self) -> int | None: ...
-    @property
-    def pointers(self) -> list[Pointer]: ...
-    def admissions(self, name: str) -> list[int]: ...
-    def disclosure(self, label: str, *, part_denial_counts: bool = False) -> Disclosure | None: ...
 
 
 @dataclass
@@ -51,7 +27,7 @@ class Finding:
     verdict: str
     score: float | None = None
     evidence: tuple[int, ...] = ()
-    """What the verdict rests on: the disclosure, a pointer elsewhere, or what shows that a condition holds."""
+    """What the verdict rests on: the disclosure, a refusal, a pointer, or what shows that a condition holds."""
     nearest: int | None = None
     """For an absent mandate, the segment that the model found closest to it."""
     granted_to: str | None = None
@@ -60,7 +36,7 @@ class Finding:
     reason: str | None = None
 
 
-def findings_of(text: Described, rules: Rules, on: date) -> list[Finding]:
+def findings_of(text: Description, rules: Rules, on: date) -> list[Finding]:
     return Judge(text).findings(rules, on)
 
 
@@ -84,7 +60,7 @@ def _takes_state_notice(law: str, protects: str | None) -> bool:
 class Judge:
     """Judges one text under any number of laws, and asks for each of its disclosures once."""
 
-    def __init__(self, text: Described, unread: str | None = None) -> None:
+    def __init__(self, text: Description, unread: str | None = None) -> None:
         """`unread` says why only part of the text was read, if so."""
         self._text, self._unread = text, unread
         self._disclosure = cache(text.disclosure)
@@ -101,6 +77,10 @@ class Judge:
         assert disclosure
         finding = partial(Finding, label, score=disclosure.score)
         if not disclosure.evidence:
+            if not self._unread and (refusals := self._text.refusals(label, None)):
+                return finding(
+                    "not_found", evidence=(refusals[0].position,), nearest=disclosure.nearest, reason=REFUSED
+                )
             verdict = "not_assessed" if self._unread else "not_found"
             return finding(verdict, nearest=disclosure.nearest, reason=self._unread)
         evidence, regions = tuple(disclosure.evidence), disclosure.regions
@@ -118,7 +98,10 @@ class Judge:
         if disclosure.denied and rule.accepts_none:
             return finding("stated_none", evidence=evidence)
         is_made = bool(evidence) and not disclosure.denied
-        if is_made and (rules.counts_any_region or not rules.protects or reaches(regions or (), rules.protects)):
+        protected = None if rules.counts_any_region else rules.protects
+        if is_made and (not protected or reaches(regions or (), protected)):
+            if regions and protected:  # Cite the grants to this law's people.
+                evidence = tuple(each.position for each in self._text.grants(rule.mandate) if is_for(each, protected))
             return finding("found", evidence=evidence, granted_to=_people(regions), regions=regions)
 
         nearest = evidence[0] if evidence else disclosure.nearest
@@ -126,24 +109,18 @@ class Judge:
             return finding("not_assessed", nearest=nearest, reason=self._unread)
         if on < rule.in_force_from:
             return finding("not_in_force", nearest=nearest)
+        if refusals := self._text.refusals(rule.mandate, protected):
+            return finding("not_found", evidence=(refusals[0].position,), nearest=refusals[0].position, reason=REFUSED)
         shown = self._showing(rule.condition) if rule.condition else ()
         reason = _why_required(rule.condition, is_shown=bool(shown))
         if rule.condition and not shown and not is_made:
             return finding("conditional", nearest=nearest, reason=reason)
-        if (pointer := self._excusing_pointer(rules)) is not None:
+        if _takes_state_notice(rules.law, rules.protects) and (pointer := self._text.pointer(protected)) is not None:
             return finding("refers_elsewhere", evidence=(pointer,), nearest=nearest, reason=reason)
         if is_made:
             granted_to = _people(regions)
             return finding("other_region", evidence=evidence, granted_to=granted_to, regions=regions, reason=reason)
         return finding("not_found", evidence=shown, nearest=nearest, reason=reason)
-
-    def _excusing_pointer(self, rules: Rules) -> int | None:
-        """Return the position of a passage that sends the people whom the law protects to a state notice."""
-        if not _takes_state_notice(rules.law, rules.protects):
-            return None
-        if rules.counts_any_region or not rules.protects:
-            return self._text.pointer
-        return next((each.position for each in self._text.pointers if reaches(each.regions, rules.protects)), None)
 
     def _showing(self, condition: Condition) -> tuple[int, ...]:
         """Return the first passage that shows that the condition holds, or none."""
@@ -151,7 +128,7 @@ class Judge:
             if disclosure := self._disclosure(name):
                 evidence = [] if disclosure.denied else disclosure.evidence
             else:
-                evidence = self._text.admissions(name) if name in ADMISSIONS else []
+                evidence = [each.position for each in self._text.admissions(name)]
             if evidence:
                 return (evidence[0],)
         return ()

@@ -1,4 +1,4 @@
-"""Fits the linear models that serve every model: is it a policy, which date is the update, whom is a right for."""
+"""Fits the linear models that serve every model: is it a policy, and which date is the update."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -6,13 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from smallprint.conf.label import Labels
-from smallprint.conf.region import load_regions
-from smallprint.udfs.annotate.disclosures.regions import Mention, mentions
 from smallprint.udfs.clean.policy_gate import BUCKETS, Gate, line_scales, page_shape, page_words, word_buckets
-from smallprint.udfs.judge.updated import candidates
 from smallprint.udfs.learn.examples import Judgement, LabelledText
 from smallprint.udfs.learn.fit_ngrams import NgramMatrix
 from smallprint.udfs.learn.regression import fit_logistic
+from smallprint.udfs.statements.updated import candidates
 from smallprint.udfs.text.ngrams import Floats, NgramScorer
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.word_hasher import HashedLines, WordHasher
@@ -20,7 +18,7 @@ from smallprint.udfs.text.word_hasher import HashedLines, WordHasher
 Case = tuple[Segment, bool, float]
 """Features, the answer and its weight."""
 
-_DATE_PENALTY, _REGION_PENALTY, _LINE_PENALTY, _PAGE_PENALTY = 0.6, 1.0, 1.0, 0.1
+_DATE_PENALTY, _LINE_PENALTY, _PAGE_PENALTY = 0.6, 1.0, 0.1
 _NORM_POWER = 0.15
 # To refuse a policy is worse than to judge a page that is none.
 _POLICY_WEIGHT = 2.5
@@ -50,36 +48,6 @@ def _date_cases(text: LabelledText, judgement: Judgement) -> Iterator[Case]:
     # With none cited, day and month were read in the other order. The same day elsewhere is neither right nor wrong.
     if cited or not judgement.date:
         yield from ((each.features, each in cited, text.weight) for each in found if each in cited or each not in same)
-
-
-def fit_regions(texts: Iterable[LabelledText]) -> NgramScorer:
-    return _fit_cases(map(_region_cases, texts), _REGION_PENALTY)
-
-
-def _region_cases(text: LabelledText) -> list[Case]:
-    """Return the mentions of places that surely do or do not limit a right. Labels say only whom it is for."""
-    answers: dict[Segment, bool] = {}
-    for judgement in text.judgements:
-        if not judgement.limited_to or judgement.value != "yes":
-            continue
-        nearby = [list(mentions(text.segments, at)) for at in judgement.evidence]
-        sides = {_side(mention) for each in nearby for mention in each}
-        if judgement.limited_to in ("us", "abroad"):
-            for each in nearby:
-                fitting = [mention for mention in each if _side(mention) == judgement.limited_to]
-                # One mention is enough, so the farther ones may or may not limit it.
-                answers |= {mention.features: True for mention in fitting[:1]}
-                answers |= {m.features: False for m in each if _side(m) not in (judgement.limited_to, "both")}
-        elif all(nearby) and (sides == {"abroad"} or (sides == {"us"} and judgement.limited_to == "nobody")):
-            # Some passage is limited to no place. Take the one that is farthest from a name.
-            freest = max(nearby, key=lambda each: each[0].distance)
-            answers = {mention.features: False for mention in freest} | answers
-    return [(features, answer, text.weight) for features, answer in answers.items()]
-
-
-def _side(mention: Mention) -> str:
-    in_us = {load_regions()[region].is_in("us") for region in mention.regions}
-    return "both" if len(in_us) > 1 else "us" if in_us.pop() else "abroad"
 
 
 def _pages(texts: Iterable[LabelledText]) -> Iterator[tuple[list[str], list[bool], bool]]:

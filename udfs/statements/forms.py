@@ -41,7 +41,9 @@ def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) 
 
 def state_notice_title(segments: Sequence[Segment]) -> int | None:
     """Return the position of the text's title if that is a state notice's. A link or a later heading is no title."""
-    opening = [(at, each.text.lower()) for at, each in enumerate(segments[:_TOP]) if each.kind in ("heading", "paragraph")]
+    opening = [
+        (at, each.text.lower()) for at, each in enumerate(segments[:_TOP]) if each.kind in ("heading", "paragraph")
+    ]
     at, title = next(((at, line) for at, line in opening[:4] if "privacy" in line or "ccpa" in line), (0, ""))
     is_title = len(title) < _LONGEST_TITLE and not title.endswith(".") and " and " not in title
     return at if is_title and _STATE_NOTICE.search(title) else None

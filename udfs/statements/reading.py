@@ -16,6 +16,7 @@ from smallprint.udfs.statements.forms import statements_by_form
 from smallprint.udfs.statements.places import named_places
 from smallprint.udfs.statements.scope import scope_at, scope_reader
 from smallprint.udfs.statements.statement import AFFIRMS, DENIES, MENTIONS, SILENT, STANCES, Statement
+from smallprint.udfs.statements.values import value_of
 from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.ngrams import Floats, Indices
 from smallprint.udfs.text.segment import Segment
@@ -27,7 +28,7 @@ _MOST_PASSAGES, _MOST_OF_PLAIN_LABEL = 8, 2
 _LEAST_ON_TOPIC, _LEAST_FOR_BEST = -2.5, -4.5
 """Logits, below which a passage is not read for a topic."""
 _ENCODER_SHARE = 0.8
-_LEAD_WEIGHT, _SUREST_LEAD, _UNCITED = 0.6, 4.0, -0.5
+_GUESS_WEIGHT, _SUREST_GUESS, _UNCITED = 0.6, 4.0, -0.5
 _LEAST_PROBABILITY = 0.5
 _DISCLOSING = [STANCES.index(AFFIRMS), STANCES.index(DENIES)]
 _EMPTY = [STANCES.index(MENTIONS), STANCES.index(SILENT)]
@@ -50,26 +51,26 @@ class StatementReader:
         is_plain = [topic in labels and not labels[topic].is_right for topic in self._topics]
         self._most = np.where(is_plain, _MOST_OF_PLAIN_LABEL, _MOST_PASSAGES)
 
-    def read(self, segments: Sequence[Segment], leads: Sequence[Disclosure]) -> list[Statement]:
+    def read(self, segments: Sequence[Segment], guesses: Sequence[Disclosure]) -> list[Statement]:
         """Return the text's statements, each topic's likeliest first.
 
-        `leads` are what the scorers found: for each label, its probability and its best passages.
+        `guesses` are what the scorers found: for each label, its probability and its best passages.
         """
-        known = [lead for lead in leads if lead.label in self._column]
+        known = [guess for guess in guesses if guess.label in self._column]
         statements, nearest = self._stances(segments, known)
         dates = [label.id for label in self._labels.values() if label.is_date]
         statements += statements_by_form(segments, dates)
-        for lead in leads:
-            if lead.label not in self._column and lead.label not in dates:
-                statements += statements_of(lead)
+        for guess in guesses:
+            if guess.label not in self._column and guess.label not in dates:
+                statements += statements_of(guess)
         spoken = {each.topic for each in statements}
         statements += [each for each in nearest if each.topic not in spoken and each.topic in self._labels]
         return _placed(sorted(statements, key=lambda each: (each.topic, -each.score, each.position)), segments)
 
     def _stances(
-        self, segments: Sequence[Segment], leads: Sequence[Disclosure]
+        self, segments: Sequence[Segment], guesses: Sequence[Disclosure]
     ) -> tuple[list[Statement], list[Statement]]:
-        """Return the statements on the stance models' topics, and for each lead a `silent` one to fall back on."""
+        """Return the statements on the stance models' topics, and for each guess a `silent` one to fall back on."""
         passages = in_context(segments)
         hidden = self._network.hidden(passages)
         on_topic = self._network.on_topic(hidden)
@@ -77,10 +78,10 @@ class StatementReader:
         on_topic[~is_judged] = -np.inf
         shifts = np.zeros((*on_topic.shape, len(_DISCLOSING)), np.float32)
         is_candidate = self._likeliest(on_topic)
-        for lead in leads:
-            column, cited = self._column[lead.label], lead.evidence[: self._most[self._column[lead.label]]]
-            is_candidate[cited or [lead.nearest], column] = True
-            shifts[:, column] = _shifts(lead, len(segments))
+        for guess in guesses:
+            column, cited = self._column[guess.label], guess.evidence[: self._most[self._column[guess.label]]]
+            is_candidate[cited or [guess.nearest], column] = True
+            shifts[:, column] = _shifts(guess, len(segments))
         is_candidate &= is_judged[:, None]
         if self._encoder:  # It gives every topic of a passage at once, so all that have a chance are weighed.
             is_candidate |= is_candidate.any(axis=1, keepdims=True) & (on_topic > 2 * _LEAST_ON_TOPIC)
@@ -91,7 +92,7 @@ class StatementReader:
             careful = np.stack([read[row][column] for row, column in zip(rows.tolist(), columns, strict=True)])
             logits += _ENCODER_SHARE * (careful - logits)
         probabilities = _shifted(stance_probabilities(logits), shifts[rows, columns])
-        return self._firm(rows, columns, probabilities), self._nearest(rows, columns, probabilities, leads)
+        return self._firm(rows, columns, probabilities), self._nearest(rows, columns, probabilities, guesses)
 
     def _likeliest(self, on_topic: Floats) -> Flags:
         """Return which passages to read for each topic, as flags of shape (passages, topics)."""
@@ -114,9 +115,9 @@ class StatementReader:
         return [Statement(self._topics[at], STANCES[stance], round(score, 4), row) for at, stance, score, row in found]
 
     def _nearest(
-        self, rows: Indices, columns: Indices, probabilities: Floats, leads: Sequence[Disclosure]
+        self, rows: Indices, columns: Indices, probabilities: Floats, guesses: Sequence[Disclosure]
     ) -> list[Statement]:
-        best = {lead.label: (0.0, lead.nearest) for lead in leads}
+        best = {guess.label: (0.0, guess.nearest) for guess in guesses}
         disclosing = probabilities[:, _DISCLOSING].sum(axis=1).tolist()
         for probability, row, column in zip(disclosing, rows.tolist(), columns.tolist(), strict=True):
             if (topic := self._topics[column]) in best:
@@ -124,20 +125,20 @@ class StatementReader:
         return [Statement(topic, SILENT, round(1 - probability, 4), at) for topic, (probability, at) in best.items()]
 
 
-def statements_of(lead: Disclosure) -> list[Statement]:
+def statements_of(guess: Disclosure) -> list[Statement]:
     """Return a label's statements as its own scorer has them, for a label or question that is no topic of ours."""
-    stance = DENIES if lead.denied else AFFIRMS
-    made = [Statement(lead.label, stance, lead.score, position, (position,)) for position in lead.evidence]
-    return made or [Statement(lead.label, SILENT, round(1 - lead.score, 4), lead.nearest)]
+    stance = DENIES if guess.denied else AFFIRMS
+    made = [Statement(guess.label, stance, guess.score, position, (position,)) for position in guess.evidence]
+    return made or [Statement(guess.label, SILENT, round(1 - guess.score, 4), guess.nearest)]
 
 
-def _shifts(lead: Disclosure, passages: int) -> Floats:
-    """Return what a lead adds to each passage's log-odds of affirming and of denying, of shape (passages, 2)."""
-    odds = np.clip(np.log((lead.score + 1e-4) / (1 - lead.score + 1e-4)), -_SUREST_LEAD, _SUREST_LEAD)
+def _shifts(guess: Disclosure, passages: int) -> Floats:
+    """Return what a guess adds to each passage's log-odds of affirming and of denying, of shape (passages, 2)."""
+    odds = np.clip(np.log((guess.score + 1e-4) / (1 - guess.score + 1e-4)), -_SUREST_GUESS, _SUREST_GUESS)
     shifts = np.full((passages, len(_DISCLOSING)), min(odds, _UNCITED), np.float32)
     # A model of format 1 does not tell a denial from a disclosure.
-    shifts[lead.evidence, slice(None) if lead.denied is None else int(lead.denied)] = odds
-    return _LEAD_WEIGHT * shifts
+    shifts[guess.evidence, slice(None) if guess.denied is None else int(guess.denied)] = odds
+    return _GUESS_WEIGHT * shifts
 
 
 def _shifted(probabilities: Floats, shifts: Floats) -> Floats:
@@ -150,7 +151,7 @@ def _shifted(probabilities: Floats, shifts: Floats) -> Floats:
 
 
 def _placed(statements: list[Statement], segments: Sequence[Segment]) -> list[Statement]:
-    """Give each statement its evidence and its scope."""
+    """Give each statement its evidence, its scope and its value."""
     positions = {each.position for each in statements if each.stance != SILENT}
     limits, leading = scope_reader().limits(segments, max(positions, default=-1)), lead_ins(segments)
     scopes = {position: scope_at(limits, position) for position in positions}
@@ -161,7 +162,8 @@ def _placed(statements: list[Statement], segments: Sequence[Segment]) -> list[St
             evidence = (each.position,) if lead_in is None else (lead_in, each.position)
             if each.topic == POINTER:  # "See our California notice" is for Californians, whoever is addressed.
                 included = _states_named(segments[each.position]) or included
-            each = each._replace(evidence=evidence, included=included, excluded=excluded)
+            value = each.value or value_of(each.topic, segments[each.position].text)
+            each = each._replace(evidence=evidence, included=included, excluded=excluded, value=value)
         placed.append(each)
     return placed
 

@@ -1,4 +1,4 @@
-"""Says whom each passage is for. One model finds the places that limit the readers, and another where each limit ends."""
+"""Says whom each passage is for: one model finds the places that limit the readers, another where each limit ends."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -83,7 +83,7 @@ class ScopeReader:
         """Return the limit, cut short where it ends, and the passages inside it that are for everyone."""
         if segments[limit.start].kind == "cell":
             return _cells_headed_by(segments, limit)
-        asides, lasted = [], 1.0
+        asides, lasted = list[Limit](), 1.0
         later = takewhile(lambda step: step[0] < limit.end, steps(segments, limit.start, named))
         while some := list(islice(later, _STEPS_A_CALL)):
             probabilities = sigmoid(self.ends.logits([features for _, features in some])).tolist()

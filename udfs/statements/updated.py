@@ -13,7 +13,7 @@ from smallprint.udfs.text.words import words
 
 _WORDS_BEFORE, _WORDS_AFTER, _CLOSEST = 9, 5, 3
 _EDGE = 8
-_LEAST_CHANCE = 0.35
+_LEAST_PROBABILITY = 0.35
 
 
 class Candidate(NamedTuple):
@@ -26,7 +26,7 @@ class Candidate(NamedTuple):
 class Update(NamedTuple):
     date: StatedDate | None
     position: int
-    chance: float
+    probability: float
 
 
 def candidates(segments: Sequence[Segment]) -> list[Candidate]:
@@ -65,6 +65,6 @@ def last_updated(segments: Sequence[Segment]) -> Update:
     found = candidates(segments)
     if not found:
         return Update(None, 0, 0.0)
-    chances = sigmoid(_scorer().logits([candidate.features for candidate in found])[:, 0])
-    best, chance = found[chances.argmax()], round(float(chances.max()), 4)
-    return Update(best.date if chance >= _LEAST_CHANCE else None, best.position, chance)
+    probabilities = sigmoid(_scorer().logits([candidate.features for candidate in found])[:, 0])
+    best, probability = found[probabilities.argmax()], round(float(probabilities.max()), 4)
+    return Update(best.date if probability >= _LEAST_PROBABILITY else None, best.position, probability)

@@ -40,6 +40,7 @@ _CUE = re.compile(
     r"updat|revis|modifi|amend|chang|review|edited|effect|in force|publish|posted|version|issued|adopted|approved"
     r"|as of|applies from|valid from|\b(?:dated?|rev|upd|eff|mod|ver)\b"
 )
+_ISO_LENGTHS = {"day": 10, "month": 7, "year": 4}
 
 
 class StatedDate(NamedTuple):
@@ -50,6 +51,15 @@ class StatedDate(NamedTuple):
     start: int = 0
     end: int = 0
     """Where it stands in its text."""
+
+    def isoformat(self) -> str:
+        """Return as much as is stated: `2023-03-04`, `2023-03` or `2023`."""
+        return self.day.isoformat()[: _ISO_LENGTHS[self.precision]]
+
+    @classmethod
+    def fromisoformat(cls, stated: str) -> "StatedDate":
+        precision = next(name for name, length in _ISO_LENGTHS.items() if length == len(stated))
+        return cls(date.fromisoformat(f"{stated}-01-01"[:10]), precision)
 
 
 def dates_in(text: str) -> list[StatedDate]:

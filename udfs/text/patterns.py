@@ -5,7 +5,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -46,14 +46,18 @@ class Searchable:
         self._text, self._starts = b"\n".join(encoded), [0, *accumulate(len(line) + 1 for line in encoded)]
 
     def matching(self, pattern: str) -> list[int]:
-        """Return the indices of the lines in which the pattern has a match."""
-        quick, search = _quick(pattern).search, re.compile(pattern).search
-        positions, at = [], 0
+        """Return the positions of the lines that match."""
+        return list(self._matching(pattern))
+
+    def first(self, pattern: str) -> int | None:
+        return next(self._matching(pattern), None)
+
+    def _matching(self, pattern: str) -> Iterator[int]:
+        quick, search, at = _quick(pattern).search, re.compile(pattern).search, 0
         while at < len(self._lines) and (found := quick(self._text, self._starts[at])):
             at = bisect_right(self._starts, found.start())
             if search(self._lines[at - 1]):
-                positions.append(at - 1)
-        return positions
+                yield at - 1
 
 
 class Phrases:

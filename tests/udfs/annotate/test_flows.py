@@ -13,8 +13,8 @@ from smallprint.udfs.annotate.flows.hmm import Hmm
 from smallprint.udfs.annotate.flows.labelled import PARAMETERS, FlowExample
 from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.negation import is_negated
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.evaluate.flows import score_flows
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.sentence import Sentence
 from tests.policies import cleaned

@@ -3,7 +3,7 @@ import pytest
 
 from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
-from smallprint.udfs.annotate.reader import Reader
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.text.vectors import Vectors
 from tests.policies import BODY, cleaned
 

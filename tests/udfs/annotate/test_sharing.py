@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smallprint.models.folder import ModelFolder
-from smallprint.udfs.annotate.reader import Reader
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.text.segment import Segment
 from tests.policies import cleaned
 

@@ -7,9 +7,9 @@ from smallprint.models.folder import ModelFolder
 from smallprint.models.runtimes.on_cpu import OnnxEncoder
 from smallprint.models.work import Work
 from smallprint.udfs.annotate import reuse
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.annotate.windows import Packer
 from smallprint.udfs.learn.labelled import LabelledPolicy
+from smallprint.udfs.reader import Reader
 from smallprint.udfs.text.segment import Segment
 from tests.policies import BODY, CORRECT, DELETE, EXAMPLES, FAIR, cleaned
 

@@ -8,13 +8,13 @@ from smallprint.conf.history import History
 from smallprint.conf.lexicon import load_terms
 from smallprint.conf.rule_files import load_laws
 from smallprint.models.folder import ModelFolder
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.site import SiteHistory
-from smallprint.udfs.judge.description import Description
 from smallprint.udfs.judge.findings import fact_row, findings_by_law
 from smallprint.udfs.judge.verdicts import Judge
+from smallprint.udfs.reader import Reader
+from smallprint.udfs.statements.description import Description
 from tests.policies import FAIR, TEXT, cleaned
 
 MODEL = ModelFolder.open("fast")

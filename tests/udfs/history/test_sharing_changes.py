@@ -1,7 +1,7 @@
 from smallprint.models.folder import ModelFolder
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.annotate.sharing.contradictions import Contradiction
 from smallprint.udfs.annotate.sharing.table import Shared
+from smallprint.udfs.reader import Reader
 from tests.policies import cleaned
 from tests.udfs.history.histories import WHOLE, history, leads, monthly
 

@@ -8,8 +8,8 @@ import pytest
 from smallprint.conf.label import bundled_labels, released_labels
 from smallprint.conf.rule_files import bundled_laws, load_laws, load_rules
 from smallprint.udfs.annotate.tags import Disclosure
-from smallprint.udfs.judge.description import Pointer
 from smallprint.udfs.judge.verdicts import LACKS_LABEL, Judge, verdicts_of
+from smallprint.udfs.statements.description import Pointer
 
 LATE = date(2030, 1, 1)
 SELLER, ADVERTISER = ("sells", "sells_for_money"), ("sells", "targets_ads")

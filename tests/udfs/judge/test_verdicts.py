@@ -7,11 +7,11 @@ import pytest
 
 from smallprint.conf.rule_files import load_rules
 from smallprint.models.folder import ModelFolder
-from smallprint.udfs.annotate.reader import Reader
 from smallprint.udfs.annotate.tags import Tags
-from smallprint.udfs.judge.description import Description
-from smallprint.udfs.judge.updated import last_updated
 from smallprint.udfs.judge.verdicts import findings_of
+from smallprint.udfs.reader import Reader
+from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.updated import last_updated
 from smallprint.udfs.text.segment import Segment
 from tests.policies import CORRECT, DELETE, DISCLOSE, cleaned
 

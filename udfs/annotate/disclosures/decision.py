@@ -1,4 +1,4 @@
-"""From the scorers' logits to what a text as a whole discloses, with a calibrated chance."""
+"""From the scorers' logits to what a text as a whole discloses, with a calibrated probability."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smallprint.conf.label import FACTS
+from smallprint.conf.topic import SELLS
 from smallprint.models.logistic import label_probabilities, sigmoid
 from smallprint.udfs.annotate.disclosures.columns import denial_column
-from smallprint.udfs.annotate.tags import SELLS, Disclosure
+from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.text.ngrams import Floats, Indices
 from smallprint.udfs.text.segment import Segment
 
@@ -21,7 +22,7 @@ _ANNOUNCES, _SENTENCE_WORDS = -2.5, 9
 _RUNNERS_UP = 3
 _MOST_EVIDENCE = 5
 _CONVINCING = 0.25
-# Beside the best passage, evidence needs this share of its chance.
+# Beside the best passage, evidence needs this share of its probability.
 _SHARE_OF_BEST = 0.6
 
 
@@ -104,7 +105,7 @@ class Decider:
 
     def decide(self, text: ScoredText) -> list[Disclosure]:
         features = text.features()
-        chances = label_probabilities(features.disclosed, self.disclosed_weights)
+        probabilities = label_probabilities(features.disclosed, self.disclosed_weights)
         denials = label_probabilities(features.denied, self.denied_weights) > 0.5
         affirms, denies = sigmoid(text.affirms.T), sigmoid(text.denies.T)
         best_affirming, best_denying = affirms.max(axis=1), denies.max(axis=1)
@@ -114,14 +115,14 @@ class Decider:
         is_denied = (best_denying >= self.least_evidence) & (denials | is_weak)
         positions, passages = best_passages(np.where(is_denied[:, None], denies, affirms), _MOST_EVIDENCE)
         # Nearly every policy makes some disclosures, so without a floor they would be found in any text.
-        chances = np.where(has_passage, chances, np.minimum(chances, passages[:, 0]))
+        probabilities = np.where(has_passage, probabilities, np.minimum(probabilities, passages[:, 0]))
         counts = (passages >= _SHARE_OF_BEST * passages[:, :1]).sum(axis=1)
-        by_label = zip(chances.tolist(), positions.tolist(), counts.tolist(), is_denied.tolist(), strict=True)
+        by_label = zip(probabilities.tolist(), positions.tolist(), counts.tolist(), is_denied.tolist(), strict=True)
         disclosures = []
-        for at, (chance, order, count, by_denial) in enumerate(by_label):
-            evidence = order[:count] if chance >= self.text_threshold else []
+        for at, (probability, order, count, by_denial) in enumerate(by_label):
+            evidence = order[:count] if probability >= self.text_threshold else []
             denied = bool(evidence and by_denial) if self.knows_denial[at] else None
-            disclosures.append(Disclosure(self.labels[at], round(chance, 4), evidence, order[0], denied))
+            disclosures.append(Disclosure(self.labels[at], round(probability, 4), evidence, order[0], denied))
         return disclosures
 
     def to_json(self) -> dict[str, Any]:
@@ -149,14 +150,14 @@ class Decider:
         )
 
 
-def best_passages(chances: Floats, count: int) -> tuple[Indices, Floats]:
-    """By label: the positions of its best segments, the earlier of two equals first, and their chances."""
-    left, each_label, positions = chances.copy(), np.arange(len(chances)), []
-    for _ in range(min(count, chances.shape[1])):
+def best_passages(probabilities: Floats, count: int) -> tuple[Indices, Floats]:
+    """By label: the positions of its best segments, the earlier of two equals first, and their probabilities."""
+    left, each_label, positions = probabilities.copy(), np.arange(len(probabilities)), []
+    for _ in range(min(count, probabilities.shape[1])):
         positions.append(left.argmax(axis=1))
         left[each_label, positions[-1]] = -1
     best = np.stack(positions, axis=1)
-    return best, chances[each_label[:, None], best]
+    return best, probabilities[each_label[:, None], best]
 
 
 def plain(array: Floats) -> list[Any]:

@@ -59,7 +59,7 @@ class PassageTagger:
     weights: Floats
     thresholds: Floats
 
-    def chances(self, segments: Sequence[Segment], logits: Sequence[Floats], columns: Sequence[str]) -> Floats:
+    def probabilities(self, segments: Sequence[Segment], logits: Sequence[Floats], columns: Sequence[str]) -> Floats:
         is_judged = np.array([segment.kind != "dialog" for segment in segments])[:, None]
         return label_probabilities(passage_features(segments, logits, columns, self.labels), self.weights) * is_judged
 

@@ -34,9 +34,9 @@ def deciding_segments(
     """The best few of each label that is in doubt, or that is both affirmed and denied. An absent one has its best."""
     citable = logits + handicaps(segments)
     affirms, denies = (sigmoid(by_name(citable, columns, names).T) for names in (labels, [*map(denial_column, labels)]))
-    positions, chances = best_passages(np.maximum(affirms, denies), _CANDIDATES)
-    is_open = (chances[:, 0] <= sure) | (np.minimum(affirms.max(axis=1), denies.max(axis=1)) > _CONTRADICTING)
-    is_candidate = chances >= np.maximum(_SHARE_OF_BEST * chances[:, :1], least)
+    positions, probabilities = best_passages(np.maximum(affirms, denies), _CANDIDATES)
+    is_open = (probabilities[:, 0] <= sure) | (np.minimum(affirms.max(axis=1), denies.max(axis=1)) > _CONTRADICTING)
+    is_candidate = probabilities >= np.maximum(_SHARE_OF_BEST * probabilities[:, :1], least)
     is_candidate[:, 0] = True
     is_deciding = np.zeros(len(segments), bool)
     is_deciding[positions[is_candidate & is_open[:, None]]] = True

@@ -1,4 +1,4 @@
-"""Says which disclosures a text makes, and where."""
+"""A model's first guess at each label of a text, and the passages about it. The stance models then read those."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -9,10 +9,9 @@ from smallprint.models.folder import NGRAMS, ModelFolder
 from smallprint.udfs.annotate.disclosures.columns import with_lead_ins
 from smallprint.udfs.annotate.disclosures.decision import Decider, ScoredText
 from smallprint.udfs.annotate.disclosures.passages import PassageTagger
-from smallprint.udfs.annotate.disclosures.regions import with_regions
 from smallprint.udfs.annotate.disclosures.skimming import deciding_segments, likely_segments
 from smallprint.udfs.annotate.encoder import Encoded, Flags
-from smallprint.udfs.annotate.tags import Disclosure, Tag, Tags
+from smallprint.udfs.annotate.tags import Tag, Tags
 from smallprint.udfs.text.ngrams import Floats, NgramScorer
 from smallprint.udfs.text.segment import Segment
 
@@ -63,30 +62,20 @@ class Deciding(Protocol):
 
 class NamedDecider:
     def __init__(self, model: ModelFolder) -> None:
-        self._labels, self._columns = model.labels, model.manifest["columns"]
+        self._columns = model.manifest["columns"]
         self._decider = Decider.from_json(model.manifest["decision"])
         self._passages = PassageTagger.from_json(model.manifest["passages"])
 
     def decide(self, segments: Sequence[Segment], logits: Sequence[Floats]) -> Tags:
         disclosures = self._decider.decide(ScoredText(segments, logits, self._columns, self._decider.labels))
-        disclosures = with_regions(disclosures, segments, self._labels)
-        return Tags(self._tags(segments, logits, disclosures), disclosures)
-
-    def _tags(self, segments: Sequence[Segment], logits: Sequence[Floats], disclosures: list[Disclosure]) -> list[Tag]:
-        """Only of the disclosures that the text makes. Their evidence is always tagged."""
-        passages, tags = self._passages, []
-        chances = passages.chances(segments, logits, self._columns) if passages.labels else None
-        for disclosure in disclosures:
-            label = self._labels.get(disclosure.label)
-            if not (label and label.tags_segments and disclosure.evidence):
-                continue
-            scores = dict.fromkeys(disclosure.evidence, disclosure.score)
-            if chances is not None and label.id in passages.labels:
-                at = passages.labels.index(label.id)
-                positions = [*disclosure.evidence, *np.flatnonzero(chances[:, at] >= passages.thresholds[at]).tolist()]
-                scores = {position: round(float(chances[position, at]), 4) for position in positions}
-            tags += [Tag(position, label.id, score) for position, score in scores.items()]
-        return sorted(tags, key=lambda tag: tag.position)
+        passages = self._passages
+        if not passages.labels:
+            return Tags([], disclosures)
+        scores = passages.probabilities(segments, logits, self._columns)
+        places = np.argwhere(scores >= passages.thresholds).tolist()
+        return Tags(
+            [Tag(row, passages.labels[at], round(float(scores[row, at]), 4)) for row, at in places], disclosures
+        )
 
 
 class Tagger(Scorers):

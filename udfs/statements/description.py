@@ -106,6 +106,20 @@ class Description:
         nearest = self.said(label)[-1]
         return Disclosure(label, round(1 - nearest.score, 4), [], nearest.position, False)
 
+    @cached_property
+    def disclosures(self) -> list[Disclosure]:
+        """One for each label that was looked for."""
+        return list(filter(None, map(self.disclosure, self.labels)))
+
+    @property
+    def facts(self) -> list[Disclosure]:
+        """Whether the text sells and whether it points to a state notice, as the table `disclosures` has them."""
+        admitted, pointers = self.admissions(SELLS), self.said(POINTER, AFFIRMS)
+        return [
+            _disclosure(topic, found, denied=not affirms, regions=None) if found else Disclosure(topic, 0, [], 0, False)
+            for topic, affirms, found in ((SELLS, admitted, admitted or self.denials(SELLS)), (POINTER, True, pointers))
+        ]
+
     def _denials_of(self, label: str) -> list[Statement]:
         """Return the denials that together deny a label, as those of sale and of sharing deny the opt-out."""
         topics = [topic.id for topic in load_topics().values() if label in topic.denial_meets] or [label]

@@ -16,6 +16,8 @@ from smallprint.udfs.annotate.sharing.contradictions import find_contradictions
 from smallprint.udfs.annotate.sharing.finder import SharingFinder
 from smallprint.udfs.annotate.sharing.table import sharing_rows
 from smallprint.udfs.annotate.tags import Tag, Tags
+from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.reading import StatementReader
 from smallprint.udfs.text.segment import Segment
 
 
@@ -23,7 +25,9 @@ from smallprint.udfs.text.segment import Segment
 class Annotation:
     """All that a model found in one text."""
 
-    tags: Tags | None = None
+    description: Description | None = None
+    tags: list[Tag] = field(default_factory=list)
+    """The passages about each disclosure that the text makes, which are wider than its evidence."""
     practices: list[Tag] = field(default_factory=list)
     flows: list[dict[str, Any]] = field(default_factory=list)
     sharing: list[dict[str, Any]] | None = None
@@ -36,6 +40,9 @@ class Reader:
         model, self._tasks = work.model, work.tasks
         self._encoder = Encoder(model, threads=threads, runtime=runtime) if model.manifest.get("encoder") else None
         self._tagger = Tagger(model) if "mandates" in work.tasks else None
+        self._labels = model.labels
+        if self._tagger:
+            self._statements = StatementReader(model.labels, is_thorough=bool(self._encoder), threads=threads)
         self._flows = self._sharing = None
         if "flows" in work.tasks:
             self._flows = FlowFinder(model, self._encoder, work.flow_method, work.srl_archive)
@@ -65,10 +72,21 @@ class Reader:
         for segments, encoded in zip(texts, passes, strict=False):
             practices = classifier.classify(segments, encoded) if classifier else None
             sharing = sharing_finder.find(segments, encoded) if sharing_finder else None
+            description, tags = self._describe(segments, tagger.tag(segments, encoded)) if tagger else (None, [])
             yield Annotation(
-                tagger.tag(segments, encoded) if tagger else None,
+                description,
+                tags,
                 (practices or []) if "practices" in tasks else [],
                 finder.find(segments, encoded, practices, sharing) if finder else [],
                 sharing_rows(sharing.claims) if sharing else None,
                 find_contradictions(*sharing) if sharing else None,
             )
+
+    def _describe(self, segments: Sequence[Segment], guessed: Tags) -> tuple[Description, list[Tag]]:
+        """Return what the text says, and the tags of the disclosures that it makes. Their evidence is always tagged."""
+        description = Description(segments, self._statements.read(segments, guessed.disclosures), self._labels)
+        made = [each for each in description.disclosures if each.evidence and self._labels[each.label].tags_segments]
+        scores = {(position, each.label): each.score for each in made for position in each.evidence}
+        labels = {each.label for each in made}
+        scores |= {(tag.position, tag.label): tag.score for tag in guessed.labels if tag.label in labels}
+        return description, [Tag(*place, score) for place, score in sorted(scores.items())]
