@@ -13,7 +13,7 @@ from smallprint.udfs.statements.scope_features import place_features, steps
 from smallprint.udfs.text.ngrams import NgramScorer
 from smallprint.udfs.text.segment import Segment
 
-_PLACE_PENALTY, _END_PENALTY, _NORM_POWER = 0.3, 0.5, 0.15
+_PLACE_PENALTY, _END_PENALTY, _NORM_POWER = 1.0, 1.5, 0.25
 Case = tuple[Segment, bool, bool]
 """Features, and the two answers."""
 

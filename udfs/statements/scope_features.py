@@ -8,7 +8,7 @@ from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.words import words
 
 _WORDS_AROUND, _CLOSEST, _OPENING_WORDS, _OPENER_WORDS = 24, 4, 14, 40
-_TOP = 6
+_TOP, _NEARBY = 6, 10
 
 
 def _size(name: str, number: int) -> str:
@@ -29,6 +29,8 @@ def place_features(segments: Sequence[Segment], place: Place) -> Segment:
     segment, following = segments[place.position], segments[place.position + 1 : place.position + 3]
     before, after = words(place.before)[-_WORDS_AROUND:], words(place.after)[:_WORDS_AROUND]
     near = [*_tagged("pre", before[-_CLOSEST:]), "name", *_tagged("post", after[:_CLOSEST])]
+    near += [*_tagged("last", before[-1:] or ["none"]), *_tagged("next", after[:1] or ["none"])]
+    near += [*_tagged("left", before[-_NEARBY:]), *_tagged("right", after[:_NEARBY])]
     length = _size("long", len(before) + len(after))
     form = [_form(segment), length, _form(segment) + length, _size("starts", len(before))]
     form += [_form(segment) + "then" + _form(each) + _size("", len(each.text) // 60) for each in following]
@@ -62,6 +64,8 @@ def steps(
         form += [role + "style" + str(_style(section) == _style(segment))] * is_heading
         form += _tagged("opens" if at == start + 1 else "leaves", said) if not blocks else ()
         opening = words(segment.text)[:_OPENING_WORDS]
+        # A sentence's limit often ends with it, so the same words mean more there than deep in a section.
+        opening += _tagged("soon", opening) * (blocks < 2 and opener.kind != "heading")
         yield at, Segment(" ".join(_tagged("h" * is_heading, opening)), " ".join(form), "", 0)
         blocks, headings = blocks + is_new_block, headings + is_heading
 
