@@ -12,7 +12,6 @@ from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
 from smallprint.udfs.judge.verdicts import findings_of
 from smallprint.udfs.reader import Reader
-from smallprint.udfs.statements.description import Description
 from tests.cluster.conftest import assert_succeeds, committed, descendants, scanning, wait_while_running
 
 pytestmark = pytest.mark.cluster
@@ -43,7 +42,7 @@ def test_torch_and_onnx_give_the_same_verdicts(c3pa):
 
     def verdicts(runtime):
         reader = Reader(Work.of(model, "mandates"), runtime=runtime)
-        described = (Description(segments, reader.read(segments).tags, model.labels) for segments in texts)
+        described = (reader.read(segments).description for segments in texts)
         return [finding.verdict for text in described for finding in findings_of(text, rules, date(2023, 6, 1))]
 
     pairs = list(zip(verdicts(None), verdicts(TorchEncoder(model, device="cpu", batch_tokens=2048)), strict=True))

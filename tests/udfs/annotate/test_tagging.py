@@ -23,7 +23,7 @@ def tagger(request):
 
 def cited(tagger, page):
     segments = cleaned(page).segments
-    return {d.label: segments[d.evidence[0]].text for d in tagger.read(segments).tags.disclosures if d.evidence}
+    return {d.label: segments[d.evidence[0]].text for d in tagger.read(segments).description.disclosures if d.evidence}
 
 
 def test_cites_the_right_sentence_and_misses_it_once_removed(tagger):
@@ -69,7 +69,7 @@ def test_mandates_alone_skip_plain_windows_and_get_the_same_labels():
     runtime, segments = Counting(work), cleaned(FILLER + BODY).segments
     reader = Reader(work, runtime=runtime)
     tags = reader.read(segments).tags
-    assert tags.labels
+    assert tags
     assert next(reader.read_all([segments], ["mandates"])).tags == tags
     every, promising = runtime.windows
     assert 0 < promising < every / 2
@@ -100,7 +100,7 @@ def test_a_new_version_costs_only_its_changed_windows_and_gets_the_same_labels(m
 
 
 def test_text_without_words(tagger):
-    assert tagger.read([Segment("…", "", "paragraph", 0)]).tags.labels == []
+    assert tagger.read([Segment("…", "", "paragraph", 0)]).tags == []
 
 
 PACKER = Packer(Tokenizer.from_file(str(ModelFolder.open("default").path / "tokenizer.json")), 48)

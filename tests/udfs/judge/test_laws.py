@@ -1,19 +1,19 @@
 """What each law makes of what a text says. The descriptions are written out, so that no model's reading is tested."""
 
-from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 import pytest
 
 from smallprint.conf.label import bundled_labels, released_labels
 from smallprint.conf.rule_files import bundled_laws, load_laws, load_rules
-from smallprint.udfs.annotate.tags import Disclosure
-from smallprint.udfs.judge.verdicts import LACKS_LABEL, Judge, verdicts_of
-from smallprint.udfs.statements.description import Pointer
+from smallprint.udfs.judge.verdicts import LACKS_LABEL, REFUSED, Judge, verdicts_of
+from smallprint.udfs.statements.statement import Statement
+from tests.udfs.statements.stated import stated
 
 LATE = date(2030, 1, 1)
 SELLER, ADVERTISER = ("sells", "sells_for_money"), ("sells", "targets_ads")
-TO_ANY_STATE = (Pointer(4, frozenset()),)
+TO_ANY_STATE = [()]
+DENIED_BY = {"L2": ["sells"], "L9": ["sells", "shares_for_ads"], "ads_opt_out": ["targets_ads"]}
 STARTS = {
     **{"caloppa": "2004-07-01", "gdpr": "2018-05-25", "ccpa": "2020-01-01", "ccpa-regs": "2020-01-01"},
     **{"c3pa": "2020-01-01"},
@@ -26,28 +26,18 @@ STARTS = {
 }
 
 
-@dataclass
-class Says:
-    makes: dict = field(default_factory=dict)
-    """From a label to the regions that it is limited to."""
-    denies: tuple = ()
-    admits: tuple = ()
-    pointers: tuple = ()
-    labels: dict = field(default_factory=bundled_labels)
-
-    @property
-    def pointer(self):
-        return self.pointers[0].position if self.pointers else None
-
-    def admissions(self, name):
-        return [7, 9] if name in self.admits else []
-
-    def disclosure(self, label, *, part_denial_counts=False):
-        if label not in self.labels:
-            return None
-        is_denied = label in self.denies or (part_denial_counts and self.labels[label].partly_denied_by in self.denies)
-        evidence = [1] if label in self.makes else [2] if is_denied else []
-        return Disclosure(label, 0.5, evidence, 0, is_denied and label not in self.makes, self.makes.get(label))
+def says(makes=None, denies=(), admits=(), pointers=(), labels=None, more=()):
+    """`makes` maps a label to the regions that it is limited to, and `pointers` are the regions of each pointer."""
+    labels = labels or bundled_labels()
+    denied = [topic for label in denies for topic in DENIED_BY.get(label, [label])]
+    return stated(
+        *(Statement(label, "affirms", 0.9, 1, included=regions or ()) for label, regions in (makes or {}).items()),
+        *(Statement(topic, "denies", 0.9, 2) for topic in denied),
+        *(Statement(topic, "affirms", 0.9, at) for topic in admits for at in (7, 9)),
+        *(Statement("pointer", "affirms", 0.9, 4 + at, included=regions) for at, regions in enumerate(pointers)),
+        *more,
+        labels=labels,
+    )
 
 
 def judged(text, law, on=LATE, unread=None):
@@ -60,12 +50,12 @@ def verdict(text, law, label, on=LATE):
 
 @pytest.mark.parametrize("law", bundled_laws())
 def test_every_law_on_the_day_before_and_the_day_it_takes_effect(law):
-    start, seller = date.fromisoformat(STARTS[law]), Says(admits=SELLER)
+    start, seller = date.fromisoformat(STARTS[law]), says(admits=SELLER)
     assert {finding.verdict for finding in judged(seller, law, start - timedelta(1)).values()} == {"not_in_force"}
     findings = judged(seller, law, start).values()
     assert "not_found" in {finding.verdict for finding in findings}
     assert {finding.law for finding in findings} == {law}
-    assert {finding.verdict for finding in judged(Says(), law).values()} <= set(verdicts_of(load_rules(law)))
+    assert {finding.verdict for finding in judged(says(), law).values()} <= set(verdicts_of(load_rules(law)))
 
 
 @pytest.mark.parametrize(
@@ -85,7 +75,7 @@ def test_every_law_on_the_day_before_and_the_day_it_takes_effect(law):
 )
 def test_a_requirement_that_came_later(law, label, day, after):
     day = date.fromisoformat(day)
-    assert [verdict(Says(), law, label, on) for on in (day - timedelta(1), day)] == ["not_in_force", after]
+    assert [verdict(says(), law, label, on) for on in (day - timedelta(1), day)] == ["not_in_force", after]
 
 
 def test_the_regulations_are_cited_in_the_version_of_the_day():
@@ -105,18 +95,18 @@ def test_states_differ_from_their_core():
 
 @pytest.mark.parametrize("label", ["transfers", "profiling"])
 def test_silence_under_a_condition_is_no_gap(label):
-    finding = judged(Says(), "gdpr")[label]
+    finding = judged(says(), "gdpr")[label]
     assert (finding.verdict, finding.evidence) == ("conditional", ())
     assert finding.reason.startswith("required only if it ")
-    assert verdict(Says(denies=(label,)), "gdpr", label) == "stated_none"
+    assert verdict(says(denies=(label,)), "gdpr", label) == "stated_none"
 
 
 def test_a_seller_owes_an_opt_out():
-    assert verdict(Says(), "us-va", "L9") == "conditional"
-    finding = judged(Says(admits=SELLER), "us-va")["L9"]
+    assert verdict(says(), "us-va", "L9") == "conditional"
+    finding = judged(says(admits=SELLER), "us-va")["L9"]
     assert (finding.verdict, finding.evidence) == ("not_found", (7,))
-    assert verdict(Says(admits=SELLER, makes={"L9": []}), "us-va", "L9") == "found"
-    no_sale = Says(denies=("L2",))
+    assert verdict(says(admits=SELLER, makes={"L9": []}), "us-va", "L9") == "found"
+    no_sale = says(denies=("L2",))
     assert [verdict(no_sale, law, "L9") for law in ("us-va", "ccpa-regs", "ccpa", "c3pa")] == [
         *("stated_none", "conditional", "conditional", "not_found")
     ]
@@ -126,21 +116,21 @@ def test_a_seller_owes_an_opt_out():
     ("admits", "owed"), [(SELLER, ["not_found", "conditional"]), (ADVERTISER, ["conditional", "not_found"])]
 )
 def test_virginia_asks_for_the_opt_out_of_what_is_admitted(admits, owed):
-    assert [verdict(Says(admits=admits), "us-va", label) for label in ("L9", "ads_opt_out")] == owed
-    assert verdict(Says(admits=admits), "ccpa", "L9") == "not_found"
+    assert [verdict(says(admits=admits), "us-va", label) for label in ("L9", "ads_opt_out")] == owed
+    assert verdict(says(admits=admits), "ccpa", "L9") == "not_found"
 
 
 def test_the_default_is_the_statute_and_c3pa_the_papers_twelve():
     twelve = {f"L{number}": "not_found" for number in range(1, 13)}
     beyond = {"sources": "not_found", "purposes": "not_found", "recipients": "conditional"}
-    silent = {each.mandate: each.verdict for each in Judge(Says()).findings(load_rules(), LATE)}
+    silent = {each.mandate: each.verdict for each in Judge(says()).findings(load_rules(), LATE)}
     assert silent == twelve | {"L9": "conditional", "L10": "conditional"} | beyond
-    assert {label: each.verdict for label, each in judged(Says(), "c3pa").items()} == twelve
-    assert verdict(Says(makes={"L3": None}), "ccpa", "recipients") == "not_found"
+    assert {label: each.verdict for label, each in judged(says(), "c3pa").items()} == twelve
+    assert verdict(says(makes={"L3": None}), "ccpa", "recipients") == "not_found"
 
 
 def test_rhode_island_asks_every_business_how_to_exercise_rights():
-    assert [verdict(Says(), "us-ri", label) for label in ("L12", "contact")] == ["not_found", "conditional"]
+    assert [verdict(says(), "us-ri", label) for label in ("L12", "contact")] == ["not_found", "conditional"]
 
 
 @pytest.mark.parametrize(
@@ -155,9 +145,9 @@ def test_what_no_label_covers_is_listed(law, clause):
 
 
 def test_another_disclosure_shows_that_a_condition_holds():
-    finding = judged(Says(makes={"L3": None}), "gdpr")["recipients"]
+    finding = judged(says(makes={"L3": None}), "gdpr")["recipients"]
     assert (finding.verdict, finding.evidence) == ("not_found", (1,))
-    assert verdict(Says(denies=("L3",)), "gdpr", "recipients") == "conditional"
+    assert verdict(says(denies=("L3",)), "gdpr", "recipients") == "conditional"
 
 
 @pytest.mark.parametrize(
@@ -172,7 +162,7 @@ def test_another_disclosure_shows_that_a_condition_holds():
     ],
 )
 def test_a_right_counts_only_for_those_who_have_it(regions, has_it):
-    text = Says(makes={"L5": regions})
+    text = says(makes={"L5": regions})
     for law in ("ccpa-regs", "us-va", "us-co", "gdpr", "uk-gdpr"):
         assert verdict(text, law, "L5") == ("found" if law in has_it.split() else "other_region")
     assert verdict(text, "ccpa", "L5") == verdict(text, "ccpa-regs", "L5")
@@ -181,11 +171,11 @@ def test_a_right_counts_only_for_those_who_have_it(regions, has_it):
 
 
 def test_a_right_of_others_is_no_gap_before_the_law():
-    assert verdict(Says(makes={"L5": ["europe"]}), "us-va", "L5", date(2022, 12, 31)) == "not_in_force"
+    assert verdict(says(makes={"L5": ["europe"]}), "us-va", "L5", date(2022, 12, 31)) == "not_in_force"
 
 
 def test_a_state_notice_excuses_nothing_in_europe():
-    text = Says(pointers=TO_ANY_STATE)
+    text = says(pointers=TO_ANY_STATE)
     assert [verdict(text, law, "L5") for law in ("us-va", "gdpr")] == ["refers_elsewhere", "not_found"]
 
 
@@ -200,20 +190,37 @@ def test_a_state_notice_excuses_nothing_in_europe():
     ],
 )
 def test_a_pointer_excuses_only_the_states_that_it_reaches(places, excused):
-    text = Says(pointers=[Pointer(at, frozenset(named.split())) for at, named in enumerate(places)])
+    text = says(pointers=[named.split() for named in places])
     for law in ("c3pa", "ccpa", "us-va", "us-co"):
         assert verdict(text, law, "L5") == ("refers_elsewhere" if law in excused.split() else "not_found")
 
 
 def test_a_label_that_the_model_lacks():
-    finding = judged(Says(labels=released_labels()), "gdpr")["retention"]
+    finding = judged(says(labels=released_labels()), "gdpr")["retention"]
     assert (finding.verdict, finding.reason) == ("not_assessed", LACKS_LABEL)
 
 
 def test_nothing_is_absent_from_a_text_that_was_partly_read():
-    text = Says(makes={"L5": [], "L6": ["europe"]}, pointers=TO_ANY_STATE)
+    text = says(makes={"L5": [], "L6": ["europe"]}, pointers=TO_ANY_STATE)
     findings = judged(text, "us-va", unread="pages 3 and 4 are scans")
     assert findings.pop("L5").verdict == "found"
     assert {(each.verdict, each.reason) for each in findings.values()} == {("not_assessed", "pages 3 and 4 are scans")}
     disclosed = {each.mandate: each.verdict for each in Judge(text, "a reason").disclosures()}
     assert (disclosed.pop("L5"), disclosed.pop("L6"), set(disclosed.values())) == ("found", "found", {"not_assessed"})
+
+
+def test_a_refused_right_is_a_gap_that_quotes_the_refusal_and_no_pointer_excuses_it():
+    text = says(pointers=TO_ANY_STATE, more=[Statement("L5", "refuses", 0.9, 3)])
+    for finding in (judged(text, "us-va")["L5"], Judge(text).disclosures()[4]):
+        assert (finding.verdict, finding.evidence, finding.reason) == ("not_found", (3,), REFUSED)
+
+
+def test_a_refusal_to_some_people_leaves_the_others_their_right():
+    refusal = Statement("L5", "refuses", 0.9, 3, excluded=["us-ca"])
+    text = says(makes={"L5": ["us-ca"]}, more=[refusal])
+    assert [judged(text, law)["L5"].evidence for law in ("ccpa", "us-va")] == [(1,), (3,)]
+
+
+def test_each_law_cites_the_grant_to_its_own_people():
+    text = says(makes={"L5": ["us-ca"]}, more=[Statement("L5", "affirms", 0.8, 6, included=["eu"])])
+    assert [judged(text, law)["L5"].evidence for law in ("ccpa", "gdpr")] == [(1,), (6,)]

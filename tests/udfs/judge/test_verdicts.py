@@ -5,12 +5,12 @@ from functools import cache
 
 import pytest
 
+from smallprint.conf.label import released_labels
 from smallprint.conf.rule_files import load_rules
 from smallprint.models.folder import ModelFolder
-from smallprint.udfs.annotate.tags import Tags
 from smallprint.udfs.judge.verdicts import findings_of
 from smallprint.udfs.reader import Reader
-from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.stored import stored_description
 from smallprint.udfs.statements.updated import last_updated
 from smallprint.udfs.text.segment import Segment
 from tests.policies import CORRECT, DELETE, DISCLOSE, cleaned
@@ -24,7 +24,7 @@ def paragraphs(texts):
 
 
 def described(segments):
-    return Description(segments, reader().read(segments).tags, MODEL.labels)
+    return reader().read(segments).description
 
 
 def verdicts(*sentences, on="2024-06-01"):
@@ -71,6 +71,7 @@ def test_denying_sale(sentence):
     "sentences",
     [
         ["We do not knowingly sell the personal information of minors under 16."],
+        ["If you opt out, we will not sell your personal information."],
         ["If we have not sold your personal information, we will say so."],
         ["Click Do Not Sell My Personal Information."],
         ["You may direct us to not sell your personal information."],
@@ -80,12 +81,16 @@ def test_what_only_looks_like_denying_sale(sentences):
     assert verdicts(*sentences)["L2"] != "stated_none"
 
 
-def test_for_the_default_model_an_admission_outweighs_a_denial():
-    model = ModelFolder.open("default")
-    segments = paragraphs(
-        ["We do not sell your personal information.", "We have sold the following categories: identifiers."]
-    )
-    text = Description(segments, Reader.of(model, "mandates").read(segments).tags, model.labels)
+@pytest.mark.parametrize("model", ["default", "fast"])
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["We do not sell your personal information.", "We have sold the following categories: identifiers."],
+        ["We do not sell your information for money.", "However, our use of cookies may be considered a sale."],
+    ],
+)
+def test_an_admission_outweighs_a_denial(model, sentences):
+    text = Reader.of(ModelFolder.open(model), "mandates").read(paragraphs(sentences)).description
     assert (text.disclosure("L2").denied, text.sale) == (False, ("yes", [1]))
 
 
@@ -173,9 +178,13 @@ def test_whom_a_right_is_for(before, regions):
     assert described(cleaned(f"{before}<p>{DELETE}</p>").segments).disclosure("L5").regions == regions
 
 
-def test_output_that_knows_no_denials_is_qualified_by_the_fast_model():
-    segments = paragraphs(["We do not sell your personal information."])
-    twelve = [each for each in reader().read(segments).tags.disclosures if MODEL.labels.get(each.label)][:12]
-    unqualified = Tags([], [each._replace(denied=None, regions=None) for each in twelve])
-    text = Description(segments, unqualified, {each.label: MODEL.labels[each.label] for each in twelve})
+def test_the_disclosures_of_an_earlier_release_are_read_into_statements():
+    segments = paragraphs(["We do not sell your personal information.", "You cannot have your data deleted."])
+    found = {"L2": [0], "L5": [1]}
+    rows = [
+        {"label": name, "score": 0.9 * (name in found), "evidence": found.get(name, []), "nearest": 0}
+        for name in released_labels()
+    ]
+    text = stored_description(segments, [], rows, released_labels())
     assert (text.disclosure("L2").denied, text.sale, text.disclosure("retention")) == (True, ("no", [0]), None)
+    assert (text.disclosure("L5").evidence, [each.position for each in text.refusals("L5", None)]) == ([], [1])
