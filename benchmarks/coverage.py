@@ -1,6 +1,9 @@
-"""How often the 95% intervals of `estimate` hold the true share, in a seeded simulation.
+"""How wide the 95% intervals of `estimate` are, and how often they hold a year's true share, in a seeded simulation.
 
-Usage: python benchmarks/coverage.py [ROUNDS]
+Each lake has five years and gets 100 marks. The yardstick is a simple random sample of 100, with each year corrected
+by its own marks alone, under Jeffreys priors.
+
+Usage: python benchmarks/coverage.py [ROUNDS] [SEED]
 """
 
 import sys
@@ -8,36 +11,66 @@ from itertools import product
 
 import numpy as np
 
-from smallprint.udfs.history.trends import wilson
-from smallprint.udfs.questions.intervals import Estimate, SampleCounts
+from smallprint.udfs.questions.intervals import CHANGE_DRIFTS, Estimate, Strata, draw_rates
 
-SITES = 5000
-SHARES, MARKED = (0.05, 0.3, 0.7), (50, 200, 500)
-MODELS = ((0.9, 0.02), (0.7, 0.1))
-"""The share of true yeses that each finds, and that of true noes that it takes for yes."""
+YEARS, SITES, MARKS, DRAWS = 5, 1000, 100, 1000
+SHARES = {"rare": (0.05, 0.05), "rising": (0.1, 0.4), "common": (0.6, 0.7)}
+"""The true share in the first year and in the last."""
+MODELS = {"good": (0.9, 0.02), "poor": (0.7, 0.1)}
+"""The share of true yeses that each finds, and that of true noes that it takes for yes, in the middle year."""
+DRIFTS = {"steady": (1, 1), "misses double": (2, 1), "both errors double": (2, 2)}
+"""By what factor the odds of a miss, and of a false alarm, grow from the first year to the last."""
+YEAR = np.arange(YEARS).repeat(SITES)
+STANDS = np.equal.outer(YEAR, np.arange(YEARS))
 
 
-def main(rounds: str = "1000") -> None:
-    random, all_covered = np.random.default_rng(0), []
-    for marked, share, (recall, alarms) in product(MARKED, SHARES, MODELS):
-        chances = [share * recall, (1 - share) * alarms, share * (1 - recall), (1 - share) * (1 - alarms)]
-        covered, uncorrected, widths = [], [], []
-        for _ in range(int(rounds)):
-            sample, rest = random.multinomial(marked, chances), random.multinomial(SITES - marked, chances)
-            found = int((sample + rest)[:2].sum())
-            _, low, high = Estimate(SampleCounts(SITES, found, *sample.tolist()), draws=2000).share
-            covered.append(low <= share <= high)
-            widths.append(high - low)
-            _, low, high = wilson(found, SITES)
-            uncorrected.append(low <= share <= high)
-        all_covered += covered
-        _, low, high = wilson(round(share * marked), marked)
-        print(
-            f"{marked} marked, share {share}, recall {recall}: covered {np.mean(covered):.1%} "
-            f"(uncorrected {np.mean(uncorrected):.1%}); "
-            f"{np.mean(widths) / (high - low):.2f} of the width by marks alone"
-        )
-    print(f"In all: {np.mean(all_covered):.1%}")
+def drifted(rate, factor):
+    odds = rate / (1 - rate) * factor ** (YEAR / (YEARS - 1) - 0.5)
+    return odds / (1 + odds)
+
+
+def by_own_marks(random, found, truth):
+    """Return the yardstick's mean width."""
+    is_marked, widths = random.permutation(len(found)) < MARKS, []
+    for year in STANDS.T:
+        said = found[year].mean()
+        sides = (truth[year & is_marked & side] for side in (found, ~found))
+        right, missed = (random.beta(each.sum() + 0.5, (~each).sum() + 0.5, DRAWS) for each in sides)
+        widths.append(np.ptp(np.quantile(said * right + (1 - said) * missed, (0.025, 0.975))))
+    return np.mean(widths)
+
+
+def one_lake(random, shares, model, drift):
+    """Return the share of years covered, whether the change is, the mean width, and the yardstick's."""
+    truth = random.random(len(YEAR)) < np.linspace(*shares, YEARS)[YEAR]
+    errors = np.where(truth, drifted(1 - model[0], drift[0]), drifted(model[1], drift[1]))
+    found = truth ^ (random.random(len(YEAR)) < errors)
+    marks = np.full(len(YEAR), np.nan)
+    drawn = np.argsort(random.exponential(size=len(YEAR)) / draw_rates(found))[:MARKS]
+    marks[drawn] = truth[drawn]
+    strata, true = Strata.of(found, STANDS, marks), truth @ STANDS.astype(int) / SITES
+    first, *_, last = Estimate(strata, drifts=CHANGE_DRIFTS, draws=DRAWS).shares()
+    estimates = np.vstack([Estimate(strata, draws=DRAWS).shares(), last - first])
+    true = np.append(true, true[-1] - true[0])
+    low, high = np.quantile(estimates, (0.025, 0.975), axis=1)
+    covered = (low <= true) & (true <= high)
+    return covered[:-1].mean(), covered[-1], (high - low)[:-1].mean(), by_own_marks(random, found, truth)
+
+
+def summary(lakes):
+    covered, of_change, width, yardstick = np.mean(lakes, axis=0)
+    return f"covered {covered:.1%}, the change {of_change:.1%}; width {width:.3f}, {width / yardstick:.2f} of yardstick"
+
+
+def main(rounds="400", seed="0"):
+    random = np.random.default_rng(int(seed))
+    for drift in DRIFTS:
+        all_lakes = []
+        for shares, model in product(SHARES, MODELS):
+            lakes = [one_lake(random, SHARES[shares], MODELS[model], DRIFTS[drift]) for _ in range(int(rounds))]
+            print(f"  {shares}, {model} model: {summary(lakes)}")
+            all_lakes += lakes
+        print(f"{drift}: {summary(all_lakes)}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The commands that take a researcher from a search to a published share, in Python."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from smallprint.api.arguments import Inputs, Place, as_list
@@ -32,24 +33,41 @@ def mark(questions: Place, sheet: Place) -> int:
 
 
 def sample(
-    lake: Place, label: str, to: Place, *, count: int = 200, seed: int = 0, law: str | None = None, period: str = "all"
+    lake: Place,
+    label: str | Sequence[str],
+    to: Place,
+    *,
+    count: int = 200,
+    seed: int = 0,
+    law: str | None = None,
+    period: str = "all",
 ) -> int:
-    """Write a random sample of policies as a sheet, with their texts beside it, and return how many."""
+    """Write a sheet of `count` random policies for each label, with their texts beside it, and return how many rows."""
     from smallprint.jobs.questions.sample import export_sample
 
     count, seed = _at_least(1, count, "count"), _at_least(0, seed, "seed")
-    return export_sample(open_lake(lake), label, str(to), count=count, seed=seed, law=law, period=str(period))
+    if not (labels := [name for each in as_list(label) for name in str(each).replace(",", " ").split()]):
+        raise InputError("Name at least one question or label to draw a sample for.")
+    return export_sample(open_lake(lake), labels, str(to), count=count, seed=seed, law=law, period=str(period))
 
 
-def estimate(lake: Place, sheets: Inputs, *, to: Place | None = None) -> dict[str, Any]:
+def estimate(
+    lake: Place, sheets: Inputs, *, to: Place | None = None, between: tuple[str, str] | None = None, width: float = 0.1
+) -> dict[str, Any]:
     """Estimate the share of sites that say something, correcting the model's errors by a marked sample.
 
-    The result has `shares` by period and group, `precision`, `recall` and `methods`. `to` is a file for the shares.
+    The result has `shares` by label, period and group, and `methods`. Under `labels`, each has its `precision`,
+    `recall`, `agreement`, its `change` `between` two periods, and the `more_marks` that intervals of `width` need.
+    A sole label's are at the top level too. `to` is a file for the shares.
     """
     from smallprint.jobs.questions.estimate import as_table, estimate
     from smallprint.jobs.sheets.export import write_rows
 
-    result = estimate(open_lake(lake), as_list(sheets))
+    if not isinstance(width, int | float) or not 0 < width <= 1:
+        raise InputError(f"The width is a share above 0 and up to 1, such as 0.1, not {width!r}.")
+    if between and (isinstance(between, str) or len(between) != 2):
+        raise InputError(f"A change is between two periods, such as ('2023', '2025'), not {between!r}.")
+    result = estimate(open_lake(lake), as_list(sheets), between=list(map(str, between or ())), width=width)
     if to:
         write_rows(str(to), as_table(result["shares"]))
     return result

@@ -82,23 +82,24 @@ def mark(questions: str, sheet: str) -> None:
 
 @click.command()
 @click.argument("lake")
-@click.argument("label")
+@click.argument("label", nargs=-1, required=True)
 @_sheet
-@_count(200, "How many policies.")
+@_count(200, "How many policies for each label.")
 @click.option("--period", default="all", metavar="NAME", help="Only `latest`, or one such as 2024-Q4. Default: all.")
 @click.option("--law", metavar="ID", help="Whose verdicts count. Default: the first that asks for the label.")
 @click.option("--seed", default=0, show_default=True, type=click.IntRange(0), help="Of the draw.")
 def sample(**arguments: Any) -> None:
-    """Draw a random sample of policies to mark, for a question or a built-in label.
+    """Draw a random sample of policies to mark, for questions or built-in labels.
 
     \b
     Example:
-      smallprint sample lake trains_ai --to sample.xlsx
+      smallprint sample lake trains_ai L5 --to sample.xlsx
     """
     count, to = api.sample(**arguments), arguments["to"]
     click.echo(
         printable(
-            f"{count:,} policies drawn into {to}. Read each `file`, and put yes or no under `answer`, from the top."
+            f"{count:,} rows drawn into {to}. Put yes or no under `answer`, from the top. "
+            "Where the `passages` do not settle it, read the `file`."
         )
     )
 
@@ -107,6 +108,8 @@ def sample(**arguments: Any) -> None:
 @click.argument("lake")
 @click.argument("sheets", nargs=-1, required=True, metavar="SHEET...")
 @click.option("--to", metavar="FILE", help="Also write the table, as .csv, .jsonl, .parquet or .xlsx.")
+@click.option("--between", nargs=2, metavar="PERIOD PERIOD", help="Whose change to give. Default: the first and last.")
+@click.option("--width", default=0.1, show_default=True, help="Say how many more marks intervals this wide need.")
 @options.as_json
 def estimate(as_json: bool, **arguments: Any) -> None:
     """From a marked sample, give the share of sites, corrected for the model's error.
@@ -115,20 +118,38 @@ def estimate(as_json: bool, **arguments: Any) -> None:
     Example:
       smallprint estimate lake sample.xlsx --to shares.csv
     """
-    from smallprint.cli.terminal import line, table
-
     result = api.estimate(**arguments)
     if as_json:
         click.echo(json.dumps(result))
         return
-    figures = ("sites", "marked", "model_share", "share", "low", "high")
+    for label, figures in result["labels"].items():
+        _show_estimate(figures, [row for row in result["shares"] if row["label"] == label])
+
+
+def _show_estimate(figures: dict[str, Any], shares: list[dict[str, Any]]) -> None:
+    """Print one label's shares, and below them its change, the marks that it lacks and its methods paragraph."""
+    from smallprint.cli.terminal import line, table
+
+    columns = ("sites", "marked", "model_share", "share", "low", "high")
     rows = [
-        (row["period"], row["value"] and f"{row['dimension']}: {row['value']}", *map(row.get, figures))
-        for row in result["shares"]
+        (row["period"], row["value"] and f"{row['dimension']}: {row['value']}", *map(row.get, columns))
+        for row in shares
+        if row["share"] is not None or not row["value"]
     ]
+    line(figures["label"])
     table(("Period", "Group", "Sites", "Marked", "Model", "Share", "Low", "High"), rows)
     line("")
-    line(result["methods"])
+    if any(row["share"] is None for row in shares):
+        line("A period or group with fewer than two marks gets no share.")
+    if change := figures["change"]:
+        line("Change from {from} to {to}: {value:+.3f} (95% interval {low:+.3f} to {high:+.3f}).".format(**change))
+    if (more := figures["more_marks"])["count"]:
+        line(f"About {more['count']:,} more marks would narrow each period's interval to {more['width']:g}.")
+    if figures["agreement"] and figures["agreement"]["disputed"]:
+        line(f"The markers disagree on the ids {', '.join(figures['agreement']['disputed'])}.")
+    line("")
+    line(figures["methods"])
+    line("")
 
 
 COMMANDS = [search, unsure, mark, sample, estimate]

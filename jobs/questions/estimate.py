@@ -1,7 +1,7 @@
 """Estimates from a marked sample the share of sites in each period and group, and the model's errors on the label."""
 
-from collections.abc import Sequence
-from importlib.metadata import version
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -9,147 +9,166 @@ import numpy as np
 import pyarrow as pa
 
 from smallprint.conf.errors import InputError
-from smallprint.conf.questions import Questions, latest_marks, wording
-from smallprint.conf.rules import QUESTIONS
+from smallprint.jobs.questions.marks import Draw, Marks, read_marks
+from smallprint.jobs.questions.methods import methods
 from smallprint.jobs.questions.population import ALL, LATEST, Population
-from smallprint.jobs.questions.sample import DESIGN
-from smallprint.jobs.questions.sheet import answered_rows
 from smallprint.jobs.runtime.progress import say
 from smallprint.lake.lake import Lake
-from smallprint.lake.manifest import QUESTION_TASK
 from smallprint.lake.schemas.table import flag, schema, share, whole
 from smallprint.udfs.history.trends import SMALL
-from smallprint.udfs.questions.intervals import Estimate, Interval, SampleCounts
+from smallprint.udfs.questions.intervals import (
+    CHANGE_DRIFTS,
+    FEWEST_MARKS,
+    UNKNOWN,
+    Estimate,
+    Interval,
+    Numbers,
+    Strata,
+    draw_rates,
+)
 
 SHARES = schema(
     *("label", "period", "dimension", "value", whole("sites"), whole("found"), whole("marked")),
     *(*map(share, ("model_share", "share", "low", "high")), flag("small")),
 )
+_CELLS = ("true_yes", "false_yes", "false_no", "true_no")
+_GROUP_DRAWS = 2000
+Row = dict[str, Any]
 
 
-def estimate(lake: Lake, sheets: Sequence[str | Path]) -> dict[str, Any]:
-    """Return the corrected shares, the model's precision and recall, and a methods paragraph for a paper."""
-    (label, law, period, seed), marks = _read_marks(sheets, lake.manifest.questions)
-    population = Population(lake, label, law, period)
-    is_marked = np.array([each in marks for each in population.ids])
-    answers = np.array([marks.get(each, False) for each in population.ids])
-    if not is_marked.any():
-        raise InputError(f"None of the marked policies is in {lake.storage.location}. Was the sample drawn from it?")
-    if gone := len(marks) - int(is_marked.sum()):
-        say(f"estimate: {gone:,} marked policies no longer count in the lake, and are left out")
-    skipped = int(np.flatnonzero(is_marked[population.drawn(int(seed))])[-1] + 1 - is_marked.sum())
-    if skipped:
-        say(
-            f"estimate: {skipped:,} policies that come earlier in the draw than a marked one have no answer, so the "
-            "sample may not be random. If the lake has grown, `smallprint sample` with the same seed lists them."
-        )
-    shares = []
-    for name, dimension, value, rows in population.cells():
-        counts = SampleCounts.of(population.found[rows], is_marked[rows], answers[rows])
-        cell = (label, name, dimension, value, counts.sites, counts.found, counts.marked)
-        figures = (round(counts.found / counts.sites, 4), *Estimate(counts).share, counts.marked < SMALL)
-        shares.append(dict(zip(SHARES.names, cell + figures, strict=True)))
-    counts = SampleCounts.of(population.found, is_marked, answers)
-    overall = Estimate(counts)
-    methods = (
-        _describe_corpus(lake, population, period),
-        _describe_model(lake, population),
-        _describe_sample(counts, seed, skipped),
-    )
-    return {
-        "label": label,
-        "law": law,
-        "counts": counts._asdict() | {"marked": counts.marked, "skipped": skipped},
-        "precision": overall.precision._asdict(),
-        "recall": overall.recall._asdict(),
-        "shares": shares,
-        "methods": " ".join(methods),
-    }
+def estimate(lake: Lake, sheets: Sequence[str | Path], *, between: Sequence[str] | None, width: float) -> Row:
+    """Return the corrected `shares` of all labels, their `methods`, and under `labels` the other figures of each.
+
+    The figures of a sole label are at the top level too.
+    """
+    labels, shares = {}, []
+    for label, marks in read_marks(sheets, lake.manifest.questions).items():
+        population = Population(lake, label, marks.law, {draw.period for draw in marks.draws})
+        sample = _MarkedSample(population, marks)
+        if not sample.is_marked.any():
+            raise InputError(
+                f"None of the policies marked for {label} is in {lake.storage.location}. Was the sample drawn from it?"
+            )
+        if gone := len(marks.answers) - int(sample.is_marked.sum()):
+            say(f"estimate: {label}: {gone:,} marked policies no longer count in the lake, and are left out")
+        figures = {"label": label, "law": marks.law} | sample.figures(between, width)
+        if skipped := figures["counts"]["skipped"]:
+            say(
+                f"estimate: {label}: {skipped:,} policies that come earlier in the draw than a marked one have no "
+                "answer, so the sample may not be random. If the lake has grown, `smallprint sample` with the same "
+                "seed lists them."
+            )
+        labels[label] = figures | {"methods": methods(lake, population, marks, figures)}
+        shares += [{"label": label} | row for row in sample.shares()]
+    paragraphs = "\n\n".join(each["methods"] for each in labels.values())
+    return (labels[label] if len(labels) == 1 else {}) | {"labels": labels, "shares": shares, "methods": paragraphs}
 
 
-def as_table(shares: list[dict[str, Any]]) -> pa.Table:
+def as_table(shares: list[Row]) -> pa.Table:
     """Return the `shares` of an estimate as a table."""
     return pa.Table.from_pylist(shares, SHARES)
 
 
-def _read_marks(sheets: Sequence[str | Path], questions: Questions) -> tuple[tuple[str, ...], dict[str, bool]]:
-    """Return the sheets' common values of the `DESIGN` columns, and the answer for each policy's id."""
-    design, marks = None, dict[str, bool]()
-    for sheet in sheets:
-        for place, row, answer in answered_rows(sheet, ("id", *DESIGN)):
-            drawn = tuple(row[name].removesuffix(".0") for name in DESIGN)
-            if not drawn[-1].isdigit() or drawn != (design := design or drawn):
-                raise InputError(
-                    f"{place} is of another draw than the first row. Keep {', '.join(DESIGN)} as they were."
-                )
-            asked = questions.get(row["label"]) if row["law"] == QUESTIONS else None
-            if asked and wording(row.get("question") or asked.question) != wording(asked.question):
-                raise InputError(
-                    f"{place} answers {row['question']!r}, but the lake now asks {asked.question!r}. Draw a new "
-                    "sample, or if both mean the same, delete the sheet's column `question`."
-                )
-            if marks.setdefault(row["id"], answer) != answer:
-                raise InputError(
-                    f"{place} has a policy that an earlier row answers the other way. Settle which is right."
-                )
-    if not design:
-        raise InputError(
-            f"No row of {', '.join(map(str, sheets))} has an answer. Put yes or no in the column `answer`."
-        )
-    return design, marks
+class _MarkedSample:
+    """One label's marks, laid over the rows of its population."""
 
+    def __init__(self, population: Population, marks: Marks) -> None:
+        self._population, self._marks = population, marks
+        self._rows = {name: row for row, name in enumerate(population.ids)}
+        self._answers = np.array(list(map(marks.share_of_yes, population.ids)))
+        self.is_marked = ~np.isnan(self._answers)
+        self._weights = self._undoing_rates()
+        self._overall = Estimate(Strata.of(population.found, population.stands, self._answers, self._weights))
+        self._overall_shares = self._overall.shares()
 
-def _describe_corpus(lake: Lake, population: Population, period: str) -> str:
-    """Return the methods paragraph's sentences on which policies were counted."""
-    history, days = lake.manifest.history, sorted(filter(None, population.days))
-    captured = f", captured from {days[0]} to {days[-1]}" if days else ""
-    said = [
-        f"We analysed {len(population.sites):,} captures of the privacy policies of {len(set(population.sites)):,} "
-        f"sites{captured}, with smallprint {version('smallprint')}."
-    ]
-    if population.unassessed:
-        said.append(f"A further {population.unassessed:,} could not be assessed, and were left out.")
-    if period == LATEST or not days:
-        said.append("Each site counts at its latest capture.")
-    else:
-        when = f"each {history.period}" if period == ALL else period
-        said.append(f"A site counts as it stood at the end of {when}, and a capture for {history.standing_days} days.")
-    return " ".join(said)
+    def shares(self) -> list[Row]:
+        """Return a row for each period and group that has sites, in the order of the periods."""
+        periods = self._population.periods
+        return sorted(self._shares_by_dimension(), key=lambda row: periods.index(row["period"]))
 
+    def figures(self, between: Sequence[str] | None, width: float) -> Row:
+        """Return all that is estimated besides the shares."""
+        has_share = self._population.stands[self.is_marked].sum(axis=0) >= FEWEST_MARKS
+        more = self._overall.marks_needed(width, has_share) if has_share.any() else None
+        return self._errors() | {
+            "change": self._change(between, list(compress(self._population.periods, has_share))),
+            "agreement": self._marks.agreement(),
+            "more_marks": {"width": width, "count": more},
+        }
 
-def _describe_model(lake: Lake, population: Population) -> str:
-    """Return the methods paragraph's sentences on the model and what it was asked."""
-    manifest, rules, label = lake.manifest, population.rules, population.rule.mandate
-    judged = "" if rules.law == QUESTIONS else f" Verdicts follow the rules of the {rules.name} ({rules.id})."
-    if not (question := manifest.questions.get(label)):
-        return (
-            f'The model {manifest.model} read each for the label {label}: "{manifest.labels[label].definition}"{judged}'
-        )
-    marks = f", and {len(latest_marks(question)):,} marked passages" * bool(question.marked)
-    return (
-        f'Each was asked "{question.question}" by a classifier ({manifest.models[QUESTION_TASK + label]}) over the '
-        f"sentence vectors of all-MiniLM-L6-v2, made from {len(question.yes)} example sentences that say yes and "
-        f"{len(question.no)} that say no{marks}.{judged}"
-    )
+    def _shares_by_dimension(self) -> Iterator[Row]:
+        population = self._population
+        for dimension, values, groups in population.dimensions():
+            strata = Strata.of(population.found, population.stands, self._answers, self._weights, groups)
+            fitted = None if dimension == ALL else Estimate(strata, draws=_GROUP_DRAWS)
+            for group, value in enumerate(values):
+                own = strata.group == group
+                counted = np.stack([strata.size[own], strata.size[own] * strata.found[own], strata.marked[own]])
+                counts = (counted @ strata.stands[own]).astype(int)
+                drawn = fitted.shares(group) if fitted and counts[2].max() >= FEWEST_MARKS else self._overall_shares
+                for at, (sites, found, marked) in enumerate(counts.T.tolist()):
+                    if sites:
+                        interval = Interval.of(drawn[at]) if marked >= FEWEST_MARKS else UNKNOWN
+                        cell = (population.periods[at], dimension, value, sites, found, marked, round(found / sites, 4))
+                        yield dict(zip(SHARES.names[1:], (*cell, *interval, marked < min(SMALL, sites)), strict=True))
 
+    def _errors(self) -> Row:
+        """Return the confusion matrix of the marks, and the precision and recall that follow for the whole lake."""
+        found = self._population.found
+        positives, negatives = (self._answers[self.is_marked & side] for side in (found, ~found))
+        drawn = self._overall.true_positives_and_misses()
+        right, missed = (round(np.median(each)) for each in drawn)
+        cells = (positives.sum(), (1 - positives).sum(), negatives.sum(), (1 - negatives).sum())
+        counts = {
+            **{"sites": len(found), "found": int(found.sum())},
+            **{name: int(each) if each % 1 == 0 else round(each, 2) for name, each in zip(_CELLS, cells, strict=True)},
+            **{"marked": int(self.is_marked.sum()), "skipped": self._skipped()},
+            **{"estimated_true_yes": right, "estimated_false_no": missed},
+        }
+        precision = recall = UNKNOWN
+        if min(len(positives), len(negatives)) >= FEWEST_MARKS and right + missed:
+            precision = Interval.of(drawn[0] / found.sum(), right / int(found.sum()))
+            recall = Interval.of(drawn[0] / np.maximum(drawn[0] + drawn[1], 1), right / (right + missed))
+        return {"counts": counts, "precision": precision._asdict(), "recall": recall._asdict()}
 
-def _describe_sample(counts: SampleCounts, seed: str, skipped: int) -> str:
-    """Return the methods paragraph's sentences on the sample and the estimator."""
-    estimate = Estimate(counts)
-    passed_over = f"; {skipped:,} more were drawn and not marked" * bool(skipped)
-    return (
-        f"A simple random sample of {counts.marked:,} captures (seed {seed}{passed_over}) was marked from the texts. "
-        f"The marks bore out {counts.true_yes:,} of the model's {counts.true_yes + counts.false_yes:,} positives and "
-        f"{counts.true_no:,} of its {counts.true_no + counts.false_no:,} negatives, which puts its precision on this "
-        f"corpus at {interval_in_words(estimate.precision)} and its recall at {interval_in_words(estimate.recall)}. "
-        "Shares are prediction-powered estimates: in each period and group, the model's positives and negatives are "
-        "weighted by how often the marks there said yes to each. Their 95% intervals come from Jeffreys posteriors. "
-        "They cover sampling and the model's error, and take the marks to be right."
-    )
+    def _change(self, between: Sequence[str] | None, with_share: list[str]) -> Row | None:
+        """Return the change in the share between two periods. By default they are the first and last that have one."""
+        if unknown := [each for each in between or () if each not in with_share]:
+            label, known = self._population.rule.mandate, ", ".join(with_share) or "none"
+            raise InputError(f"The marks give {label} no share in {unknown[0]}. The periods that have one: {known}.")
+        if len(periods := between or [each for each in with_share if each != LATEST]) < 2:
+            return None
+        ends = [self._population.periods.index(periods[at]) for at in (0, -1)]
+        before, after = Estimate(self._overall.strata, drifts=CHANGE_DRIFTS).shares()[ends]
+        change = Interval.of(after - before, np.diff(np.median(self._overall_shares[ends], axis=1)).item())
+        return {"from": periods[0], "to": periods[-1]} | change._asdict()
 
+    def _rates(self) -> Iterator[tuple[Draw, list[int], Numbers]]:
+        """Yield each draw that still has marked rows in the lake, with those rows and the rate of each."""
+        for draw, rates in self._marks.draws.items():
+            if names := [name for name in rates if name in self._rows]:
+                yield draw, [self._rows[name] for name in names], np.array([rates[name] for name in names])
 
-def interval_in_words(interval: Interval) -> str:
-    """Return an estimate and its interval in words."""
-    if interval.value is None:
-        return "a value that the sample cannot show"
-    return f"{interval.value:.2f} (95% interval {interval.low:.2f} to {interval.high:.2f})"
+    def _undoing_rates(self) -> Numbers:
+        """Return each row's weight. All are 1, unless the model has changed its answers since a stratified draw."""
+        weights = np.ones(len(self._rows))
+        for _, rows, rates in self._rates():
+            found = self._population.found[rows]
+            for side in np.unique(found):
+                inverse = 1 / rates[found == side]
+                # They add up to the effective size of the sample.
+                weights[np.compress(found == side, rows)] = inverse * inverse.sum() / (inverse @ inverse)
+        return weights
+
+    def _skipped(self) -> int:
+        """Return how many policies have no answer although they come before a marked one in a draw."""
+        population, skipped = self._population, np.zeros(len(self._rows), bool)
+        for draw, rows, recorded in self._rates():
+            drawn_from = population.stands[:, [draw.period in (ALL, each) for each in population.periods]].any(axis=1)
+            rates = np.ones(len(drawn_from))
+            rates[drawn_from] = draw_rates(population.found[drawn_from])
+            if not np.allclose(rates[rows], recorded, rtol=0, atol=1e-3):  # Only the lowest rate is still certain.
+                rates[:], rates[rows] = 1, recorded
+            turns = population.turns(draw.seed, rates)
+            skipped |= drawn_from & (turns < turns[rows].max()) & ~self.is_marked
+        return int(skipped.sum())

@@ -1,11 +1,12 @@
 """What a sample is drawn from: each site's policy as it stood in some period, with the verdict on one label."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.rules import QUESTIONS, Laws, Rule, Rules
@@ -15,7 +16,7 @@ from smallprint.jobs.report.standings import standings_by_law
 from smallprint.jobs.report.trend_charts import Calendar
 from smallprint.lake.lake import Lake
 from smallprint.udfs.judge.verdicts import DISCLOSED, VERDICTS
-from smallprint.udfs.questions.intervals import Flags
+from smallprint.udfs.questions.intervals import Flags, Numbers
 
 ALL, LATEST = "all", "latest"
 
@@ -23,28 +24,32 @@ ALL, LATEST = "all", "latest"
 class Population:
     """The standings that were assessed for a label in the chosen periods, counted as `trends` counts them.
 
-    `sites`, `days`, `ids` and `found` have an entry for each row, which is one standing.
+    `sites`, `days`, `ids` and `found` have an entry for each row, which is one standing. `stands` has the shape
+    (rows, periods), and says in which of `periods` each counts.
     """
 
-    def __init__(self, lake: Lake, label: str, law: str | None, period: str) -> None:
+    def __init__(self, lake: Lake, label: str, law: str | None, periods: Collection[str]) -> None:
         if not lake.findings_are_current:
             raise InputError(
                 f"The findings are missing or out of date. Run `smallprint audit {lake.storage.location}` first."
             )
         self.rules, self.rule = _rule_for(lake, label, law)
         self._sites, self._calendar = Sites.of(lake), Calendar.of(lake)
-        if period not in (ALL, LATEST, *self._calendar.names):
+        known = [*self._calendar.names, LATEST]
+        if unknown := set(periods) - {ALL, *known}:
             span = "".join(f", or one from {names[0]} to {names[-1]}" for names in [self._calendar.names] if names)
-            raise InputError(f"The lake has no period {period!r}. Give {ALL} or {LATEST}{span}.")
-        self.periods = [*self._calendar.names, LATEST] if period == ALL else [period]
+            raise InputError(f"The lake has no period {min(unknown)!r}. Give {ALL} or {LATEST}{span}.")
+        self.periods = [each for each in known if each in periods or ALL in periods]
         ((_, standings),) = standings_by_law(lake, self._sites, Laws(laws=(self.rules,)))
         is_latest = np.diff(standings["site"].to_numpy(), append=-1) != 0
         self._rows = self._calendar.with_spans(standings, self._sites).append_column(LATEST, [is_latest])
         place = self.rules.rules.index(self.rule)
         verdicts = np.array([VERDICTS[int(digits[place])] for digits in standings["verdicts"].to_pylist()], str)
-        counts = np.any([self._stands_in(each) for each in self.periods], axis=0)
+        stands = np.column_stack([self._stands_in(each) for each in self.periods])
+        counts = stands.any(axis=1)
         kept = counts & (verdicts != "not_assessed")
-        self.unassessed = int(counts.sum() - kept.sum())
+        self.stands = stands[kept]
+        self.out_of_period, self.unassessed = int((~counts).sum()), int(counts.sum() - kept.sum())
         self._rows, self.found = self._rows.filter(kept), np.isin(verdicts[kept], DISCLOSED)
         if not len(self.found):
             raise InputError(f"No policy of the lake was assessed for {label}, so there is nothing to draw from.")
@@ -56,9 +61,13 @@ class Population:
         """A stable id for each row. It starts with a letter, so that no spreadsheet takes it for a number."""
         return ["s" + fingerprint(*each, length=12) for each in zip(self.sites, self.days, strict=True)]
 
-    def drawn(self, seed: int) -> list[int]:
-        """Return all row numbers in a seeded random order. Rows that a lake gains later keep the others' order."""
-        return sorted(range(len(self.ids)), key=lambda row: fingerprint(seed, self.ids[row]))
+    def turns(self, seed: int, rates: Numbers | float) -> Numbers:
+        """Return when each row is drawn, in a seeded race in which a higher rate tends to come sooner.
+
+        A row's luck depends on its id alone, so labels draw much the same policies, and so does a lake that has grown.
+        """
+        luck = np.array([int(fingerprint(seed, each, length=12), 16) for each in self.ids]) / 16**12
+        return -np.log1p(-luck) / rates
 
     def documents(self, row: int) -> pa.Table:
         """Return the documents to read for a row: that day's, and earlier pages on which its verdicts rest."""
@@ -72,18 +81,15 @@ class Population:
         ]
         return of_site.take(places)
 
-    def cells(self) -> Iterator[tuple[str, str, str, Flags]]:
-        """Yield each period, dimension and value that has sites, with a flag for each row that belongs to it."""
+    def dimensions(self) -> Iterator[tuple[str, list[str], NDArray[np.intp]]]:
+        """Yield `all` and each dimension that tells rows apart, with its values and each row's place among them."""
         distinct, of_rows = np.unique(self._rows["groups"].fill_null("{}").to_numpy(), return_inverse=True)
-        pairs = [json.loads(groups).items() for groups in distinct]
-        groups = {(ALL, ""): np.ones(len(of_rows), bool)}
-        for pair in sorted({pair for some in pairs for pair in some}):
-            members = np.array([pair in some for some in pairs])[of_rows]
-            if not members.all():
-                groups[pair] = members
-        for period in self.periods:
-            stands = self._stands_in(period)
-            yield from ((period, *pair, stands & members) for pair, members in groups.items() if members[stands].any())
+        groups = list(map(json.loads, distinct))
+        yield ALL, [""], np.zeros(len(of_rows), np.intp)
+        for dimension in sorted({name for each in groups for name in each}):
+            values, places = np.unique([each.get(dimension, "(none)") for each in groups], return_inverse=True)
+            if len(values) > 1:
+                yield dimension, values.tolist(), places[of_rows]
 
     def _stands_in(self, period: str) -> Flags:
         """Return for each row whether it is the one that counts for its site in the period."""

@@ -176,9 +176,9 @@ def _fill(book: Any, schema: pa.Schema, batches: Iterator[pa.Table]) -> None:
     sheet.write_row(0, 0, schema.names, book.add_format({"bold": True}))
     sheet.freeze_panes(1, 0)
     sheet.set_column(0, len(schema) - 1, 16)
-    if "passage" in schema.names:  # It is there to be read.
-        column = schema.names.index("passage")
-        sheet.set_column(column, column, 100, book.add_format({"text_wrap": True}))
+    for column, name in enumerate(schema.names):
+        if name in ("passage", "passages"):  # These are there to be read.
+            sheet.set_column(column, column, 100, book.add_format({"text_wrap": True}))
     for number, row in enumerate(_rows(batches), 1):
         if number > _SHEET_ROWS:
             raise InputError(f"A sheet holds {_SHEET_ROWS:,} rows and this table has more. Export it as .csv.")

@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 import tomllib
+from itertools import groupby
 from pathlib import Path
 
 import openpyxl
@@ -13,6 +14,7 @@ from click.testing import CliRunner
 import smallprint
 from smallprint import SmallprintError
 from smallprint.cli import cli
+from smallprint.conf.settings import fingerprint
 from smallprint.jobs.questions import job
 from smallprint.lake.schemas import CACHES, PASSAGE_VECTORS, SEARCH_INDEX
 from smallprint.lake.writer import writing
@@ -67,11 +69,21 @@ def saying_yes():
 def fill(sheet, answer_of):
     with Path(sheet).open(encoding="utf-8-sig", newline="") as file:
         marked = [row | {"answer": answer_of(row)} for row in csv.DictReader(file)]
+    save(sheet, marked)
+    return marked
+
+
+def save(sheet, marked):
     with Path(sheet).open("w", encoding="utf-16", newline="") as file:  # As Excel saves "Unicode text".
         writer = csv.DictWriter(file, list(marked[0]), delimiter="\t")
         writer.writeheader()
         writer.writerows(marked)
-    return marked
+
+
+def rewrite(sheet, change):
+    with Path(sheet).open(encoding="utf-16", newline="") as file:
+        changed = list(map(change, csv.DictReader(file, delimiter="\t")))
+    save(sheet, changed)
 
 
 def truly(row):
@@ -219,11 +231,68 @@ def test_an_estimate_counts_as_trends_do_and_follows_the_marks():
     assert [shares[period, "all", ""]["share"] for period in ("2023", "2024", "latest")] == [0.1667, 0.6667, 0.6667]
     assert (result["precision"]["value"], result["recall"]["value"]) == (1, 0.6)
     model = smallprint.open_lake("lake").manifest.models["question-trains_ai"]
-    assert all(part in result["methods"] for part in (model, "12 captures", "6 sites", "7 of its 9 negatives"))
+    said = ("Of 12 captures", "12 versions from 6 sites", "7 of 9 of its negatives", "2 of the negatives are misses")
+    assert all(part in result["methods"] for part in (model, *said))
+    assert result["change"] == {"from": "2023", "to": "2024", "value": 0.5, "low": 0.5, "high": 0.5}
+    assert smallprint.estimate("lake", "sample.csv", between=(2024, 2023))["change"]["value"] == -0.5
+    with pytest.raises(SmallprintError, match="no share in 2019"):
+        smallprint.estimate("lake", "sample.csv", between=(2019, 2023))
     assert len(Path("shares.csv").read_text().splitlines()) == len(shares) + 1
     assert "sector: a" in run("estimate", "lake", "sample.csv").stdout
     with pytest.raises(SmallprintError, match="has been edited"):
         smallprint.estimate("lake", "sample.csv", to="sample.csv")
+
+
+def test_one_sheet_serves_many_labels_and_so_do_many_sheets():
+    run("sample", "lake", "trains_ai", "L5", "--to", "both.csv", "--count", "8")
+    both = fill("both.csv", lambda row: truly(row) if row["label"] == "trains_ai" else "yes")
+    ids = [row["id"] for row in both]
+    assert len(ids) == 16 > len(set(ids)) == len(list(groupby(ids)))
+    assert all(row["passages"].count("\n\n") == 2 for row in both)
+    assert all(("photos that" in row["passages"]) == (row["answer"] == "Yes") for row in both if row["label"] != "L5")
+    assert all("delet" in row["passages"] for row in both if row["label"] == "L5")
+    for label in ("trains_ai", "L5"):
+        smallprint.sample("lake", label, f"{label}.csv", count=8)
+        fill(f"{label}.csv", lambda row: truly(row) if row["label"] == "trains_ai" else "yes")
+    together, apart = (smallprint.estimate("lake", each) for each in ("both.csv", ["trains_ai.csv", "L5.csv"]))
+    assert together == apart
+    assert [(each["counts"]["marked"], each["counts"]["skipped"]) for each in apart["labels"].values()] == [(8, 0)] * 2
+    assert "more marks would narrow" in run("estimate", "lake", "both.csv").stdout
+
+
+def test_two_markers_get_their_agreement_once_they_are_named():
+    for sheet, answer_of in (("a.csv", truly), ("b.csv", lambda row: "y" if "fir" in row["site"] else truly(row))):
+        smallprint.sample("lake", "trains_ai", sheet)
+        fill(sheet, answer_of)
+    assert smallprint.estimate("lake", ["a.csv", "a.csv"])["agreement"] is None
+    with pytest.raises(SmallprintError, match="names under `marker`"):
+        smallprint.estimate("lake", ["a.csv", "b.csv"])
+    rewrite("b.csv", lambda row: row | {"marker": "Bo" * ("elder" in row["site"])})
+    result = smallprint.estimate("lake", ["a.csv", "b.csv"])
+    assert (result["agreement"]["agreed"], len(result["agreement"]["disputed"])) == (10, 2)
+    assert "10 of the 12 that both read (Cohen's kappa 0.64)" in result["methods"]
+    assert result["counts"]["false_no"] == 1
+
+
+def test_a_single_mark_gives_no_share_and_an_edited_draw_is_refused():
+    smallprint.sample("lake", "trains_ai", "sample.csv", count=1)
+    fill("sample.csv", truly)
+    result = smallprint.estimate("lake", "sample.csv")
+    assert {row["share"] for row in result["shares"]} == {result["change"], result["recall"]["value"]} == {None}
+    assert "fewer than two marks" in run("estimate", "lake", "sample.csv").stdout
+    rewrite("sample.csv", lambda row: row | {"draw": ""})
+    with pytest.raises(SmallprintError, match="how it was drawn"):
+        smallprint.estimate("lake", "sample.csv")
+
+
+def test_a_sheet_of_the_last_release_is_read_as_a_simple_random_sample():
+    smallprint.sample("lake", "trains_ai", "sample.csv")
+    drawn = sorted(fill("sample.csv", truly), key=lambda row: fingerprint(0, row["id"]))[:7]
+    released = ("answer", "file", "site", "captured_at", "question", "id", "label", "law", "period", "seed")
+    save("sample.csv", [{name: row[name] for name in released} for row in drawn])
+    result = smallprint.estimate("lake", "sample.csv")
+    assert (result["counts"]["marked"], result["counts"]["skipped"]) == (7, 0)
+    assert "A simple random sample of 7 versions" in result["methods"]
 
 
 def test_marks_on_another_question_of_the_same_name_correct_no_share():

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from smallprint.udfs.questions.keywords import Keywords
 from smallprint.udfs.questions.passages import Passage, passages_of
@@ -22,9 +23,13 @@ class TextPassages:
         self.passages = passages_of(segments)
         self._ids = vocabulary().of_texts([passage.whole for passage in self.passages])
 
+    def scores(self, keywords: Keywords) -> NDArray[np.float64]:
+        """Return each passage's keyword score."""
+        return keywords.scores(self._ids)
+
     def shortlist(self, keywords: Keywords) -> tuple[list[int], int]:
         """Return the positions of up to five passages to encode, and that of the best passage, however poor it is."""
-        scores = keywords.scores(self._ids)
+        scores = self.scores(keywords)
         order = np.argsort(-scores, kind="stable").tolist()
         least = max(_LEAST_SCORE, _LEAST_OF_BEST * min(scores.max(initial=0), 1))
         chosen: list[int] = []
