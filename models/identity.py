@@ -29,7 +29,7 @@ _READS = {
 }
 """Whole folders where that can be, so that a new file counts unless `_IGNORES` says otherwise."""
 _IGNORES = {
-    "annotate": (_GATE, *_AUDIENCE, "conf/lexicons/history.toml"),
+    "annotate": (_GATE, *_AUDIENCE, "conf/lexicons/history.toml", "conf/lexicons/measures.toml"),
     "audit": (_GATE, "models/common_weights/dates.npz"),
 }
 

@@ -11,6 +11,7 @@ from smallprint.lake.schemas.table import (
     flag,
     names,
     schema,
+    share,
     whole,
 )
 
@@ -39,6 +40,7 @@ FACTS = Table(
         ),
         *(names("request_methods"), names("categories"), flag("mentions_ccpa"), flag("mentions_opt_out_signal")),
         *("audience", "audience_evidence", flag("is_state_notice"), "pointer", *BY_RULES, "sells"),
+        *(share("reading_grade"), share("vague_share"), "generator"),
     ),
     BY_RULES,
 )

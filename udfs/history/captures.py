@@ -28,7 +28,7 @@ OF_DOCUMENT = (
     *("do_not_sell_link",),
 )
 Origin = tuple[str, str | None, str]
-_OF_FACTS = ("audience", "last_updated", "freshness", "is_state_notice", "pointer", "categories")
+_OF_FACTS = ("audience", "last_updated", "freshness", "is_state_notice", "pointer", "categories", "generator")
 
 
 class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
@@ -53,6 +53,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
     is_government: bool
     pointer: str | None
     categories: list[str]
+    generator: str | None = None
     sells: str
     sale_evidence: list[int]
     disclosures: dict[str, Disclosure]

@@ -7,6 +7,7 @@ from smallprint.udfs.clean.audience import audience_of
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.statement import AFFIRMS, CATEGORY, NAME
 from smallprint.udfs.text.dates import StatedDate
+from smallprint.udfs.text.measures import measure
 
 _YEAR = timedelta(366)
 _SPAN = {"day": timedelta(0), "month": timedelta(30), "year": timedelta(365)}
@@ -47,4 +48,5 @@ def fact_row(description: Description, *, url: str | None, captured_at: date | N
         "is_state_notice": description.is_state_notice,
         "pointer": None if pointer is None else segments[pointer].text,
         "sells": description.sale[0],
+        **measure(segments)._asdict(),
     }
