@@ -10,6 +10,7 @@ import msgspec
 from smallprint.conf.settings import FOLDER, Settings, load_settings
 
 Id = Annotated[str, msgspec.Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_-]*\Z")]
+QUESTION_TOPIC = "question."
 
 
 class Label(Settings, frozen=True, kw_only=True, omit_defaults=True):
@@ -32,6 +33,13 @@ class Label(Settings, frozen=True, kw_only=True, omit_defaults=True):
     """Whether its passages say how to make a request, and so are searched for addresses and phone numbers."""
     tags_segments: bool = False
     """Whether `mandates` lists all of its passages, beside the best few that are its evidence."""
+    is_question: bool = False
+    """Whether it stands for one of the user's questions."""
+
+    @property
+    def topic(self) -> str:
+        """The topic of its statements. A question's has a prefix, since its id may be that of a bundled topic."""
+        return QUESTION_TOPIC + self.id if self.is_question else self.id
 
 
 FACTS = {

@@ -121,7 +121,10 @@ def refuse_taken_ids(questions: Questions, labels: Collection[str]) -> None:
 
 def labels_of(questions: Questions) -> Labels:
     """Return each question as a label, so that rules and reports treat the two alike."""
-    return {name: Label(id=name, title=each.question, definition=each.question) for name, each in questions.items()}
+    return {
+        name: Label(id=name, title=each.question, definition=each.question, is_question=True)
+        for name, each in questions.items()
+    }
 
 
 def with_questions(laws: Laws, questions: Questions) -> Laws:

@@ -20,10 +20,9 @@ from smallprint.models.work import Work
 from smallprint.udfs.judge.facts import date_facts, fact_row
 from smallprint.udfs.judge.findings import findings_by_law, rows_of, why_not_judged
 from smallprint.udfs.judge.verdicts import Finding, Judge
-from smallprint.udfs.questions.asker import answers
+from smallprint.udfs.questions.asker import answers, as_statements
 from smallprint.udfs.reader import Annotation, Reader
 from smallprint.udfs.statements.description import Description
-from smallprint.udfs.statements.reading import statements_of
 from smallprint.udfs.text.segment import Segment
 
 _DOCUMENT_KEYS = (
@@ -86,7 +85,7 @@ def described(
                 description = annotation.description
                 if description and questions:
                     answered = (
-                        each for answer in answers(questions, cleaned.segments) for each in statements_of(answer)
+                        each for answer in answers(questions, cleaned.segments) for each in as_statements(answer)
                     )
                     description = Description(cleaned.segments, [*description.statements, *answered], labels)
                 row |= {"sharing": annotation.sharing, "contradictions": annotation.contradictions}

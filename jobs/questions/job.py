@@ -16,13 +16,13 @@ import pyarrow.compute as pc
 from smallprint.conf.questions import Questions, refuse_taken_ids
 from smallprint.jobs.annotate.job import in_shards, pending_texts
 from smallprint.jobs.questions.caches import current_files, drop_other_versions
-from smallprint.jobs.questions.task import QuestionShard, RowGroup, ShardAnswers, answer_shard
+from smallprint.jobs.questions.task import TABLES, QuestionShard, RowGroup, ShardAnswers, answer_shard
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.progress import progress, say
 from smallprint.lake.files import read_row_groups
 from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import QUESTION_TASK, Activity
-from smallprint.lake.schemas import ANNOTATED, DISCLOSURES, PASSAGE_VECTORS
+from smallprint.lake.schemas import PASSAGE_VECTORS
 from smallprint.lake.selecting import having
 from smallprint.lake.storage import Storage
 from smallprint.lake.writer import LakeWriter
@@ -63,7 +63,7 @@ def answer_questions(lake: LakeWriter, engines: Engines) -> None:
         return
     pending = pending_texts(lake, tuple(QUESTION_TASK + name for name in questions))
     encoded = _answer(lake, pending, engines) if len(pending) else 0
-    for table in (ANNOTATED, DISCLOSURES, PASSAGE_VECTORS):
+    for table in TABLES:
         lake.compact(table)
     say(f"annotate: {len(pending):,} texts asked about {', '.join(questions)}; {encoded:,} passages were new")
 

@@ -9,14 +9,16 @@ from smallprint.conf.questions import Questions
 from smallprint.jobs.annotate.actor import Shard
 from smallprint.lake.files import DataFile, read_row_group, write_table
 from smallprint.lake.manifest import QUESTION_TASK
-from smallprint.lake.schemas import ANNOTATED, DISCLOSURES, PASSAGE_VECTORS, Table
+from smallprint.lake.schemas import ANNOTATED, DISCLOSURES, PASSAGE_VECTORS, STATEMENTS, Table
 from smallprint.lake.selecting import having, strings
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
-from smallprint.udfs.questions.asker import Vectors, answers
+from smallprint.udfs.questions.asker import Vectors, answers, as_statements
 from smallprint.udfs.questions.encoder import version
 from smallprint.udfs.text.segment import as_segments
 
+TABLES = (ANNOTATED, STATEMENTS, DISCLOSURES, PASSAGE_VECTORS)
+"""Those that answering writes."""
 RowGroup = tuple[str, int]
 """A file and a row group."""
 
@@ -44,7 +46,7 @@ def answer_shard(storage: Storage, task: QuestionShard) -> ShardAnswers:
     shard, kept = task.shard, _kept_vectors(storage, task)
     questions = {name: each for name, each in task.questions.items() if QUESTION_TASK + name in shard.tasks}
     group = TextGroup(storage, shard.file, shard.row_group)
-    rows: dict[Table, list[dict[str, object]]] = {ANNOTATED: [], DISCLOSURES: [], PASSAGE_VECTORS: []}
+    rows: dict[Table, list[dict[str, object]]] = {table: [] for table in TABLES}
     for text_id in shard.text_ids:
         known = dict(kept[text_id])
         for answer in answers(questions, as_segments(group.rows(text_id)), known):
@@ -52,6 +54,7 @@ def answer_shard(storage: Storage, task: QuestionShard) -> ShardAnswers:
             origin = {"text_id": text_id, "task": name, "model": task.models[name]}
             rows[ANNOTATED].append(origin | {"outcome": "ok"})
             rows[DISCLOSURES].append(origin | answer._asdict())
+            rows[STATEMENTS] += [origin | each._asdict() for each in as_statements(answer)]
         rows[PASSAGE_VECTORS] += [
             {"text_id": text_id, "key": key, "vector": vector.tobytes(), "version": version()}
             for key, vector in known.items()

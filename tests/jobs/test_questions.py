@@ -105,6 +105,13 @@ def test_a_question_has_findings_trends_and_changes_but_no_leads():
     assert [row["mandate"] for row in compared if row["change"]] == ["trains_ai"]
 
 
+def test_a_questions_statements_stay_apart_from_the_bundled_topic_of_that_name():
+    asked = rows("statements", task="question-trains_ai")
+    assert {row["topic"] for row in asked} == {"question.trains_ai"}
+    assert [row["stance"] for row in asked].count("affirms") == 3
+    assert rows("statements", topic="trains_ai", task="mandates")
+
+
 def test_check_gives_the_lakes_answers():
     checked = smallprint.check("policies.jsonl", model="fast", tasks="practices", questions="questions.toml")
     answers = {(each["text_id"], each["disclosures"][-1]["score"]) for each in checked}

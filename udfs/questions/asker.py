@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from smallprint.conf.label import QUESTION_TOPIC
 from smallprint.conf.questions import Question, Questions, latest_marks, wording
 from smallprint.conf.settings import fingerprint
 from smallprint.models.identity import basis_of
@@ -16,6 +17,8 @@ from smallprint.udfs.questions.encoder import Floats, Quantised, sentence_encode
 from smallprint.udfs.questions.passages import Passage
 from smallprint.udfs.questions.scorer import LogOdds, bundled_scorer
 from smallprint.udfs.questions.shortlist import TextPassages, best_part
+from smallprint.udfs.statements.reading import statements_of
+from smallprint.udfs.statements.statement import Statement
 from smallprint.udfs.text.segment import Segment
 
 Vectors = dict[str, Quantised]
@@ -87,6 +90,11 @@ class Classifier:
 
 
 classifier_of = lru_cache(_KEPT_QUESTIONS)(Classifier)
+
+
+def as_statements(answer: Disclosure) -> list[Statement]:
+    """Return an answer's statements: one that affirms for each passage that says yes, or else a silent one."""
+    return statements_of(answer, QUESTION_TOPIC + answer.label)
 
 
 def answers(questions: Questions, segments: Sequence[Segment], known: Vectors | None = None) -> list[Disclosure]:

@@ -74,7 +74,7 @@ class Description:
 
     def grants(self, label: str) -> list[Statement]:
         """Return the statements that make a disclosure. For a right, those that are for everyone come first."""
-        affirmed = self.admissions(label)
+        affirmed = self.admissions(self.labels[label].topic)
         if not self.labels[label].is_right:
             return affirmed
         firm = [each for at, each in enumerate(affirmed) if not at or each.score >= _FIRM]
@@ -91,7 +91,7 @@ class Description:
 
         `part_denial_counts` takes a denial of the label's `partly_denied_by` for a denial of the label.
         """
-        if label not in self.labels or not self.said(label):
+        if label not in self.labels or not self.said(self.labels[label].topic):
             return None
         about = self.labels[label]
         if grants := self.grants(label):
@@ -103,7 +103,7 @@ class Description:
             denials = self._denials_of(about.partly_denied_by)
         if denials:
             return _disclosure(label, denials, denied=True, regions=None)
-        nearest = self.said(label)[-1]
+        nearest = self.said(about.topic)[-1]
         return Disclosure(label, round(1 - nearest.score, 4), [], nearest.position, False)
 
     @cached_property

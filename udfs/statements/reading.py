@@ -62,7 +62,7 @@ class StatementReader:
         statements += statements_by_form(segments, dates)
         for guess in guesses:
             if guess.label not in self._column and guess.label not in dates:
-                statements += statements_of(guess)
+                statements += statements_of(guess, guess.label)
         spoken = {each.topic for each in statements}
         statements += [each for each in nearest if each.topic not in spoken and each.topic in self._labels]
         return _placed(sorted(statements, key=lambda each: (each.topic, -each.score, each.position)), segments)
@@ -125,11 +125,11 @@ class StatementReader:
         return [Statement(topic, SILENT, round(1 - probability, 4), at) for topic, (probability, at) in best.items()]
 
 
-def statements_of(guess: Disclosure) -> list[Statement]:
+def statements_of(guess: Disclosure, topic: str) -> list[Statement]:
     """Return a label's statements as its own scorer has them, for a label or question that is no topic of ours."""
     stance = DENIES if guess.denied else AFFIRMS
-    made = [Statement(guess.label, stance, guess.score, position, (position,)) for position in guess.evidence]
-    return made or [Statement(guess.label, SILENT, round(1 - guess.score, 4), guess.nearest)]
+    made = [Statement(topic, stance, guess.score, position, (position,)) for position in guess.evidence]
+    return made or [Statement(topic, SILENT, round(1 - guess.score, 4), guess.nearest)]
 
 
 def _shifts(guess: Disclosure, passages: int) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from smallprint.conf.label import Labels
+from smallprint.conf.label import QUESTION_TOPIC, Labels
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.reading import StatementReader, statements_of
@@ -19,10 +19,13 @@ def stored_description(segments: Sequence[Segment], statements: Rows, disclosure
     A lake of format 1 or 2 has only disclosures, until it is annotated again. They are read into statements here.
     """
     found = [Statement(**row) for row in statements]
+    guesses = [Disclosure(**row) for row in disclosures]
+    topics = {label.id: label.topic for label in labels.values()}
+    if all(each.topic.startswith(QUESTION_TOPIC) for each in found):
+        of_model = [each for each in guesses if topics.get(each.label, each.label) == each.label]
+        found += StatementReader(labels, is_thorough=False).read(segments, of_model)
     spoken = {each.topic for each in found}
-    unread = [Disclosure(**row) for row in disclosures if row["label"] not in spoken]
-    if found:
-        found += [statement for each in unread for statement in statements_of(each)]
-    else:
-        found = StatementReader(labels, is_thorough=False).read(segments, unread)
+    for guess in guesses:
+        if (topic := topics.get(guess.label)) and topic not in spoken:
+            found += statements_of(guess, topic)
     return Description(segments, found, labels)
