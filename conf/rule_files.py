@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date
 from difflib import get_close_matches
 from fnmatch import filter as matching
@@ -12,11 +12,13 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from smallprint.conf.concern import ConcernRule, Criterion, Sourced
 from smallprint.conf.errors import InputError
 from smallprint.conf.label import Id, Labels, bundled_labels
 from smallprint.conf.region import load_regions
-from smallprint.conf.rules import DEFAULT, QUESTIONS, Amendment, Condition, LawId, LawNames, Laws, Rule, Rules, Sourced
+from smallprint.conf.rules import DEFAULT, QUESTIONS, Amendment, Condition, LawId, LawNames, Laws, Rule, Rules
 from smallprint.conf.settings import FOLDER, Settings
+from smallprint.conf.term import Clue, Term, bundled_terms
 from smallprint.conf.topic import load_topics
 
 Entry = dict[str, Any]
@@ -45,6 +47,8 @@ class _File(Settings, frozen=True, kw_only=True):
     sourced: Sourced | None = None
     unchecked: tuple[str, ...] = ()
     rules: tuple[Entry, ...] = ()
+    concerns: tuple[Entry, ...] = ()
+    terms: tuple[Entry, ...] = ()
 
 
 def bundled_laws() -> list[str]:
@@ -98,6 +102,7 @@ def load_rules(name_or_path: str | Path = DEFAULT, questions: Labels | None = No
     defaults = {key: written[key] for key in _KEYS_OF_EVERY_RULE if key in written} | {"yearly": is_first_format}
     region = {} if is_first_format else {"protects": file.protects, "counts_any_region": file.counts_any_region}
     labels = bundled_labels() | (questions or {})
+    terms = _own_terms(file, path)
     return Rules(
         law=file.law or _id_from_name(path),
         name=file.name,
@@ -106,6 +111,8 @@ def load_rules(name_or_path: str | Path = DEFAULT, questions: Labels | None = No
         rules=tuple(
             _rule(entry, defaults, labels, f"The rule for {entry['mandate']} in {path}") for entry in file.rules
         ),
+        concerns=tuple(_concern(entry, file, terms, path) for entry in file.concerns),
+        terms=tuple(terms.values()),
         **region,  # type: ignore[arg-type]
     )
 
@@ -162,15 +169,31 @@ def _extended(path: Path, extending: tuple[Path, ...]) -> Entry:
         if "law" in base:
             base["law"] = _id_from_name(path)
     entries = {entry["mandate"]: entry for entry in base.get("rules", ())}
-    for mandate in file.drops:
-        if not entries.pop(mandate, None):
-            raise InputError(f"{path} drops {mandate}, which it does not inherit. Take it out of `drops`.")
+    concerns = _by_case(base.get("concerns", ()), path)
+    for name in file.drops:
+        cases = [concerns.pop(key) for key in list(concerns) if key[0] == name]
+        if not entries.pop(name, None) and not cases:
+            raise InputError(f"{path} drops {name}, which it does not inherit. Take it out of `drops`.")
     for mandate, entry in _by_mandate(file.rules, path).items():
         is_whole = {"citation", "in_force_from"} <= {*written, *entry}
         replaces = is_whole and mandate in _ADDED_TO_CCPA and (file.extends or "").lower() == "ccpa"
         entries[mandate] = entry if replaces else entries.get(mandate, {}) | entry
-    unchecked = [*base.get("unchecked", ()), *file.unchecked]
-    return base | written | {"rules": list(entries.values()), "unchecked": unchecked}
+    for key, entry in _by_case(file.concerns, path).items():
+        concerns[key] = concerns.get(key, {}) | entry
+    added = {key: [*base.get(key, ()), *written.get(key, ())] for key in ("unchecked", "terms")}
+    return base | written | added | {"rules": list(entries.values()), "concerns": list(concerns.values())}
+
+
+def _by_case(entries: Sequence[Entry], path: Path) -> dict[tuple[str, str], Entry]:
+    """Map each concern's id and case to its [[concerns]] entry, refusing an entry with no id and a case with two."""
+    found: dict[tuple[str, str], Entry] = {}
+    for number, entry in enumerate(entries, 1):
+        concern, case = entry.get("concern"), str(entry.get("case", ""))
+        if not isinstance(concern, str):
+            raise InputError(f'Concern {number} in {path} has no id. Add one, such as concern = "slow_response".')
+        if found.setdefault((concern, case), entry) is not entry:
+            raise InputError(f"{path} has two entries for {concern}. Give each a `case` of its own.")
+    return found
 
 
 def _by_mandate(entries: tuple[Entry, ...], path: Path) -> dict[str, Entry]:
@@ -187,9 +210,40 @@ def _by_mandate(entries: tuple[Entry, ...], path: Path) -> dict[str, Entry]:
 
 
 @cache
-def _usual_wording() -> Entry:
-    """Return each bundled label's default `requires`, `advice` and `exception`."""
-    return _read(_SHARED / "wording.toml")
+def _usual(name: str) -> Entry:
+    """Return the defaults of each bundled label's rule (`wording`), or of each bundled concern (`concerns`)."""
+    return _read(_SHARED / f"{name}.toml")
+
+
+def _own_terms(file: _File, path: Path) -> dict[str, Term]:
+    """Return the terms that a file defines, by id. One replaces an inherited one, but none a bundled one."""
+    terms = [_converted(entry, Term, f"The term {entry.get('id', '')} in {path}") for entry in file.terms]
+    if taken := [term.id for term in terms if term.id in bundled_terms()]:
+        raise InputError(f"In {path}, the term {taken[0]} has the id of a bundled one. Give it another.")
+    return {term.id: term for term in terms}
+
+
+def _concern(entry: Entry, file: _File, own_terms: dict[str, Term], path: Path) -> ConcernRule:
+    """Build a checked case of a concern. With neither a `citation` nor a `section`, it cites the law by name."""
+    place, terms = f"The concern {entry['concern']} in {path}", bundled_terms() | own_terms
+    of_file = {"citation": file.name, "in_force_from": file.in_force_from, "sourced": file.sourced}
+    fields = {key: value for key, value in of_file.items() if value} | _usual("concerns").get(entry["concern"], {})
+    fields |= entry
+    if section := fields.pop("section", ""):
+        fields["citation"] = f"{entry.get('citation') or file.citation or ''} {section}".strip()
+    rule = _converted(fields, ConcernRule, place)
+    for test in (each for each in (*rule.when, *rule.unless) if each.term):
+        if not (term := terms.get(str(test.term))):
+            hint = _suggestion(str(test.term), terms) or f" The terms are: {', '.join(terms)}."
+            raise InputError(f"{place} tests {test.term}, which is no term.{hint}")
+        if test.above is not None and term.type != "number":
+            raise InputError(f"{place} asks whether {term.id} is above a number, but it is a {term.type}. Use `has`.")
+        values = [clue.value for clue in term.clues if clue.value]
+        unknown = {*test.has, *test.lacks} - {*values}
+        if unknown and (term.type == "flag" or len(values) == len(term.clues)):
+            known = ", ".join(dict.fromkeys(values)) or "none, so name the term alone"
+            raise InputError(f"{place} tests {term.id} for {min(unknown)!r}. The values that it can test for: {known}.")
+    return rule
 
 
 def _rule(entry: Entry, defaults: Entry, labels: Labels, place: str) -> Rule:
@@ -201,7 +255,7 @@ def _rule(entry: Entry, defaults: Entry, labels: Labels, place: str) -> Rule:
             f"{place} names no bundled label.{hint} For a label of your own, add a `title` or give --questions."
         )
     title = entry.get("title") or (label and label.title)
-    fields = defaults | {"title": title, "requires": title} | _usual_wording().get(mandate, {}) | entry
+    fields = defaults | {"title": title, "requires": title} | _usual("wording").get(mandate, {}) | entry
     section = fields.pop("section", "")
     if not isinstance(section, str):
         raise InputError(f"{place} has a `section` that is no text. Put it in quotes.")
@@ -232,14 +286,22 @@ def _converted(fields: Entry, kind: type[T], place: str) -> T:
 def _cure(fault: str, kind: type) -> str:
     """Return advice for a user whose table of type `kind` gave this validation error."""
     if unknown := re.search(r"unknown field `(.*?)`", fault):
-        inner = Condition if "condition`" in fault.partition(" - at ")[2] else Amendment if " - at " in fault else kind
+        where = fault.partition(" - at ")[2]
+        parts = {
+            "clues": Clue,
+            "condition`": Condition,
+            "amendments": Amendment,
+            "when": Criterion,
+            "unless": Criterion,
+        }
+        inner = next((part for key, part in parts.items() if key in where), kind)
         keys = [field.name for field in msgspec.structs.fields(inner)]
         return f"{_suggestion(unknown[1], keys)} The keys are: {', '.join(keys)}.".strip()
     if "missing required" in fault:
         return "Add it."
     if re.search(r"\bdate\b", fault):
         return "Write a date as 2024-07-01."
-    if "enum" in fault:
+    if "enum" in fault and "sourced" in fault:
         return "Give read, secondary or memory."
     if "regex" in fault:
         return "An id has only letters, digits, _ and -. A law's is in lower case."

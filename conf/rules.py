@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 
+from smallprint.conf.concern import ConcernRule, Sourced
 from smallprint.conf.label import Id
 from smallprint.conf.settings import Settings, fingerprint
+from smallprint.conf.term import Term, bundled_terms
 
 DEFAULT = "ccpa"
 """The law that applies when the user names none."""
 QUESTIONS = "questions"
 """The `law` under which a lake lists the answers to questions."""
 LawId = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9][a-z0-9_-]*\Z")]
-Sourced = Literal["read", "secondary", "memory"]
 SOURCED = {
     "read": "wording read in an unofficial copy",
     "secondary": "from a secondary source",
@@ -104,6 +105,9 @@ class Rules(Settings, frozen=True, kw_only=True):
     unchecked: tuple[str, ...] = ()
     """What the law also asks for, and no label covers."""
     rules: tuple[Rule, ...]
+    concerns: tuple[ConcernRule, ...] = ()
+    terms: tuple[Term, ...] = ()
+    """Terms of the rulebook's own, which are read beside the bundled ones."""
 
     def __post_init__(self) -> None:
         named = [rule.mandate for rule in self.rules]
@@ -146,6 +150,11 @@ class Laws(Settings, frozen=True, kw_only=True):
             for rule in rules.rules:
                 titles.setdefault(rule.mandate, rule.title)
         return titles
+
+    @property
+    def terms(self) -> dict[str, Term]:
+        """The bundled terms and those of the rulebooks, by id."""
+        return bundled_terms() | {term.id: term for rules in self.laws for term in rules.terms}
 
     @property
     def mandates(self) -> list[str]:

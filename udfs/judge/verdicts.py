@@ -47,14 +47,19 @@ def verdicts_of(rules: Rules) -> list[str]:
     is_given = {
         "conditional": any(each.condition for rule in rules.rules for each in rule.versions),
         "other_region": rules.protects is not None and not rules.counts_any_region,
-        "refers_elsewhere": _takes_state_notice(rules.law, rules.protects),
+        "refers_elsewhere": takes_state_notice(rules),
     }
     return [verdict for verdict in VERDICTS if is_given.get(verdict, True)]
 
 
+def takes_state_notice(rules: Rules) -> bool:
+    """Return whether what the law asks for may stand in a separate US state notice."""
+    return rules.law != QUESTIONS and _has_state_notices(rules.protects)
+
+
 @cache
-def _takes_state_notice(law: str, protects: str | None) -> bool:
-    return law != QUESTIONS and (protects is None or reaches(HAS_STATE_NOTICES, protects))
+def _has_state_notices(region: str | None) -> bool:
+    return region is None or reaches(HAS_STATE_NOTICES, region)
 
 
 class Judge:
@@ -115,7 +120,7 @@ class Judge:
         reason = _why_required(rule.condition, is_shown=bool(shown))
         if rule.condition and not shown and not is_made:
             return finding("conditional", nearest=nearest, reason=reason)
-        if _takes_state_notice(rules.law, rules.protects) and (pointer := self._text.pointer(protected)) is not None:
+        if takes_state_notice(rules) and (pointer := self._text.pointer(protected)) is not None:
             return finding("refers_elsewhere", evidence=(pointer,), nearest=nearest, reason=reason)
         if is_made:
             granted_to = _people(regions)

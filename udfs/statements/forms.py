@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from smallprint.conf.lexicon import load_terms
-from smallprint.udfs.statements.statement import AFFIRMS, CATEGORY, MENTIONS, NAME, SILENT, STATE_NOTICE, Statement
+from smallprint.conf.term import law_names
+from smallprint.udfs.statements.statement import AFFIRMS, CATEGORY, LAW, MENTIONS, NAME, SILENT, STATE_NOTICE, Statement
 from smallprint.udfs.statements.updated import last_updated
 from smallprint.udfs.text.patterns import Searchable
 from smallprint.udfs.text.segment import Segment
@@ -34,6 +35,7 @@ def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) 
     lines = Searchable(["" if segment.kind == "dialog" else segment.text.lower() for segment in segments])
     names = [(NAME, name, [pattern]) for name, pattern in _NAMES.items()]
     names += [(CATEGORY, name, category.names) for name, category in load_terms().categories.items()]
+    names += [(LAW, name, [rf"\b(?:{pattern})\b"]) for name, pattern in law_names().items()]
     for topic, name, patterns in names:
         if (position := lines.first("|".join(patterns))) is not None:
             yield Statement(topic, MENTIONS, 1.0, position, value=name)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 STANCES = AFFIRMS, REFUSES, DENIES, DENIES_IN_PART, MENTIONS, SILENT = (
     *("affirms", "refuses", "denies", "denies_in_part", "mentions", "silent"),
 )
-STATE_NOTICE, NAME, CATEGORY = "state_notice", "name", "category"
+STATE_NOTICE, NAME, CATEGORY, LAW = "state_notice", "name", "category", "law"
 """Topics that are read by form: a state notice's title, a law's or a signal's name, and a statutory category's name."""
 
 

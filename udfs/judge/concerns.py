@@ -1,0 +1,128 @@
+"""Raises the concerns of a law, by testing a text's terms and statements against its rulebook."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from typing import Any
+
+from smallprint.conf.concern import ConcernRule, Criterion
+from smallprint.conf.rules import Rules
+from smallprint.conf.term import Term, bundled_terms
+from smallprint.udfs.judge.verdicts import takes_state_notice
+from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.statement import Statement
+from smallprint.udfs.statements.terms import TermValue, statements_on, term_value
+
+Proof = list[Statement] | None
+"""The statements by which a test holds, which may be none. None if it does not hold."""
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Something that a policy says, and that one law forbids or finds too little."""
+
+    law: str
+    rule: ConcernRule
+    evidence: tuple[int, ...]
+    """The positions of the segments that it rests on, the one to quote first."""
+    score: float
+    """The probability of the least likely statement that it rests on."""
+
+    @property
+    def concern(self) -> str:
+        return self.rule.concern
+
+    def row(self, text: Description) -> dict[str, Any]:
+        """Return the concern as `check` prints it and the table `concerns` holds it."""
+        return {
+            "law": self.law,
+            "concern": self.concern,
+            "title": self.rule.title,
+            "citation": self.rule.citation,
+            "sourced": self.rule.sourced,
+            "evidence": list(self.evidence),
+            "score": self.score,
+            "quote": text.segments[self.evidence[0]].text if self.evidence else None,
+            "unfair_if": self.rule.unfair_if,
+        }
+
+
+def concerns_of(
+    text: Description, laws: Iterable[Rules], on: date, *, is_partial: bool = False, facts: Mapping[str, Any] = {}
+) -> list[Concern]:
+    """Return the concerns that the laws raise on a day, at most one of each id for each law.
+
+    `facts` are what is known beside the text: the business's own facts, and a document's `do_not_sell_link`.
+    """
+    examiner = _Examiner(text, facts)
+    found = []
+    for rules in laws:
+        is_whole = not is_partial and not (takes_state_notice(rules) and text.pointer(rules.protects) is not None)
+        cases: dict[str, list[tuple[ConcernRule, list[Statement]]]] = {}
+        for rule in rules.concerns:
+            if rule.is_in_force(on) and (is_whole or not rule.from_absence):
+                proof = examiner.case(rule, rules, on)
+                if proof is not None:
+                    cases.setdefault(rule.concern, []).append((rule, proof))
+        for held in cases.values():
+            rule, proof = held[-1]
+            evidence = dict.fromkeys(each.position for _, statements in reversed(held) for each in statements)
+            found.append(Concern(rules.law, rule, tuple(evidence), min((each.score for each in proof), default=1.0)))
+    return found
+
+
+class _Examiner:
+    """Tests one text under any number of laws, and works out each term once for each region."""
+
+    def __init__(self, text: Description, facts: Mapping[str, Any]) -> None:
+        self._text, self._facts = text, facts
+        self._is_limited = any(each.included or each.excluded for each in text.statements)
+        self._values: dict[tuple[int, str | None], TermValue] = {}
+        self._statements_on = cache(lambda topic, stance, region: statements_on(text, topic, stance, region))
+
+    def case(self, rule: ConcernRule, rules: Rules, on: date) -> Proof:
+        proof: list[Statement] = []
+        for test in rule.when:
+            found = self._test(test, rules, on)
+            if found is None:
+                return None
+            firm = [each for each in found if each.score >= rule.least]
+            if found and not firm:
+                return None
+            proof += firm
+        return proof if all(self._test(test, rules, on) is None for test in rule.unless) else None
+
+    def _test(self, test: Criterion, rules: Rules, on: date) -> Proof:
+        if test.fact:
+            return [] if self._facts.get(test.fact) is test.equals else None
+        region = rules.protects if self._is_limited else None
+        if test.topics:
+            said = [
+                each
+                for topic in test.topics
+                for stance in test.stances
+                for each in self._statements_on(topic, stance, region)
+            ]
+            if said:
+                return [max(said, key=lambda each: each.score)]
+            return [] if test.stances == ("affirms",) and any(map(self._facts.get, test.topics)) else None
+        term = next((each for each in rules.terms if each.id == test.term), None) or bundled_terms()[str(test.term)]
+        stated = self._value(term, region).stated
+        if not stated.keys().isdisjoint(test.lacks) or (test.fewer_than and len(stated) >= test.fewer_than):
+            return None
+        required = test.required and {rule.mandate for rule in rules.rules if rule.in_force_from <= on}
+        proof = [
+            statements[0]
+            for value, statements in stated.items()
+            if (not test.has or value in test.has)
+            and (test.above is None or int(value) > test.above)
+            and (required is False or value in required)
+            and (not test.addressed or statements[0].included)
+        ]
+        return proof or None
+
+    def _value(self, term: Term, region: str | None) -> TermValue:
+        if (key := (id(term), region)) not in self._values:
+            self._values[key] = term_value(self._text, term, region)
+        return self._values[key]

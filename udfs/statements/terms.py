@@ -1,0 +1,101 @@
+"""The value of each term for a whole text, as a query over its statements."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from smallprint.conf.term import Clue, Term, Value, bundled_terms
+from smallprint.udfs.statements.description import Description, is_for
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, MENTIONS, Statement
+from smallprint.udfs.statements.values import NUMBER_FORMS
+
+_MOST_EVIDENCE = 3
+TRUE = "true"
+
+
+class TermValue(NamedTuple):
+    """What a text gives for one term."""
+
+    value: Value
+    score: float
+    """The probability of the value, or of a set's least likely member. Unstated: that no passage states one."""
+    stated: dict[str, list[Statement]]
+    """The statements behind the value, or behind each member of a set, the likeliest first. A flag's key is `true`."""
+
+    @property
+    def evidence(self) -> list[int]:
+        """The positions of the segments that state the value: each member's best passage first."""
+        ranked = [each[rank] for rank in range(_MOST_EVIDENCE) for each in self.stated.values() if rank < len(each)]
+        return list(dict.fromkeys(each.position for each in ranked))[: max(_MOST_EVIDENCE, len(self.stated))]
+
+
+def term_values(text: Description, terms: Iterable[Term] | None = None) -> dict[str, TermValue]:
+    """Return the text's value for each of the terms, or of the bundled ones, by the term's id."""
+    return {term.id: term_value(text, term) for term in (bundled_terms().values() if terms is None else terms)}
+
+
+def term_value(text: Description, term: Term, region: str | None = None) -> TermValue:
+    """Return the term's value for a region's people, or for the whole policy.
+
+    Where one value is picked, what the text tells that region in particular overrides what it tells everyone.
+    """
+    found = [each for clue in term.clues for each in _valued(text, term, clue, region)]
+    if region and term.type in ("choice", "number") and term.pick != "first":
+        found = [each for each in found if each[1].included] or found
+    stated: dict[str, list[Statement]] = {}
+    for value, statement in found:
+        stated.setdefault(value, []).append(statement)
+    for statements in stated.values():
+        statements.sort(key=lambda each: -each.score)
+    if not stated:
+        return TermValue(term.unstated, _silence(text, term), {})
+    if term.type == "set":
+        return TermValue(list(stated), min(each[0].score for each in stated.values()), stated)
+    picked = _picked(term, stated)
+    typed = int(picked) if term.type == "number" else True if term.type == "flag" else picked
+    return TermValue(typed, stated[picked][0].score, {picked: stated[picked]})
+
+
+def statements_on(text: Description, topic: str, stance: str, region: str | None) -> list[Statement]:
+    """Return the statements that take a stance on a topic for the region's people, weighed as findings weigh them."""
+    if stance == AFFIRMS:
+        found = text.grants(topic) if topic in text.labels else text.admissions(topic)
+    else:
+        found = text.denials(topic) if stance == DENIES else text.said(topic, stance)
+    return [each for each in found if is_for(each, region)]
+
+
+def _valued(text: Description, term: Term, clue: Clue, region: str | None) -> Iterator[tuple[str, Statement]]:
+    """Yield each statement that fits the clue, after the value that it gives."""
+
+    def affirming(topics: Sequence[str]) -> list[Statement]:
+        return [each for topic in topics for each in statements_on(text, topic, AFFIRMS, region)]
+
+    if not text.said(clue.topic) or (clue.beside and not affirming(clue.beside)) or affirming(clue.unless):
+        return
+    passages = {each.position for each in affirming(clue.within)}
+    for each in statements_on(text, clue.topic, clue.stance, region):
+        is_limited = term.for_everyone and not region and each.included
+        if each.score < clue.least or is_limited or (clue.within and each.position not in passages):
+            continue
+        value = TRUE if term.type == "flag" else clue.value or each.value
+        if term.form and not (value or "").isdecimal():  # Only the bundled topics get their numbers from `annotate`.
+            value = NUMBER_FORMS[term.form](text.segments[each.position].text)
+        if value:
+            yield value, each
+
+
+def _picked(term: Term, stated: dict[str, list[Statement]]) -> str:
+    if term.pick == "likeliest":
+        return max(stated, key=lambda value: stated[value][0].score)
+    return next(iter(stated)) if term.pick == "first" else (max if term.pick == "largest" else min)(stated, key=int)
+
+
+def _silence(text: Description, term: Term) -> float:
+    """Return the probability that a text states no value, by the passage on the term that came closest to one."""
+    doubts = [
+        each.score if each.stance == MENTIONS else 1 - each.score
+        for clue in term.clues
+        for each in text.said(clue.topic, clue.stance, MENTIONS)
+        if each.stance == MENTIONS or each.score < clue.least
+    ]
+    return round(min(doubts, default=1.0), 4)
