@@ -6,7 +6,7 @@ SOURCE := app cluster conf jobs labels lake models udfs
 INSTALL := PYTHONWARNINGS='ignore:Editable installation' $(BIN)/pip install --quiet --config-settings editable_mode=strict --editable
 
 .PHONY: install dev demo test test-cluster lint bench bench-clean bench-gpu bench-html bench-scale FORCE
-.PHONY: accuracy model-common model-fast model-default
+.PHONY: accuracy model-common model-stances model-fast model-default
 
 install: .venv/installed
 dev: .venv/dev-installed
@@ -58,6 +58,11 @@ TRAINING_SETS := ordinary,labels,opp115-split,policyie,gkc,piextract
 model-common: dev
 	$(BIN)/smallprint datasets ordinary,labels --to $(DATA)
 	$(BIN)/smallprint train common --data $(DATA) --out out/models/common_weights
+
+model-stances: dev
+	$(BIN)/smallprint datasets ordinary,labels --to $(DATA)
+	$(BIN)/smallprint train stances --data $(DATA) --out out/models/stance_weights
+	$(BIN)/smallprint train scope --data $(DATA) --out out/models/stance_weights
 
 model-fast: dev
 	$(BIN)/smallprint datasets $(TRAINING_SETS) --to $(DATA)

@@ -49,8 +49,8 @@ def train(
 ) -> None:
     """Train a model. TASK is mandates, practices, flows or roles, several with commas, or all.
 
-    The tasks common, audience, question-encoder, question-words and question-scorer rebuild the bundled weights that
-    all models share.
+    The tasks common, stances, scope, audience, question-encoder, question-words and question-scorer rebuild the
+    bundled weights that all models share.
 
     Run again after a stop, the same command resumes from its last checkpoint.
 
@@ -64,7 +64,7 @@ def train(
     from smallprint.jobs.train.common import COMMON_TASKS, train_common
 
     settings = load_recipe(recipe)
-    if task == "question-encoder" or (settings.encoder and task not in COMMON_TASKS):
+    if task in ("question-encoder", "stances") or (settings.encoder and task not in COMMON_TASKS):
         require_packages("torch", "transformers", "onnxscript")
     if task in COMMON_TASKS:
         click.echo(printable(f"Wrote {', '.join(train_common(data, out, task))} in {out}"))

@@ -1,4 +1,4 @@
-"""Trains the bundled weights that serve every model: `models/common_weights` and `models/question_weights`."""
+"""Trains the bundled weights that serve every model: those in `models/*_weights`."""
 
 import tempfile
 from collections.abc import Callable, Sequence
@@ -9,12 +9,15 @@ import numpy as np
 
 from smallprint.conf.label import bundled_labels
 from smallprint.jobs.datasets.examples import import_examples
+from smallprint.jobs.datasets.stances import read_scopes
 from smallprint.jobs.train.audience import train_audience
 from smallprint.jobs.train.questions import export_encoder, train_scorer, train_words
 from smallprint.lake.outputs import Output
+from smallprint.models import stances
 from smallprint.models.common import AUDIENCE, DATES, FOLDER, GATE
 from smallprint.models.folder import TOKENIZER, WEIGHTS
 from smallprint.udfs.learn.fit_common import fit_dates, fit_gate
+from smallprint.udfs.learn.fit_scope import fit_scope
 from smallprint.udfs.questions import encoder
 from smallprint.udfs.questions.cues import BACKGROUND
 from smallprint.udfs.questions.scorer import SCORER
@@ -31,8 +34,21 @@ def _train_gate_and_dates(data: Path) -> list[dict[str, Any]]:
         ]
 
 
+def _train_stances(data: Path) -> list[dict[str, Any] | bytes]:
+    from smallprint.jobs.train.stances import train_stances  # It needs torch, which the other tasks do not.
+
+    return train_stances(data)
+
+
+def _train_scope(data: Path) -> list[dict[str, Any]]:
+    reader = fit_scope(list(read_scopes(data)))
+    return [reader.places.arrays(), reader.ends.arrays()]
+
+
 COMMON_TASKS: dict[str, tuple[list[str], Callable[[Path], Sequence[dict[str, Any] | bytes]]]] = {
     "common": ([GATE, DATES], _train_gate_and_dates),
+    "stances": ([WEIGHTS, TOKENIZER, stances.NGRAM_NETWORK], _train_stances),
+    "scope": ([stances.LIMITS, stances.LIMIT_ENDS], _train_scope),
     "audience": ([AUDIENCE], train_audience),
     "question-encoder": ([WEIGHTS, TOKENIZER], export_encoder),
     "question-words": ([WORDS, BACKGROUND], train_words),
@@ -47,7 +63,7 @@ def train_common(data: Path, out: Path, task: str = "common") -> list[str]:
     outputs = [Output.at(out / name) for name in names]
     for output in outputs:
         # The bundled weights are ours, though they ship with no receipts.
-        if out.resolve() in (FOLDER.resolve(), encoder.FOLDER.resolve()):
+        if out.resolve() in (FOLDER.resolve(), stances.FOLDER.resolve(), encoder.FOLDER.resolve()):
             output.adopt()
         output.require_replaceable()
     for output, content in zip(outputs, train(data), strict=True):

@@ -1,7 +1,8 @@
 """What a text says as a whole, whatever the law. Each answer is a query over its statements."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
@@ -28,10 +29,15 @@ def is_for(statement: Statement, region: str | None) -> bool:
     return region is None or reaches(regions_of(statement), region)
 
 
+@dataclass
 class Description:
-    def __init__(self, segments: Sequence[Segment], statements: Iterable[Statement], labels: Labels) -> None:
-        """`labels` are those that were looked for. The segments serve only for quoting."""
-        self.segments, self.labels, self.statements = segments, labels, list(statements)
+    segments: Sequence[Segment]
+    """For quoting only."""
+    statements: list[Statement]
+    labels: Labels
+    """Those that were looked for."""
+
+    def __post_init__(self) -> None:
         self._by_topic: dict[str, list[Statement]] = defaultdict(list)
         for statement in sorted(self.statements, key=lambda each: -each.score):
             self._by_topic[statement.topic].append(statement)
