@@ -11,11 +11,23 @@ from smallprint.udfs.text.blocks import NUMBERING, Block
 LONGEST_SEGMENT = 1000
 _BOLD_LEVEL, _PLAIN_LEVEL = 7, 8
 _CONTEXT_HEADINGS = 3
-_SENTENCE_END = re.compile(r"[.!?][\"'”’)]{0,2} (?=[\"“(]?[A-Z•])")
-_ABBREVIATIONS = frozenset(
-    "inc ltd co corp llc no nos st ave blvd rd ste dr mr mrs ms vs v etc cal civ sec art attn dept fig seq".split()
-)
 _NOT_A_WORD = re.compile(r"\(?(?:[a-z]|(?:[a-z]\.)+[a-z])", re.I)
+
+
+class SentenceForms(NamedTuple):
+    """How a language ends its sentences."""
+
+    end: re.Pattern[str]
+    abbreviations: frozenset[str]
+    """The words, in lower case, after which a full stop ends no sentence."""
+
+
+ENGLISH_SENTENCES = SentenceForms(
+    re.compile(r"[.!?][\"'”’)]{0,2} (?=[\"“(]?[A-Z•])"),
+    frozenset(
+        "inc ltd co corp llc no nos st ave blvd rd ste dr mr mrs ms vs v etc cal civ sec art attn dept fig seq".split()
+    ),
+)
 
 
 class Segment(NamedTuple):
@@ -34,13 +46,13 @@ def as_segments(rows: Iterable[tuple[str, str, str, int]]) -> list[Segment]:
     return list(map(tuple.__new__, repeat(Segment), rows))
 
 
-def segment(blocks: list[Block]) -> list[Segment]:
+def segment(blocks: list[Block], forms: SentenceForms = ENGLISH_SENTENCES) -> list[Segment]:
     rows: list[tuple[str, str, str, int]] = []
     headings: list[tuple[int, str]] = []
     above = ""
     for number, (block, following) in enumerate(zip(blocks, [*blocks[1:], None], strict=False)):
         if block.kind == "dialog":
-            rows += [(text, "", "dialog", number) for text in sentences(block.text)]
+            rows += [(text, "", "dialog", number) for text in sentences(block.text, forms)]
         elif block.margin:
             rows += [(text, block.margin, "paragraph", number) for text in _bounded(block.text)]
         elif level := _heading_level(block, following):
@@ -52,7 +64,7 @@ def segment(blocks: list[Block]) -> list[Segment]:
         else:
             kind = "link" if block.linked and block.kind != "cell" else block.kind
             context = _context(above, block)
-            for text in sentences(block.text):
+            for text in sentences(block.text, forms):
                 rows.append((text, context, kind, number))
     return as_segments(rows)
 
@@ -79,18 +91,18 @@ def _heading_level(block: Block, following: Block | None) -> int:
     return _PLAIN_LEVEL if (text[0].isupper() or NUMBERING.match(text)) and following.is_prose else 0
 
 
-def sentences(text: str) -> list[str]:
+def sentences(text: str, forms: SentenceForms = ENGLISH_SENTENCES) -> list[str]:
     """Split a text into sentences of at most `LONGEST_SEGMENT` characters."""
     found, start = [], 0
-    end = _SENTENCE_END.search(text)
+    end = forms.end.search(text)
     while end:
         stop, after = end.span()
         word = text[max(text.rfind(" ", start, stop) + 1, start) : stop]
         is_numbering = stop - start < 8 and not word.isalpha()
-        if not (is_numbering or word.lower() in _ABBREVIATIONS or _NOT_A_WORD.fullmatch(word)):
+        if not (is_numbering or word.lower() in forms.abbreviations or _NOT_A_WORD.fullmatch(word)):
             found.append(text[start : after - 1])
             start = after
-        end = _SENTENCE_END.search(text, after)
+        end = forms.end.search(text, after)
     found.append(text[start:])
     if len(text) <= LONGEST_SEGMENT or max(map(len, found)) <= LONGEST_SEGMENT:
         return found
