@@ -23,9 +23,9 @@ _SHARED = ("conf/lexicons/*.toml", "conf/regions/*.toml", "models/common_weights
 _STANCES = ("conf/topics/*.toml", *(f"models/stance_weights/*.{suffix}" for suffix in ("npz", "onnx", "json")))
 _READS = {
     "clean": (_GATE, *_AUDIENCE),
-    "annotate": (*_SHARED, *_STANCES),
+    "annotate": (*_SHARED, *_STANCES, "conf/terms/laws.toml"),
     "questions": tuple(f"models/question_weights/*.{suffix}" for suffix in ("npz", "onnx", "json")),
-    "audit": (*_SHARED, "conf/topics/*.toml"),
+    "audit": (*_SHARED, "conf/topics/*.toml", "conf/terms/terms.toml"),
 }
 """Whole folders where that can be, so that a new file counts unless `_IGNORES` says otherwise."""
 _IGNORES = {

@@ -11,7 +11,16 @@ from smallprint.api.texts import Checking
 from smallprint.cli import options
 from smallprint.conf.printable import printable
 
-_FAILING = ("not_found", "other_region", "stale", "refers_elsewhere", "conditional", "not_in_force", "not_assessed")
+_FAILING = (
+    "concern",
+    "not_found",
+    "other_region",
+    "stale",
+    "refers_elsewhere",
+    "conditional",
+    "not_in_force",
+    "not_assessed",
+)
 
 
 @click.command()

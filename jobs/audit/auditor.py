@@ -14,15 +14,18 @@ from smallprint.conf.rules import Laws
 from smallprint.jobs.audit.finding_block import FindingBlock
 from smallprint.jobs.audit.handover import judged_row
 from smallprint.jobs.runtime.frames import Row
-from smallprint.lake.schemas import DISCLOSURES, FACTS, FINDINGS, JUDGED, STATEMENTS, Table
+from smallprint.lake.schemas import CONCERNS, DISCLOSURES, FACTS, FINDINGS, JUDGED, STATEMENTS, TERMS, Table
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.clean.sites import known_as
+from smallprint.udfs.judge.concerns import concerns_of
 from smallprint.udfs.judge.facts import fact_row
 from smallprint.udfs.judge.findings import findings_by_law
+from smallprint.udfs.judge.terms import term_rows
 from smallprint.udfs.judge.verdicts import Judge
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.stored import stored_description
+from smallprint.udfs.statements.terms import term_values
 from smallprint.udfs.text.segment import as_segments
 
 
@@ -41,7 +44,7 @@ class Auditor:
     today: date
 
     def __call__(self, rows: Iterator[Row]) -> Iterator[tuple[Table, Row | pa.Table]]:
-        """Yield the rows of `findings`, `facts` and `_judged` for these documents, each with its table.
+        """Yield the rows of these documents, each with its table: `findings`, `facts`, `terms` and so on.
 
         Each document comes with its text's labels and place, in the order of `file`, `row_group` and `text_id`.
         """
@@ -72,4 +75,9 @@ class Auditor:
         if description:
             facts = fact_row(description, url=document["url"], captured_at=captured_at)
             yield FACTS, key | facts
+            for row in term_rows(description, term_values(description, self.laws.terms.values())):
+                yield TERMS, key | row
+            day, link = captured_at or self.today, {"do_not_sell_link": document["do_not_sell_link"]}
+            for concern in concerns_of(description, self.laws, day, is_partial=bool(document["partial"]), facts=link):
+                yield CONCERNS, key | concern.row(description)
             yield JUDGED, judged_row(document, description, facts, findings, site)

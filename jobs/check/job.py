@@ -17,12 +17,14 @@ from smallprint.jobs.clean.layout import warn_of_mixed_sites, with_layout
 from smallprint.jobs.clean.sandbox import Sandbox
 from smallprint.lake.sources import Source
 from smallprint.models.work import Work
+from smallprint.udfs.judge.concerns import concerns_of
 from smallprint.udfs.judge.facts import date_facts, fact_row
 from smallprint.udfs.judge.findings import findings_by_law, rows_of, why_not_judged
 from smallprint.udfs.judge.verdicts import Finding, Judge
 from smallprint.udfs.questions.asker import answers, as_statements
 from smallprint.udfs.reader import Annotation, Reader
 from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.terms import term_values
 from smallprint.udfs.text.segment import Segment
 
 _DOCUMENT_KEYS = (
@@ -155,6 +157,8 @@ def _result(
     findings = rows_of(findings_by_law(judge, laws, status=row["status"], on=day), text, row["captured_at"])
     in_force = [rule.on(day) for rules in laws for rule in rules.rules]
     unjudged = [Finding(label, "not_assessed", reason=why_not_judged(row["status"])) for label in labels]
+    link = {"do_not_sell_link": row["do_not_sell_link"]}
+    concerns = concerns_of(text, laws, day, is_partial=bool(row["partial"]), facts=link) if text else []
     result = {
         "id": row["id"] or row["doc_id"],
         **_with_plain_dates({key: row[key] for key in _DOCUMENT_KEYS}),
@@ -167,6 +171,11 @@ def _result(
         "rules": laws.id,
         "segments": segments,
         "statements": [msgspec.to_builtins(each._asdict()) for each in text.statements] if text else [],
+        "terms": {
+            name: {"value": each.value, "evidence": each.evidence, "score": each.score}
+            for name, each in (term_values(text, laws.terms.values()) if text else {}).items()
+        },
+        "concerns": [each.row(text) for each in concerns if text],
         "sharing": row["sharing"] or [],
         "contradictions": row["contradictions"] or [],
         "disclosures": [

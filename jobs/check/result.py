@@ -61,6 +61,29 @@ class CheckedFinding(Verdict):
     age_days: int | None
 
 
+class CheckedTerm(TypedDict):
+    """The value that the policy gives for one term."""
+
+    value: str | int | bool | list[str] | None
+    evidence: list[int]
+    score: float
+
+
+class CheckedConcern(TypedDict):
+    """Something that the policy says, and that one law forbids or finds too little."""
+
+    law: str
+    concern: str
+    title: str
+    citation: str
+    sourced: str | None
+    evidence: list[int]
+    score: float
+    quote: str | None
+    unfair_if: str | None
+    """An exception that the text may not show."""
+
+
 class CheckedInput(TypedDict):
     """Where a document came from, and whether it could be judged."""
 
@@ -111,6 +134,9 @@ class CheckResult(CheckedInput):
     """One for each of the model's labels and each question."""
     findings: list[CheckedFinding]
     """One for each requirement of each law."""
+    terms: dict[str, CheckedTerm]
+    """By the term's id. Empty if it was not judged."""
+    concerns: list[CheckedConcern]
     statements: list[dict[str, Any]]
     """What each passage says on each topic, and for whom: the rows of the table `statements`."""
     sharing: list[dict[str, Any]]

@@ -12,6 +12,7 @@ from smallprint.jobs.check.result import CheckedFinding, CheckedSegment, CheckRe
 from smallprint.udfs.judge.findings import UNDATED
 from smallprint.udfs.judge.verdicts import ONLY_IF
 
+CONCERN = "concern"
 STALE = "stale"
 """No verdict: the date is there, but is over 12 months old where a law asks for a yearly update."""
 TO_FIX, ELSEWHERE, NOT_ASSESSED, IF_IT_APPLIES, LATER, DISCLOSED = HEADINGS = (
@@ -135,6 +136,7 @@ def answered(result: CheckResult, questions: Questions) -> Iterator[tuple[str, s
 def fails(result: CheckResult, laws: Laws, labels: Labels, states: Collection[str]) -> bool:
     """Whether `--fail-on` is met. What was not judged must not pass for sound."""
     found = {state for each in _demands(result, laws, labels) for state in (each.state, each.finding["verdict"])}
+    found |= {CONCERN for _ in result["concerns"]}
     return bool(states) and not found.isdisjoint({*states, "not_assessed"})
 
 

@@ -35,7 +35,7 @@ from smallprint.lake.schemas.history import (
     STANDINGS,
     TRENDS,
 )
-from smallprint.lake.schemas.judge import FACTS, FINDINGS
+from smallprint.lake.schemas.judge import CONCERNS, FACTS, FINDINGS, TERMS
 from smallprint.lake.schemas.questions import CACHES, PASSAGE_VECTORS, SEARCH_INDEX
 from smallprint.lake.schemas.table import Table
 
@@ -51,6 +51,7 @@ __all__ = [
     "CLEANED_DOCUMENTS",
     "CLEANED_SEGMENTS",
     "CLEANED_TEXTS",
+    "CONCERNS",
     "CONTRADICTIONS",
     "CORPUS",
     "DISCLOSURES",
@@ -80,6 +81,7 @@ __all__ = [
     "STAGED",
     "STANDINGS",
     "STATEMENTS",
+    "TERMS",
     "TEXTS",
     "TIMELINES",
     "TRENDS",

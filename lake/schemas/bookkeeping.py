@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from smallprint.lake.schemas.clean import DOCUMENTS, SEGMENTS, TEXTS
 from smallprint.lake.schemas.history import CHANGES, JUDGED, LEADS, LEFT_OUT, STANDINGS
-from smallprint.lake.schemas.judge import FACTS, FINDINGS
+from smallprint.lake.schemas.judge import CONCERNS, FACTS, FINDINGS, TERMS
 from smallprint.lake.schemas.table import Table, day, flag, schema
 
 INPUTS = Table(
@@ -29,7 +29,7 @@ AUDITED_DOCUMENTS = Table("_audited", pa.schema([*DOCUMENTS.schema, flag("is_rea
 """The documents as the last audit found them, and for which tasks each had been read."""
 TIMELINES = Table("_timelines", schema("key", "doc_id", ("moments", pa.binary())))
 """For each site that the last audit followed, what trends need of it."""
-OF_DOCUMENTS = (FINDINGS, FACTS, JUDGED, AUDITED_DOCUMENTS)
+OF_DOCUMENTS = (FINDINGS, FACTS, TERMS, CONCERNS, JUDGED, AUDITED_DOCUMENTS)
 """An audit keeps their rows for as long as the document in `doc_id` is unchanged."""
 OF_SITES = {STANDINGS: "doc_id", CHANGES: "after_doc_id", LEADS: "doc_id", LEFT_OUT: "doc_id", TIMELINES: "doc_id"}
 """And these for as long as the site is. The column names one of its documents."""

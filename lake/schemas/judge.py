@@ -44,5 +44,17 @@ FACTS = Table(
     ),
     BY_RULES,
 )
+_DOCUMENT = ("doc_id", "site", CAPTURED_AT, "text_id", "source")
+TERMS = Table(
+    "terms", schema(*_DOCUMENT, "term", "value", whole("number"), SCORE, EVIDENCE, "quote", *BY_RULES), BY_RULES
+)
+CONCERNS = Table(
+    "concerns",
+    schema(
+        *(*_DOCUMENT, "law", "concern", "title", "citation", "sourced"),
+        *(SCORE, EVIDENCE, "quote", "unfair_if", *BY_RULES),
+    ),
+    BY_RULES,
+)
 
-TABLES = (FINDINGS, FACTS)
+TABLES = (FINDINGS, FACTS, TERMS, CONCERNS)

@@ -3,9 +3,11 @@
 from datetime import date, timedelta
 from typing import Any
 
+from smallprint.conf.term import bundled_terms
 from smallprint.udfs.clean.audience import audience_of
 from smallprint.udfs.statements.description import Description
-from smallprint.udfs.statements.statement import AFFIRMS, CATEGORY, NAME
+from smallprint.udfs.statements.statement import CATEGORY, NAME
+from smallprint.udfs.statements.terms import term_value
 from smallprint.udfs.text.dates import StatedDate
 from smallprint.udfs.text.measures import measure
 
@@ -34,9 +36,7 @@ def date_facts(updated: StatedDate | None, captured_at: date | None) -> dict[str
 def fact_row(description: Description, *, url: str | None, captured_at: date | None) -> dict[str, Any]:
     segments, names, pointer = description.segments, description.values(NAME), description.pointer()
     audience = audience_of(" ".join(each.text.lower() for each in segments if each.kind != "dialog"), url)
-    offered = {
-        each.value or method for method in _METHODS for each in description.said(f"request_methods.{method}", AFFIRMS)
-    }
+    offered = term_value(description, bundled_terms()["request_methods"]).stated
     return {
         **date_facts(description.updated, captured_at),
         "request_methods": [method for method in _METHODS if method in offered],

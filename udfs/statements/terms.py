@@ -58,7 +58,8 @@ def term_value(text: Description, term: Term, region: str | None = None) -> Term
 def statements_on(text: Description, topic: str, stance: str, region: str | None) -> list[Statement]:
     """Return the statements that take a stance on a topic for the region's people, weighed as findings weigh them."""
     if stance == AFFIRMS:
-        found = text.grants(topic) if topic in text.labels else text.admissions(topic)
+        is_right = topic in text.labels and text.labels[topic].is_right
+        found = text.grants(topic) if is_right else text.admissions(topic)
     else:
         found = text.denials(topic) if stance == DENIES else text.said(topic, stance)
     return [each for each in found if is_for(each, region)]
