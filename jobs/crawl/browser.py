@@ -44,6 +44,10 @@ def render(page: Response, fetcher: Fetcher) -> Response:
     def answer(route: Route) -> None:
         request, url = route.request, web_url(route.request.url)
         with suppress(FetchFailure, Error):
+            # We need no styles, but a Vite app waits for a route's stylesheet, and gives up if that fails.
+            if request.resource_type == "stylesheet":
+                route.fulfill(content_type="text/css", headers={"access-control-allow-origin": "*"}, body="")
+                return
             if (
                 url
                 and request.method == "GET"

@@ -21,11 +21,12 @@ from smallprint.udfs.crawl.addresses import is_public, web_url
 
 AGENT = "smallprint"
 _MOST_REDIRECTS = 8
-_MOST_TRIES = 3
+_MOST_TRIES, _MOST_ARCHIVE_TRIES = 3, 6
+_BRIEF_FAULTS = (500, 502, 503, 504)
 _LONGEST_WAIT = 120
 # The Wayback Machine blocks a client that asks its index over 30 times a minute, or comes back early after a 429.
 _WAYBACK_HOST = urlsplit(WAYBACK_INDEX).hostname
-_WAYBACK_INDEX_GAP, _WAYBACK_PAUSE = 2.5, 60.0
+_WAYBACK_INDEX_GAP, _WAYBACK_PAUSE, _WAYBACK_TIMEOUT = 2.5, 60.0, 60.0
 
 
 class FetchFailure(Exception):
@@ -109,20 +110,33 @@ class Fetcher:
         return max(asked, self.settings.delay)
 
     def _request_with_retries(self, url: str, gap: float) -> Response:
-        """Request a URL in its turn, and again after a pause if the server asks for one."""
+        """Request a URL from checked addresses, and again if an archive fails or times out."""
         parts = urlsplit(url)
         host, port = parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
         addresses = checked_addresses(host, port, allow_private=self.settings.allow_private)
-        is_wayback = host == _WAYBACK_HOST
-        if is_wayback and parts.path.startswith("/cdx"):
+        if host == _WAYBACK_HOST and parts.path.startswith("/cdx"):
             gap = max(gap, _WAYBACK_INDEX_GAP)
+        # A site that fails is tried by the next crawl. An archive fails often and briefly, and one failure ends a site.
+        for attempt in range(_MOST_ARCHIVE_TRIES - 1 if self.settings.is_past else 0):
+            try:
+                if (response := self._request_in_turn(url, addresses, port, gap)).status not in _BRIEF_FAULTS:
+                    return response
+            except FetchFailure as failure:
+                if failure.outcome not in ("too_slow", "unreachable"):
+                    raise
+            self._pace.pause(host, 2.0 * 2**attempt)
+        return self._request_in_turn(url, addresses, port, gap)
+
+    def _request_in_turn(self, url: str, addresses: list[str], port: int, gap: float) -> Response:
+        """Request a URL at its host's pace, and again after a pause if the server asks for one."""
+        host = urlsplit(url).hostname or ""
         for attempt in range(_MOST_TRIES):
             self._wait_for_turn(host, gap)
             response = self._request(url, addresses, port)
             if response.status != 429 and not (response.status == 503 and "retry-after" in response.headers):
                 return response
             pause = _retry_after(response, otherwise=2.0 * 2**attempt)
-            if is_wayback:
+            if host == _WAYBACK_HOST:
                 pause = max(pause, _WAYBACK_PAUSE)
             if pause > _LONGEST_WAIT:
                 raise FetchFailure(
@@ -139,6 +153,8 @@ class Fetcher:
 
     def _request(self, url: str, addresses: list[str], port: int) -> Response:
         parts, timeout, most = urlsplit(url), self.settings.timeout, self.settings.most_mb * MEGABYTE
+        if parts.hostname == _WAYBACK_HOST:
+            timeout = max(timeout, _WAYBACK_TIMEOUT)
         headers = {"Host": parts.netloc, "User-Agent": user_agent(self.settings), "Accept-Encoding": "gzip"}
         headers |= {"Accept": "text/html,application/pdf,*/*;q=0.5", "Accept-Language": "en-US,en"}
         late = threading.Event()

@@ -71,7 +71,8 @@ def _index(start: str, fetcher: Fetcher, is_page: bool) -> Iterator[tuple[str, s
     settings = fetcher.settings
     first, last = (f"{day:%Y%m%d}" if day else None for day in (settings.since, settings.until))
     query = [("url", start if is_page else urlsplit(start).netloc), ("matchType", "exact" if is_page else "host")]
-    query += [("output", "json"), ("fl", "timestamp,original"), ("filter", "statuscode:200")]
+    # The index builds `resumeKey` from these fields. Without `urlkey`, the next page starts at another row.
+    query += [("output", "json"), ("fl", "urlkey,timestamp,original"), ("filter", "statuscode:200")]
     query += [] if is_page else [("filter", "urlkey:.*(privacy|ccpa|cpra|california).*")]
     query += [(name, day) for name, day in (("from", first), ("to", last)) if day]
     query += [("limit", str(_ROWS_A_PAGE)), ("showResumeKey", "true")]

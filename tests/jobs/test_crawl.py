@@ -7,10 +7,10 @@ import json
 import socket
 import threading
 import time
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import pairwise
 from types import SimpleNamespace
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, quote_plus, urlsplit
 
 import pytest
 
@@ -26,6 +26,11 @@ from tests.policies import BODY, COLLECT, DELETE, DISCLOSE, FAIR, TEXT
 HOME = "<h1>Marmalade</h1><p>Fresh bread every day.</p><footer>{}</footer>"
 LINK = '<a href="{}">Privacy Policy</a>'
 NOTICE = f"<h1>California Privacy Notice</h1><p>{COLLECT}</p><p>{DISCLOSE}</p><p>{DELETE}</p><p>{FAIR}</p>"
+# As Vite does, this loads a route only once its stylesheet has loaded.
+LAZY_ROUTE = """const style = Object.assign(document.createElement("link"), {rel: "stylesheet", href: "/route.css"});
+style.crossOrigin = "";
+new Promise((loaded, failed) => { style.onload = loaded; style.onerror = failed; document.head.append(style); })
+  .then(() => import("/route.js"));"""
 QUICK = {"allow_private": True, "delay": 0.05, "timeout": 5}
 
 
@@ -117,7 +122,9 @@ def crawled(engines, chromium, tmp_path_factory):
             "footer": plain_site(copy=BODY, choices=BODY + "<p>Opt out.</p>")
             | {"/": HOME.format(LINK.format("/p") + links)},
             "script": plain_site(
-                p='<div id="app"></div><script src="/app.js"></script>', app_js=f"app.innerHTML = {json.dumps(BODY)}"
+                p='<div id="app"></div><script src="/app.js"></script>',
+                app_js=LAZY_ROUTE,
+                route_js=f"app.innerHTML = {json.dumps(BODY)}",
             ),
             "pdf": plain_site(p=as_pdf()),
             "notice": plain_site(
@@ -173,6 +180,7 @@ def test_it_is_polite(crawled):
         ["/robots.txt", "/"],
     )
     assert "/choices" not in sites["footer"].paths
+    assert "/route.css" not in sites["script"].paths
     refused, served = (at for path, at in sites["busy"].asked if path == "/p")
     assert served - refused >= 2
     (agent,) = sites["script"].agents
@@ -226,10 +234,19 @@ def test_past_captures_from_an_index_with_pages(engines, tmp_path):
     ]
     listed = [[stamp, policy] for stamp in stamps] + [["20200808000000", "http://shop.example/privacy/do-not-sell"]]
 
+    rows = [{"urlkey": f"example,shop){urlsplit(url).path}", "timestamp": at, "original": url} for at, url in listed]
+
     def index(request):
-        start = int(parse_qs(urlsplit(request.path).query).get("resumeKey", [0])[0])
-        more = [[], [str(start + 3)]] * (start + 3 < len(listed))
-        request.answer(json.dumps([["timestamp", "original"], *listed[start : start + 3], *more]))
+        """As Wayback's does, this builds the key from the fields that were asked for, and goes on after that key."""
+        if request.server.paths.count("/cdx/search/cdx") == 2:
+            return request.answer("Bad gateway", 502)
+        query = parse_qs(urlsplit(request.path).query)
+        fields, key = query["fl"][0].split(","), query.get("resumeKey", [""])[0]
+        rest = [row for row in rows if f"{row['urlkey']} {row['timestamp']}" > key]
+        page = [[row[field] for field in fields] for row in rest[:3]]
+        last = dict(zip(fields, page[-1], strict=True))
+        more = [[], [quote_plus(f"{last.get('urlkey', '-')} {last['timestamp']}")]] * (len(rest) > 3)
+        return request.answer(json.dumps([fields, *page, *more]))
 
     pages = {f"/web/{stamp}id_/{url}": BODY for stamp, url in listed if stamp != "20200606000000"}
     (tmp_path / "sites.txt").write_text("shop.example")
@@ -242,7 +259,7 @@ def test_past_captures_from_an_index_with_pages(engines, tmp_path):
             cdx=f"{archive.url}/cdx/search/cdx",
             **QUICK,
         )
-    assert (row["outcome"], archive.paths.count("/cdx/search/cdx")) == ("found", 3)
+    assert (row["outcome"], archive.paths.count("/cdx/search/cdx")) == ("found", 4)
     assert [
         (each["site"], each["url"], each["captured_at"]) for each in smallprint.check(tmp_path / "out", model="fast")
     ] == [("shop.example", policy, day) for day in ("2020-03-20", "2020-05-05", "2020-11-11")]
@@ -279,6 +296,28 @@ def test_the_wayback_machines_limits_are_kept(monkeypatch):
     gaps = [later - earlier for earlier, later in pairwise(asked)]
     assert min(gaps) >= 2
     assert [number for number, gap in enumerate(gaps, 1) if gap >= 60] == [35, 40]
+
+
+@pytest.mark.parametrize(
+    ("since", "faults", "tries"), [(date(2020, 1, 1), 5, 6), (date(2020, 1, 1), 9, 6), (None, 1, 1)]
+)
+def test_only_an_archive_is_asked_again_after_a_fault(monkeypatch, since, faults, tries):
+    """The server answers in memory, and the clock moves only by sleeping."""
+    clock, asked = SimpleNamespace(now=0.0), []
+
+    def answer(self, url, addresses, port):
+        asked.append(clock.now)
+        if len(asked) == 2:
+            raise FetchFailure("too_slow", "late")
+        return Response(url, (500, 502, 503, 504)[len(asked) % 4] if len(asked) <= faults else 200, {}, b"", None)
+
+    slept = SimpleNamespace(monotonic=lambda: clock.now, sleep=lambda wait: setattr(clock, "now", clock.now + wait))
+    for module in (fetcher, pace):
+        monkeypatch.setattr(module, "time", slept)
+    monkeypatch.setattr(fetcher, "checked_addresses", lambda *arguments, **options: [])
+    monkeypatch.setattr(Fetcher, "_request", answer)
+    response = Fetcher(Crawling(since=since), Pacer()).get("http://archive.example/cdx", by_robots=False)
+    assert (response.status == 200, asked) == (faults < tries, [0, 2, 6, 14, 30, 62][:tries])
 
 
 def test_a_sandbox_that_cannot_start_is_told_with_its_cure(tmp_path, monkeypatch):
