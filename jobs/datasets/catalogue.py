@@ -158,12 +158,13 @@ DATASETS: dict[str, Published | Pages | Ours] = {
         makes=("history/open-terms-archive", "history/tosback"),
     ),
     "pages": Pages(
-        terms=_ARCHIVES,
+        terms=f"{_ARCHIVES} Sonu Gupta's corpus of ToS;DR's pages, MIT licence.",
         homes=(
             _OPEN_TERMS,
             Repository("OpenTermsArchive/france-versions"),
             Repository("OpenTermsArchive/dating-snapshots"),
             _TOSBACK,
+            Repository("sonu-gupta/tosdr-terms-of-service-corpus", "d50edf3"),
         ),
         makes=("pages/other-terms",),
     ),

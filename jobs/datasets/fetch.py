@@ -97,7 +97,12 @@ class _Fetcher:
         except (LookupError, TypeError, ValueError, FileNotFoundError, zipfile.BadZipFile) as error:
             raise InputError(f"{source} is not laid out as we know {name}: {error!r}") from None
         if dataset.digest not in (None, digest(out)):
-            warnings.warn(f"{name} differs from the copy behind our figures, so your scores may too.", stacklevel=1)
+            aside = Path(tempfile.mkdtemp(dir=self._to, prefix=f".unverified-{name}-"))
+            _move_what_is_new(out, aside)
+            raise InputError(
+                f"{name} from {source} differs from the copy behind our figures, and may be incomplete, so it was not "
+                f"installed. To use it anyway, copy the contents of {aside} into {self._to}."
+            )
 
     def _write_pages(self, name: str, dataset: Pages, out: Path) -> None:
         rows = listed(f"pages/{name}.csv")

@@ -6,6 +6,7 @@ import json
 import subprocess
 import threading
 import zipfile
+from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,16 +14,14 @@ import pytest
 
 from smallprint import SmallprintError
 from smallprint.jobs.datasets import our_labels
-from smallprint.jobs.datasets.catalogue import DATASETS, Pages
+from smallprint.jobs.datasets.catalogue import DATASETS, Pages, Published
 from smallprint.jobs.datasets.convert.gdpr_apps import ARCHIVE
 from smallprint.jobs.datasets.convert.ordinary import make_ordinary
-from smallprint.jobs.datasets.fetch import get_dataset, get_datasets
+from smallprint.jobs.datasets.fetch import digest, get_dataset, get_datasets
 from smallprint.jobs.datasets.our_labels import LABELS, listed
 from smallprint.jobs.datasets.propbank import read_propbank
 from smallprint.jobs.datasets.splits import json_lines, write_json_lines, write_text
 from tests.policies import run
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*differs from the copy")
 
 
 def zipped(files):
@@ -61,6 +60,9 @@ class Mirror:
 def mirror(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(our_labels, "LABELS", tmp_path / "labels")
+    for name, dataset in DATASETS.items():
+        if isinstance(dataset, Published):  # The made-up copies have other digests.
+            monkeypatch.setitem(DATASETS, name, replace(dataset, digest=None))
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
@@ -98,8 +100,7 @@ def test_the_splits_of_opp115_join_a_copy_that_is_there(mirror):
     )
     titles = {"dev": [], "test": [{"title": "a.example"}]}
     mirror.publish("policyqa", {f"data/{split}.json": json.dumps({"data": each}) for split, each in titles.items()})
-    with pytest.warns(UserWarning, match="opp115-split differs from the copy behind our figures"):
-        folder = mirror.get("opp115-split")
+    folder = mirror.get("opp115-split")
     assert json_lines(folder / "majority-test.jsonl") == [
         {"id": "test-0", "text": "We keep it, safely.", "labels": ["Data Retention", "Data Security"]},
         {"id": "test-1", "text": "Hello", "labels": ["Other"]},
@@ -146,12 +147,25 @@ def test_propbank_gets_its_words_from_the_treebank(mirror):
     roles += ["1 2 [WORD] VB * go go.02 (V*", "1 3 [WORD] RB * - - *)"]
     mirror.publish("ewt", {"not-to-release/sources/email/a.xml.conllu": words})
     lists = {f"docs/evaluation/ewt.{split}.txt": "email/00/a.xml\nemail/00/b.xml" for split in ("train", "dev", "test")}
+    lists["docs/evaluation/ewt.dev.txt"] = "email/00/a.xml.conllu\n"
     skeleton = "\n".join(line and f"a.xml   {line} " for line in roles)
     mirror.publish("propbank", lists | {"data/google/ewt/email/00/a.xml.gold_skel": skeleton})
     (row,) = json_lines(mirror.get("propbank") / "ewt-propbank/test.jsonl")
     assert row["tokens"] == ["I", "'ll", "go", "home"]
     assert row["predicates"] == [{"index": 2, "pos": "VB", "tags": ["B-ARG0", "O", "B-V", "I-V"]}]
-    assert len(read_propbank(mirror.data / "flows").train) == 1
+    splits = read_propbank(mirror.data / "flows")
+    assert (len(splits.train), len(splits.dev)) == (1, 1)
+
+
+def test_a_set_that_differs_from_its_digest_is_set_aside(mirror, monkeypatch):
+    (archive := mirror.root.parent / "glove.zip").write_bytes(zipped({"glove.6B.50d.txt": "the 0.5\n"}))
+    monkeypatch.setitem(DATASETS, "glove", replace(DATASETS["glove"], digest="0" * 16))
+    with pytest.raises(SmallprintError, match=r"differs from the copy.*\.unverified-glove"):
+        get_dataset("glove", mirror.data, str(archive))
+    (aside,) = mirror.data.iterdir()
+    assert aside.name.startswith(".unverified")
+    monkeypatch.setitem(DATASETS, "glove", replace(DATASETS["glove"], digest=digest(aside)))
+    assert get_dataset("glove", mirror.data, str(archive)).is_dir()
 
 
 def test_an_app_becomes_a_page_and_ten_labels(mirror):
@@ -214,6 +228,11 @@ def test_every_page_that_our_labels_name_can_be_fetched():
     named = {row["origin"] for path in LABELS.glob("*.jsonl") for row in json_lines(path) if "origin" in row}
     assert len(named) > 4000
     assert named - known == set()
+
+
+def test_no_two_pages_collide_on_a_disk_that_ignores_case():
+    origins = [row["origin"] for path in LABELS.glob("pages/*.csv") for row in listed(f"pages/{path.name}")]
+    assert len({origin.lower() for origin in origins}) == len(origins) > 40_000
 
 
 def test_the_command_names_the_sets():

@@ -20,7 +20,8 @@ def convert_words(published: Path, out: Path, data: Path) -> None:
 def convert_propbank(published: Path, out: Path, data: Path) -> None:
     for split in ("train", "dev", "test"):
         rows: list[dict[str, Any]] = []
-        for name in map(Path, read_text(published / "docs" / "evaluation" / f"ewt.{split}.txt").split()):
+        listed = read_text(published / "docs" / "evaluation" / f"ewt.{split}.txt").split()
+        for name in (Path(name.removesuffix(".conllu")) for name in listed):  # Those of dev have that ending.
             roles = published / "data" / "google" / "ewt" / f"{name}.gold_skel"
             words = data / _WORDS / name.parts[0] / f"{name.name}.conllu"
             if roles.is_file() and words.is_file():
