@@ -111,4 +111,8 @@ def _gpu() -> str:
 
     if not torch.cuda.is_available():
         return f"{found} This torch cannot use CUDA. Install a CUDA build of it."
-    return f"{found} `train --gpu` can use them, and so can a scan whose profile sets gpu.per_actor."
+    from smallprint.models.runtimes.kernels import require_kernels
+
+    for card in range(torch.cuda.device_count()):
+        require_kernels(f"cuda:{card}")
+    return f"{found} A kernel ran on each, so `train --gpu` can use them, or a scan whose profile sets gpu.per_actor."

@@ -11,6 +11,7 @@ from smallprint.conf.errors import EngineError
 from smallprint.models.encoders.network import mixed_precision, padded, stretch_sums
 from smallprint.models.encoders.stored import stored_network
 from smallprint.models.folder import ModelFolder
+from smallprint.models.runtimes.kernels import require_kernels
 from smallprint.models.runtimes.pooling import POOLED, Stretches
 
 Outputs = list[NDArray[np.float32]]
@@ -20,6 +21,7 @@ class TorchEncoder:
     def __init__(self, model: ModelFolder, *, device: str, batch_tokens: int) -> None:
         if device == "cuda" and not torch.cuda.is_available():
             raise EngineError("The profile asks for a GPU, and torch can use none here. `smallprint doctor` says why.")
+        require_kernels(device)
         self._device, self.batch_tokens = torch.device(device), batch_tokens
         network = stored_network(model).eval()
         with _stopping_on_failure():
