@@ -11,7 +11,7 @@ import msgspec
 from smallprint.conf.errors import InputError
 from smallprint.conf.label import FACTS, Id, Label, Labels, bundled_labels
 from smallprint.conf.rules import QUESTIONS, Laws, Rule, Rules
-from smallprint.conf.settings import Settings
+from smallprint.conf.settings import Settings, pasting_fault
 
 FEWEST_YES, FEWEST_NO = 4, 2
 NONE = "none"
@@ -66,9 +66,7 @@ def parse_questions(text: str, path: str | Path) -> Questions:
     try:
         tables = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        cure = (
-            'Put sentences in straight quotes ("), not curly ones.' if re.search(r"(?m)(^|[=\[])\s*“", text) else _SHAPE
-        )
+        cure = pasting_fault(text, error) or _SHAPE
         raise InputError(f"{path} is not valid TOML: {error}. {cure}") from None
     if not tables:
         raise InputError(f"{path} has no question. {_SHAPE}")

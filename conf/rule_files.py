@@ -17,7 +17,7 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.label import Id, Labels, bundled_labels
 from smallprint.conf.region import load_regions
 from smallprint.conf.rules import DEFAULT, QUESTIONS, Amendment, Condition, LawId, LawNames, Laws, Rule, Rules
-from smallprint.conf.settings import FOLDER, Settings
+from smallprint.conf.settings import FOLDER, Settings, pasting_fault
 from smallprint.conf.term import Clue, Term, bundled_terms
 from smallprint.conf.topic import load_topics
 
@@ -146,7 +146,8 @@ def _read(path: Path) -> Entry:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8, as TOML must be. Save it again as UTF-8.") from None
     except (tomllib.TOMLDecodeError, msgspec.DecodeError) as error:
-        raise InputError(f"{path} is not valid: {error}. docs/findings.md shows a rule file.") from None
+        cure = pasting_fault(text, error) or "docs/findings.md shows a rule file."
+        raise InputError(f"{path} is not valid: {error}. {cure}") from None
 
 
 def _extended(path: Path, extending: tuple[Path, ...]) -> Entry:

@@ -1,6 +1,7 @@
 """Typed settings, and the reading of TOML files into them."""
 
 import hashlib
+import re
 from datetime import date
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -54,7 +55,8 @@ def load_settings(kind: type[T], name_or_path: str | Path, *, folder: str) -> T:
     path = bundled.get(str(name_or_path), Path(name_or_path))
     try:
         decode = msgspec.json.decode if path.suffix == ".json" else msgspec.toml.decode
-        return decode(path.read_text(encoding="utf-8-sig"), type=kind)
+        text = path.read_text(encoding="utf-8-sig")
+        return decode(text, type=kind)
     except OSError as error:
         raise InputError(
             f"Cannot read {name_or_path}: {error.strerror}. Give a TOML file or one of: {', '.join(bundled)}."
@@ -62,7 +64,21 @@ def load_settings(kind: type[T], name_or_path: str | Path, *, folder: str) -> T:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8, as TOML must be. Save it again as UTF-8.") from None
     except msgspec.DecodeError as error:
-        raise InputError(f"{path} is not valid: {error}") from None
+        raise InputError(f"{path} is not valid: {error}. {pasting_fault(text, error)}".strip()) from None
+
+
+def pasting_fault(text: str, error: Exception) -> str:
+    """Name what a chat, a web page or a word processor left in the line at which TOML failed, or return ""."""
+    number = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    if line.lstrip().startswith(("```", "~~~")):
+        return "That line is a Markdown fence. Delete it and its partner."
+    outside_strings = re.sub(r"\"[^\"]*\"|#.*", "", line)
+    if re.search(r"[^\S \t\r]|[\u200b\ufeff]", outside_strings.partition("“")[0]):
+        return "That line has a no-break or invisible space. Type plain spaces in its place."
+    if re.search("[“”‘]", outside_strings):
+        return 'Put sentences in straight quotes ("), not curly ones.'
+    return ""
 
 
 def fingerprint(*parts: object, length: int = 32) -> str:
