@@ -126,7 +126,7 @@ def _walk(given: str, folder: str, above: frozenset[str]) -> Iterator[Source]:
         return
     paths = {entry.path for entry in entries}
     for entry in entries:
-        if is_clutter(entry.name) or _is_our_output(entry.path, paths):
+        if is_clutter(entry.name) or _is_our_output(entry.path, paths) or _describes_dataset(entry.path, paths):
             continue
         if entry.is_dir():
             yield from _walk(f"{given}/{entry.name}", entry.path, above | {real})
@@ -137,6 +137,13 @@ def _walk(given: str, folder: str, above: frozenset[str]) -> Iterator[Source]:
 def _is_our_output(location: str, neighbours: Container[str]) -> bool:
     """Return whether a file is an export or page just as we wrote it. It quotes policies, and would pass for one."""
     return receipt_of(location.removeprefix(S3)) in neighbours and Output.at(location).is_replaceable()
+
+
+def _describes_dataset(path: str, neighbours: Container[str]) -> bool:
+    """Return whether a file is one of those that Hugging Face's `save_to_disk` writes beside the Arrow files."""
+    folder, _, name = path.rpartition("/")
+    is_listed = name in ("dataset_info.json", "state.json") and f"{folder}/dataset_info.json" in neighbours
+    return is_listed or name == "dataset_dict.json"
 
 
 def _file(given: str, location: str) -> Source:
@@ -167,6 +174,7 @@ def _on_s3(given: str) -> Iterator[Source]:
             and not key.startswith(lakes)
             and not any(map(is_clutter, below))
             and not _is_our_output(S3 + key, objects)
+            and not _describes_dataset(key, objects)
         ):
             root = _before_wildcards(S3 + path) if key != path else ""
             yield Source(S3 + key, S3 + key, about["size"], about.get("ETag", ""), root=root)

@@ -48,13 +48,15 @@ class IdentifiedRecord:
         url = record.url or cleaned.url
         captured_at, dated_by = self.captured_at, self.dated_by
         stated = archived_on(url) or cleaned.saved_on
-        if stated and dated_by != "input":
+        # A corpus's own note knows better than a path or a commit.
+        site = record.site or cleaned.site or self.site
+        if stated and (dated_by != "input" or (cleaned.site and not record.captured_at)):
             captured_at, dated_by = stated, "input"
         columns = {**record.columns, **self.source.version.columns} if self.source.version else record.columns
         row = {
             "doc_id": self.doc_id,
             "source": storable(self.source.given),
-            "site": storable(self.site) if self.site else site_of(url),
+            "site": storable(site) if site else site_of(url),
             "url": url,
             "captured_at": captured_at,
             "text_id": cleaned.text_id,
@@ -83,7 +85,7 @@ def identify_records(source: Source, records: Iterable[Record], reading: Reading
     for record in records:
         site, captured_at = (record.named.site, record.named.day) if record.path else (source.site, source.day)
         if source.version:
-            site, captured_at = source.version.path.partition("/")[0], source.version.committed_on
+            site, captured_at = source.version.site, source.version.committed_on
         captured_at = record.captured_at or captured_at
         # A day's grace, for time zones.
         if captured_at and captured_at > date.today() + timedelta(1) and not record.refusal:

@@ -27,6 +27,8 @@ class Cleaned:
     partial: str | None = None
     """What of the document could not be read, and the cure."""
     saved_on: date | None = None
+    site: str | None = None
+    """Whose policy it is, where a corpus says so in a note above it."""
     audience: str = "unknown"
     text_id: str | None = None
     language: str = "other"
@@ -46,7 +48,8 @@ def clean_record(record: Record, reading: Reading) -> Cleaned:
 
 def _clean(record: Record, reading: Reading) -> Cleaned:
     kind, page = read_page(record.content, name=record.name, charset=record.charset, limits=reading.limits)
-    cleaned = Cleaned("ok", format=kind, url=page.url, do_not_sell_link=page.do_not_sell_link, saved_on=page.saved_on)
+    cleaned = Cleaned("ok", format=kind, url=page.url, do_not_sell_link=page.do_not_sell_link)
+    cleaned.site, cleaned.saved_on = page.site, page.saved_on
     segments = segment(page.blocks)
     if len(segments) > MOST_SEGMENTS:
         raise Refusal("too_large", f"has more than {MOST_SEGMENTS:,} segments")

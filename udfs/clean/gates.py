@@ -35,6 +35,7 @@ _SENTENCE_LENGTH = 30
 # In doubt a page passes.
 _LEAST_LOGIT = -1.0
 _ENOUGH_ENGLISH_WORDS = 300
+_FEWEST_WORDS = 20
 
 
 class Outline:
@@ -52,6 +53,9 @@ def not_english(outline: Outline) -> Refusal | None:
     # English has one of these words in about twenty characters.
     if not outline.sentences or 60 * english >= letters:
         return None
+    # A title is mostly names, in which the detector sees any language.
+    if len(outline.words.hashes) < _FEWEST_WORDS and "".join(filter(str.isalpha, "".join(outline.lines))).isascii():
+        return None
     # Enough of an English policy to judge, whatever else the page holds.
     if english >= _ENOUGH_ENGLISH_WORDS and 300 * english >= letters and load_gate().logit(outline.words) > 0:
         return None
@@ -62,6 +66,8 @@ def not_english(outline: Outline) -> Refusal | None:
 
 
 def not_policy(outline: Outline, page: Page) -> Refusal | None:
+    if len(outline.words.hashes) < _FEWEST_WORDS and not any(line.endswith(".") for line in outline.lines):
+        return Refusal("not_policy", _what_it_looks_like(outline, page))
     return (
         None
         if load_gate().logit(outline.words) > _LEAST_LOGIT

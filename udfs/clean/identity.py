@@ -9,6 +9,7 @@ from smallprint.models.identity import basis_of
 _LIBRARIES = (
     "chardet",
     "cmarkgfm",
+    "ftfy",
     "lxml",
     "mammoth",
     "openpyxl",

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from typing import Any
 from unicodedata import normalize
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 POLICY_HOSTS = frozenset(
     "iubenda.com termly.io termsfeed.com privacypolicies.com freeprivacypolicy.com privacypolicygenerator.info "
@@ -29,8 +29,7 @@ def site_of(url: str | None) -> str | None:
     """Return a URL's registrable domain, or None if that publishes other businesses' policies."""
     if not url:
         return None
-    if archived := _WAYBACK.match(url):
-        url = archived[2]
+    url = original_url(url)
     try:
         host = (urlsplit(url if "//" in url else f"//{url}").hostname or "").rstrip(".")
     except ValueError:
@@ -39,6 +38,13 @@ def site_of(url: str | None) -> str | None:
     if not host or any(".".join(labels[start:]) in POLICY_HOSTS for start in range(len(labels))):
         return None
     return registrable_domain(host)
+
+
+def original_url(url: str) -> str:
+    """Return the page's own address in a Wayback Machine address, which may quote it, and any other as it is."""
+    if not (archived := _WAYBACK.match(url)):
+        return url
+    return unquote(archived[2]) if re.match("https?%3A", archived[2], re.I) else archived[2]
 
 
 def registrable_domain(host: str) -> str:

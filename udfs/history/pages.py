@@ -29,7 +29,8 @@ def page_of(location: str, member: str, url: str | None, site: str | None, day: 
     """
     path, commits = _COMMIT.subn("", str(PurePosixPath(location, member)).lower())
     if commits:
-        return _name(PurePosixPath(path).stem)
+        stem = PurePosixPath(path).stem
+        return "" if site and stem == site.lower() else _name(stem)
     path, is_file = _FILE.subn("", path)
     if is_file and site and site.lower() in path and day and str(day.year) in path:
         return _name(path.rpartition(site.lower())[2])

@@ -48,6 +48,8 @@ class Page:
     partial: str | None = None
     """What of the document could not be read, and the cure."""
     saved_on: date | None = None
+    site: str | None = None
+    """Whose policy it is, where a corpus says so in a note above it."""
     has_placeholder: bool = False
     """Whether an empty element waits for a script to put a policy in it."""
 

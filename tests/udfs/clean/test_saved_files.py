@@ -106,7 +106,7 @@ def test_a_table_in_a_pdf_is_not_taken_for_columns():
 
 def test_ligatures_and_hyphens():
     spoilt = "E\ufffeective \x0crst informaƟon, dis\ufffeclosed to third\ufffeparty \uf0b7 o\ufffdces"
-    assert with_ligatures(spoilt) == "Effective first information, disclosed to third-party \uf0b7 offices"
+    assert with_ligatures(spoilt, "") == "Effective first information, disclosed to third-party \uf0b7 offices"
 
 
 def test_a_page_saved_as_one_file_has_its_address_and_day():

@@ -48,7 +48,8 @@ def read_docx(package: zipfile.ZipFile, main_part: str, read_chunk: ReadChunk) -
 
 
 def _is_struck(properties: etree._Element, word: str) -> bool:
-    marks = (properties.find(f"{word}rPr/{word}{name}") for name in ("strike", "dstrike"))
+    """Return whether a run or style is struck through, or is hidden text, which Word neither shows nor prints."""
+    marks = (properties.find(f"{word}rPr/{word}{name}") for name in ("strike", "dstrike", "vanish"))
     return any(mark is not None and mark.get(f"{word}val") not in ("0", "false", "off") for mark in marks)
 
 

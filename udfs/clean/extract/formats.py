@@ -6,7 +6,7 @@ import zipfile
 
 from smallprint.conf.settings import MEGABYTE, Limits
 from smallprint.udfs.clean.encoding import decode
-from smallprint.udfs.clean.extract import saved_pages
+from smallprint.udfs.clean.extract import archive_notes, exported, saved_pages
 from smallprint.udfs.clean.extract.dialogs import mark_dialogs
 from smallprint.udfs.clean.extract.edges import without_trailing_links
 from smallprint.udfs.clean.extract.html import markdown_as_html, read_html
@@ -40,10 +40,11 @@ def read_page(content: bytes, *, name: str, charset: str | None, limits: Limits)
         raise Refusal("unreadable", "an RTF, old or encrypted Office file; save it as DOCX, xlsx or PDF")
     elif content.startswith(b"bplist00"):
         kind, page = "webarchive", saved_pages.read_web_archive(content)
-    elif saved_pages.is_mhtml(content):
-        kind, page = "mhtml", saved_pages.read_mhtml(content)
+    elif saved_pages.is_mime(content):
+        kind, page = saved_pages.read_mime(content)
     else:
         kind, page = _read_text(decode(content, charset), name.lower())
+    archive_notes.drop_wayback_line(page)
     mark_dialogs(page.blocks)
     page.blocks, had_link = without_trailing_links(page.blocks)
     page.do_not_sell_link |= had_link
@@ -51,11 +52,19 @@ def read_page(content: bytes, *, name: str, charset: str | None, limits: Limits)
 
 
 def _read_text(text: str, name: str) -> tuple[str, Page]:
+    exported.refuse_code(text, name)
+    text = exported.ungarbled(exported.with_line_breaks(text))
+    if note := archive_notes.princeton_note(text):
+        text, name = text[note.end() :], "page.html" if "<!--" in note[0] else "page.md"
     if first_line := _URL_LINE.match(text):
         text = text[first_line.end() :]
     if text.startswith("<?xml") and _OFFICE_XML.search(text, 0, 2000):
         raise Refusal("unreadable", "a word processor's XML; save it as DOCX or PDF")
     kind = _markup_of(text, name)
+    if kind == "text":
+        is_escaped_page = text.count("&lt;/") > 2
+        text = exported.without_entities(text)
+        kind = _markup_of(text, name) if is_escaped_page else kind
     if kind == "html":
         page = read_html(text)
         if _is_cut_off(text):
@@ -64,8 +73,12 @@ def _read_text(text: str, name: str) -> tuple[str, Page]:
         page = read_html(markdown_as_html(text))
     else:
         page = Page(read_plain(text))
+        if exported.is_glued(text):
+            page.partial = "its paragraphs run together with no space; export it again with a line break between blocks"
     if first_line:
         page.url = first_line[1]
+    if note:
+        archive_notes.apply_note(note, page)
     return kind, page
 
 

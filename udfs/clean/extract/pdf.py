@@ -25,10 +25,12 @@ def read_pdf(content: bytes) -> Page:
     pages, pictures = [], []
     try:
         with pypdfium2.PdfDocument(content) as document:
-            for number, page in enumerate(document, 1):
-                lines = [with_ligatures(line) for line in page_lines(page)]
+            drawn = list(map(page_lines, document))
+            whole = " ".join(line for lines in drawn for line in lines).lower()
+            for number in range(1, len(drawn) + 1):
+                lines = [with_ligatures(line, whole) for line in drawn[number - 1]]
                 pages.append([line for line in map(tidy, lines) if line])
-                if _is_unreadable(lines) or _is_a_picture(page, pages[-1], is_cover=number == 1):
+                if _is_unreadable(lines) or _is_a_picture(document, number, pages[-1]):
                     pictures.append(str(number))
     except pypdfium2.PdfiumError as error:
         raise Refusal("unreadable", f"the PDF is damaged or needs a password: {error}") from None
@@ -41,10 +43,11 @@ def read_pdf(content: bytes) -> Page:
     return read
 
 
-def _is_a_picture(page: Any, lines: list[str], *, is_cover: bool) -> bool:
+def _is_a_picture(document: Any, number: int, lines: list[str]) -> bool:
     """Return whether a page is a scan, perhaps with a stamped line. A cover with a title and photograph is none."""
-    if sum(map(len, lines)) > _LONGEST_STAMP or (is_cover and len(lines) > 1):
+    if sum(map(len, lines)) > _LONGEST_STAMP or (number == 1 and len(lines) > 1):
         return False
+    page = document[number - 1]
     images = (image.get_bounds() for image in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
     area = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
     outlines = sum(1 for _ in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_PATH]))

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from smallprint.udfs.clean.extract.hyphens import ends_in_broken_word, joined_lines
 from smallprint.udfs.text.blocks import BULLET, NUMBERING, Block, ends_sentence, tidy
 
 _RULE = re.compile(r"[-=_*~#]{3,}")
@@ -13,7 +14,7 @@ _DANGLING = (",", " and", " or", " of", " the", " to", " a", " in", " for", " wi
 
 
 def read_plain(text: str) -> list[Block]:
-    lines = ["" if _RULE.fullmatch(line) else line for line in map(tidy, text.splitlines())]
+    lines = ["" if _RULE.fullmatch(line) else line for line in map(tidy, text.replace("\xad\n", "-\n").splitlines())]
     return [Block(text, "item" if BULLET.match(text) else "paragraph") for text in rejoin(lines)]
 
 
@@ -21,13 +22,17 @@ def rejoin(lines: list[str]) -> list[str]:
     """Join tidy lines into paragraphs. An empty line always ends one."""
     width = _wrap_width(lines)
     paragraphs: list[list[str]] = []
-    previous = ""
+    previous, has_broken_word = "", False
     for line in lines:
         if previous and line and _continues(previous, line, width):
             paragraphs[-1].append(line)
+            has_broken_word |= ends_in_broken_word(previous)
         elif line:
             paragraphs.append([line])
         previous = line
+    if has_broken_word:
+        whole = " ".join(lines).lower()
+        return [joined_lines(paragraph, whole) for paragraph in paragraphs]
     return [" ".join(paragraph) for paragraph in paragraphs]
 
 
@@ -47,6 +52,8 @@ def _wrap_width(lines: list[str]) -> int | None:
 def _continues(previous: str, line: str, width: int | None) -> bool:
     if BULLET.match(line):
         return False
+    if previous[-1] == "-" and ends_in_broken_word(previous) and line[0].islower():
+        return True
     unfinished = not ends_sentence(previous)
     if NUMBERING.match(line) and not (unfinished and width and len(previous) >= _FULL_LINE * width):
         return False

@@ -1,4 +1,4 @@
-"""Makes a parsed page say what a browser shows: no struck-out text, addresses unmasked, frames in place."""
+"""Makes a parsed page say what a reader sees: no struck text or icon names, addresses unmasked, frames in place."""
 
 import html
 import re
@@ -8,12 +8,17 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from smallprint.udfs.text.patterns import may_match
+
 _STRUCK_TAGS = ("del", "s", "strike")
 _SIMPLE_SELECTOR = re.compile(r"\w*(?:[.#][A-Za-z_][\w-]*)+")
 _LINE_THROUGH = re.compile(r"text-decoration(?:-line)?\s*:[^;}]*line-through", re.I)
 _CLOUDFLARE_LINK = "/cdn-cgi/l/email-protection#"
 _JOOMLA_ADDRESS = re.compile(r"var addy\w+ = ([^\n]*?');\s*addy\w+ = addy\w+ \+ ([^\n]*?');")
 _DEEPEST_FRAME = 3
+_ICONS = '[class*="material-icons"], [class*="material-symbols"], .google-symbols, mat-icon, md-icon'
+_ICON_NAME = re.compile(r"[a-z0-9_]+")
+_WAYBACK_TOOLBAR = "#wm-ipp-base, #wm-ipp, #donato"
 _REPAIRED = (
     'del, s, strike, [style*="line-through" i], [data-cfemail], joomla-hidden-mail, span[id^="cloak"], '
     f'a[href*="{_CLOUDFLARE_LINK}"], time[datetime]:empty'
@@ -23,6 +28,8 @@ _REPAIRED = (
 def repair(tree: LexborHTMLParser, markup: str, frames: Mapping[str, str]) -> None:
     """Change the tree in place. `frames` holds the pages saved beside this one, by their address."""
     _inline_frames(tree, frames)
+    if may_match("wm-ipp|material-(?:icons|symbols)|google-symbols|<m(?:at|d)-icon", markup):
+        _drop_toolbar_and_icons(tree)
     # Innermost first, since a change frees what lies in the element.
     for node in reversed(_unique(tree.css(_REPAIRED))):
         attributes = node.attributes
@@ -39,6 +46,18 @@ def repair(tree: LexborHTMLParser, markup: str, frames: Mapping[str, str]) -> No
         with suppress(SelectolaxError):
             for node in reversed(tree.css(f"body {selector}")):
                 _strike(node)
+
+
+def _drop_toolbar_and_icons(tree: LexborHTMLParser) -> None:
+    """Drop the Wayback Machine's toolbar, and words such as `check_circle` that an icon font draws as pictures."""
+    for node in reversed(_unique(tree.css(_WAYBACK_TOOLBAR))):
+        node.decompose()
+    for node in reversed(_unique(tree.css(_ICONS))):
+        name, around = node.text().strip(), node.parent
+        # A tick or cross alone in a cell is the cell's answer.
+        is_answer = around and around.tag == "td" and around.text().strip() == name
+        if _ICON_NAME.fullmatch(name) and not is_answer:
+            node.replace_with(" ")
 
 
 def _strike(node: LexborNode) -> None:

@@ -1,4 +1,4 @@
-"""A page that a browser saved as one file with its frames and images: MHTML, or Safari's web archive."""
+"""Reads a page that was saved as one file with its other parts: MHTML, an email, or Safari's web archive."""
 
 import email
 import plistlib
@@ -9,21 +9,50 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 
 from smallprint.udfs.clean.encoding import decode
+from smallprint.udfs.clean.extract.exported import ungarbled
 from smallprint.udfs.clean.extract.html import read_html
+from smallprint.udfs.clean.extract.plain import read_plain
 from smallprint.udfs.clean.refusal import Refusal
 from smallprint.udfs.text.blocks import Page
 
-_MIME_HEADERS = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*){0,60}?content-type: *(?:multipart/|text/html)", re.I)
+_FIRST_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:From \S+ .*\n)?[\w-]+:")
+_MIME_HEADERS = re.compile(rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?content-type:\s*(?:multipart|text)/", re.I)
+_LONGEST_HEADERS = 1 << 16
+_ATTACHED_DOCUMENTS = (".pdf", ".doc", ".docx")
 
 
-def is_mhtml(content: bytes) -> bool:
-    head = content[:4096]
+def is_mime(content: bytes) -> bool:
+    if not _FIRST_HEADER.match(content):
+        return False
+    head = content[:_LONGEST_HEADERS]
     return b"mime-version:" in head.lower() and bool(_MIME_HEADERS.match(_as_sent(head)))
 
 
-def read_mhtml(content: bytes) -> Page:
+def read_mime(content: bytes) -> tuple[str, Page]:
+    """Return the format, `email` or `mhtml`, and the text."""
     message = email.message_from_bytes(_as_sent(content))
-    parts = [part for part in message.walk() if part.get_content_type() in ("text/html", "application/xhtml+xml")]
+    if "To" in message or "Received" in message or message.get_content_type() == "text/plain":
+        return "email", _read_email(message)
+    return "mhtml", _read_mhtml(message)
+
+
+def _read_email(message: Message) -> Page:
+    if pages := _parts(message, "text/html"):
+        page = read_html("".join(map(_text, pages)))
+    else:
+        page = Page(read_plain("\n\n".join(map(_text, _parts(message, "text/plain")))))
+    names = (part.get_filename() or "" for part in message.walk())
+    if attached := next((name for name in names if name.lower().endswith(_ATTACHED_DOCUMENTS)), None):
+        page.partial = f"the attachment {attached[:100]} was not read; save and scan that file"
+    return page
+
+
+def _parts(message: Message, *media_types: str) -> list[Message]:
+    return [part for part in message.walk() if part.get_content_type() in media_types]
+
+
+def _read_mhtml(message: Message) -> Page:
+    parts = _parts(message, "text/html", "application/xhtml+xml")
     if not parts:
         raise Refusal("unreadable", "a MIME file that holds no HTML page; save the page again as HTML")
     frames = {str(part.get("Content-Location")): _text(part) for part in parts[1:]}
@@ -58,4 +87,4 @@ def _as_sent(content: bytes) -> bytes:
 
 def _text(part: Message) -> str:
     body = part.get_payload(decode=True)
-    return decode(body, part.get_content_charset()) if isinstance(body, bytes) else ""
+    return ungarbled(decode(body, part.get_content_charset())) if isinstance(body, bytes) else ""

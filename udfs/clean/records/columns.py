@@ -1,14 +1,16 @@
 """Which column of a table plays which role, whatever the case and spacing of its name."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from smallprint.conf.settings import COLUMN_ROLES
 from smallprint.udfs.clean.refusal import Refusal
 
 _OTHER_NAMES = {
-    "text": "policytext privacypolicytext fulltext pagetext plaintext documenttext",
+    "text": "policytext privacypolicytext fulltext pagetext plaintext documenttext markdown",
     "html": "policyhtml pagehtml rawhtml",
     "site": "sitename company companyname business businessname organization organisation brand vendor",
     "url": "policyurl privacypolicyurl privacyurl pageurl sourceurl policylink link",
@@ -20,6 +22,20 @@ _OTHER_NAMES = {
     ),
 }
 """In order of preference. Each counts only in a table that lacks the role's own name."""
+_NESTS = ("metadata", "meta")
+"""Columns that hold further columns, as in the tables of datatrove and Hugging Face."""
+
+
+def flattened(row: dict[str, object]) -> dict[str, object]:
+    """Add a column such as `metadata.url` for each key of a nested column, which may be an object or its JSON."""
+    for nest in _NESTS:
+        nested = row.get(nest)
+        if isinstance(nested, str):
+            with suppress(ValueError, RecursionError):
+                nested = json.loads(nested)
+        if isinstance(nested, dict):
+            row = {f"{nest}.{key}": value for key, value in nested.items()} | row
+    return row
 
 
 class Columns:
@@ -32,6 +48,8 @@ class Columns:
         """By the key of a name: its role, and how far down the names for that role it stands."""
         for role in {*COLUMN_ROLES, *_OTHER_NAMES} - taken:
             names = [role] * (role in COLUMN_ROLES) + _OTHER_NAMES.get(role, "").split()
+            if role not in ("id", "text", "html"):
+                names += [nest + name for nest in _NESTS for name in names]
             self._roles |= {name: (role, rank + (role not in COLUMN_ROLES)) for rank, name in enumerate(names)}
         self._roles |= {_key(name): (role, 0) for role, name in renamed.items()}
 
@@ -57,6 +75,11 @@ class Columns:
             role: next((row[name] for name in names if row[name] not in (None, "")), None)
             for role, names in self.chosen(row).items()
         }
+
+    def file_name(self, row: Mapping[str, object], role: str) -> str:
+        """Return a name whose extension says what markup the row's `text` or `html` is expected to have."""
+        is_markdown = any(_key(name) == "markdown" for name in self.chosen(row).get(role, ()))
+        return "row.html" if role == "html" else "row.md" if is_markdown else "row.txt"
 
     def carried(self, row: Mapping[str, object]) -> list[str]:
         """The columns to keep beside a document. `Company` is among them, so that trends can be grouped by it."""

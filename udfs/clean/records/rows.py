@@ -1,4 +1,4 @@
-"""Reads the rows of CSV, JSON Lines, xlsx and Parquet files."""
+"""Reads the rows of CSV, JSON Lines, xlsx, Parquet and Arrow files."""
 
 import codecs
 import csv
@@ -8,7 +8,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice
-from typing import IO
+from typing import IO, Any
 
 from smallprint.conf.settings import MEGABYTE, Limits
 from smallprint.udfs.clean.encoding import decode, detect_encoding
@@ -19,7 +19,11 @@ PlacedRow = tuple[str, dict[str, object] | Refusal]
 IsHeader = Callable[[Sequence[object]], bool]
 
 DELIMITERS = ",;\t|"
+ARROW_FILE = b"ARROW1"
+_QUOTED_NAMES = re.compile(r'"[^"]+"(?: "[^"]+")+\s*')
+"""The header of R's `write.table`, which by default parts cells by spaces and escapes a quote by a backslash."""
 _TITLE_ROWS = 30
+_BATCH_ROWS = 64
 _LONGEST_CAPTION = 100
 _SAMPLE_BYTES = 4 * MEGABYTE
 
@@ -52,7 +56,13 @@ def csv_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[P
     top = [line[:10_000] for line in islice(_lines(file, encoding, limits), _TITLE_ROWS)]
     splits = [(len(cells), delimiter) for delimiter, cells in header_splits(top) if is_header(cells)]
     delimiter = max(splits, key=lambda split: split[0])[1] if splits else max(DELIMITERS, key="".join(top[:1]).count)
-    reader = csv.reader(_lines(file, encoding, limits), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        _lines(file, encoding, limits),
+        delimiter=delimiter,
+        escapechar="\\" if delimiter == " " else None,
+        skipinitialspace=True,
+        strict=True,
+    )
 
     def cells() -> Iterator[Sequence[object] | Refusal]:
         while True:
@@ -66,14 +76,28 @@ def csv_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[P
                 lost = f"lines {first} to {last} were lost, with every row in them" if last > first else "it was lost"
                 yield Refusal("unreadable", f"line {first} has a stray or unclosed quote ({error}), so {lost}")
 
-    return _under_header(cells(), is_header, "row")
+    rows = cells()
+    first_rows = list(islice(rows, _TITLE_ROWS))
+    if _has_row_names(first_rows, is_quoted="".join(top[:1]).startswith('"')):
+        first_rows[0] = ["row name", *first_rows[0]]  # type: ignore[misc]
+    return _under_header(chain(first_rows, rows), is_header, "row")
+
+
+def _has_row_names(rows: list[Sequence[object] | Refusal], *, is_quoted: bool) -> bool:
+    """Return whether each row starts with a name that the header has no cell for, as R writes a table."""
+    header, *below = [row for row in rows if row and not isinstance(row, Refusal)] or [[]]
+    if not below or header is not rows[0] or any(len(row) != len(header) + 1 for row in below):
+        return False
+    # Without quotes, the extra cell may come from a comma in a text.
+    is_counted = str(header[0]).lower() != "id" and [row[0] for row in below] == [str(n + 1) for n in range(len(below))]
+    return (is_quoted or is_counted) and any(row[-1] for row in below)
 
 
 def header_splits(lines: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
     return (
         (delimiter, [cell.strip(' "\n') for cell in line.split(delimiter)])
         for line in lines
-        for delimiter in DELIMITERS
+        for delimiter in (" " if _QUOTED_NAMES.fullmatch(line) else DELIMITERS)
     )
 
 
@@ -179,8 +203,24 @@ def parquet_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterat
     import pyarrow.parquet as pq
 
     table = pq.ParquetFile(file, buffer_size=MEGABYTE, pre_buffer=False)
-    if not is_header(table.schema_arrow.names):
-        raise NoTextColumn(table.schema_arrow.names)
-    rows = (row for batch in table.iter_batches(64, use_threads=False) for row in batch.to_pylist())
-    for number, row in enumerate(rows, 1):
+    return _batch_rows(table.schema_arrow.names, table.iter_batches(_BATCH_ROWS, use_threads=False), is_header)
+
+
+def arrow_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[PlacedRow]:
+    """Yield the rows of an Arrow stream, as Hugging Face saves a data set, or of an Arrow or Feather file."""
+    import pyarrow as pa
+
+    file.seek(0)
+    is_stream = file.read(len(ARROW_FILE)) != ARROW_FILE
+    file.seek(0)
+    reader = pa.ipc.open_stream(file) if is_stream else pa.ipc.open_file(file)
+    batches = reader if is_stream else map(reader.get_batch, range(reader.num_record_batches))
+    small = (batch.slice(at, _BATCH_ROWS) for batch in batches for at in range(0, len(batch), _BATCH_ROWS))
+    return _batch_rows(reader.schema.names, small, is_header)
+
+
+def _batch_rows(names: list[str], batches: Iterable[Any], is_header: IsHeader) -> Iterator[PlacedRow]:
+    if not is_header(names):
+        raise NoTextColumn(names)
+    for number, row in enumerate((row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy")), 1):
         yield f"row {number}", row

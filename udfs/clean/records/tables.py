@@ -7,7 +7,7 @@ from typing import IO
 
 from smallprint.conf.settings import Limits, Reading
 from smallprint.udfs.clean.capture_dates import AmbiguousDate, capture_date, date_order
-from smallprint.udfs.clean.records.columns import Columns
+from smallprint.udfs.clean.records.columns import Columns, flattened
 from smallprint.udfs.clean.records.record import Record
 from smallprint.udfs.clean.records.rows import IsHeader, NoTextColumn, PlacedRow
 from smallprint.udfs.clean.refusal import Refusal
@@ -25,7 +25,8 @@ def table_records(read_rows: RowReader, file: IO[bytes], reading: Reading) -> It
     columns = Columns(reading.columns)
 
     def rows() -> Iterator[PlacedRow]:
-        return read_rows(file, columns.is_header, reading.limits)
+        found = read_rows(file, columns.is_header, reading.limits)
+        return ((place, flattened(row) if isinstance(row, dict) else row) for place, row in found)
 
     done = 0
     for place, row in rows():
@@ -45,15 +46,15 @@ def _record(place: str, row: dict[str, object] | Refusal, columns: Columns, orde
     if isinstance(row, Refusal):
         return Record(place=place, is_row=True, refusal=row)
     values = columns.values(row)
-    is_html = bool(values.get("html"))
-    body = values.get("html" if is_html else "text")
+    role = "html" if values.get("html") else "text"
+    body = values.get(role)
     website, url = _text(values.get("website")), _text(values.get("url"))
     is_address = "." in website and " " not in website
     record = Record(
         body if isinstance(body, bytes) else _text(body).encode("utf-8", "replace"),
         place=place,
         is_row=True,
-        name="row.html" if is_html else "row.txt",
+        name=columns.file_name(row, role),
         id=_text(values.get("id")) or None,
         site=_text(values.get("site")) or (site_of(website) if is_address else website) or None,
         url=url or (website if is_address else None),

@@ -21,6 +21,7 @@ from smallprint.udfs.clean.layout_pattern import by_pattern
 from smallprint.udfs.clean.records import rows
 from smallprint.udfs.clean.records.columns import Columns
 from smallprint.udfs.clean.records.record import Record, too_large
+from smallprint.udfs.clean.records.sqlite import sqlite_rows
 from smallprint.udfs.clean.records.tables import RowReader, table_records
 from smallprint.udfs.clean.records.zstandard import zstd
 from smallprint.udfs.clean.refusal import Refusal
@@ -50,10 +51,21 @@ _COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
     _ZSTD: _open_zstd,
     _ZSTD_DICTIONARY: _open_zstd,
 }
-_MAGIC = {b"PK\x03\x04": "zip", b"PK\x05\x06": "zip", b"WARC/": "warc", b"filedesc:": "warc", b"PAR1": "parquet"}
+_MAGIC = {
+    **dict.fromkeys((b"PK\x03\x04", b"PK\x05\x06"), "zip"),
+    **dict.fromkeys((b"WARC/", b"filedesc:"), "warc"),
+    **dict.fromkeys((rows.ARROW_FILE, b"\xff\xff\xff\xff"), "arrow"),
+    b"PAR1": "parquet",
+    b"SQLite format 3\0": "sqlite",
+}
 _OTHER_PACKAGES = ("mimetype", "[Content_Types].xml", "Index/Document.iwa")
 """One of these is in every OpenDocument, EPUB, Office and iWork file, whose parts are no documents of their own."""
-_ROW_READERS: dict[str, RowReader] = {"csv": rows.csv_rows, "json": rows.json_rows, "parquet": rows.parquet_rows}
+_ROW_READERS: dict[str, RowReader] = {
+    "csv": rows.csv_rows,
+    "json": rows.json_rows,
+    "parquet": rows.parquet_rows,
+    "arrow": rows.arrow_rows,
+}
 _JSON_KEY = re.compile(r'"([^"\n]{1,100})"\s*:')
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
@@ -95,6 +107,8 @@ def _unpack(file: IO[bytes], name: str, reading: Reading, depth: int) -> Iterato
         from smallprint.udfs.clean.records.warc import warc_records
 
         yield from warc_records(file, reading.limits)
+    elif kind == "sqlite":
+        yield from _sqlite(file, reading)
     else:
         yield from table_records(_ROW_READERS[kind], file, reading)
 
@@ -155,6 +169,16 @@ def _zip(file: IO[bytes], name: str, reading: Reading, depth: int) -> Iterator[R
             for member in archive.infolist():
                 if not member.is_dir() and (not is_wacz or member.filename.startswith("archive/")):
                     yield from _member(member.filename, named, lambda: archive.open(member), reading, depth)  # noqa: B023
+
+
+def _sqlite(file: IO[bytes], reading: Reading) -> Iterator[Record]:
+    """Yield a database's records. SQLite opens only a path, so one that is packed or on S3 is copied first."""
+    if isinstance(file, io.BufferedReader) and isinstance(file.raw, io.FileIO):
+        yield from table_records(sqlite_rows, file, reading)
+        return
+    with tempfile.NamedTemporaryFile() as copy:
+        _copy(b"", file, copy, reading.limits.unpacked_mb)
+        yield from table_records(sqlite_rows, copy, reading)
 
 
 def _layout(members: list[str], reading: Reading) -> dict[str, SiteAndDay]:
@@ -221,5 +245,7 @@ def _copy(head: bytes, stream: IO[bytes], copy: IO[bytes], most_mb: int) -> None
     while part := stream.read(1 << 18):
         copy.write(part)
         if copy.tell() > most_mb * MEGABYTE:
-            raise Refusal("too_large", f"unpacks to more than {most_mb} MB (limits.unpacked_mb); give it unpacked")
+            raise Refusal(
+                "too_large", f"unpacks to more than {most_mb} MB (limits.unpacked_mb); give it unpacked, on a disk"
+            )
     copy.seek(0)
