@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from smallprint.conf.companies import lower_case_patterns
 from smallprint.conf.settings import Settings, load_settings
 
 
@@ -22,10 +23,13 @@ class Terms(Settings, frozen=True, kw_only=True):
     irregular: dict[str, str]
     categories: dict[str, Category]
     receivers: dict[str, list[str]]
-    companies: dict[str, list[str]]
-    """The names of well-known companies, by kind of receiver."""
     cues: dict[str, list[str]]
     plain: dict[str, str]
+
+    @property
+    def companies(self) -> dict[str, list[str]]:
+        """Patterns for the names of well-known companies in a lower-case text, by kind of receiver."""
+        return lower_case_patterns()
 
 
 @cache

@@ -8,6 +8,7 @@ import numpy as np
 
 FOLDER = Path(__file__).parent / "common_weights"
 GATE, DATES, AUDIENCE = "gate.npz", "dates.npz", "audience.npz"
+PARTIES = "parties.npz"
 
 
 @cache

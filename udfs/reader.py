@@ -10,6 +10,7 @@ from smallprint.models.work import Work
 from smallprint.udfs.annotate.disclosures.tagger import Tagger
 from smallprint.udfs.annotate.encoder import Encoded, Encoder
 from smallprint.udfs.annotate.flows.finder import FlowFinder
+from smallprint.udfs.annotate.parties.finder import ThirdParty, bundled_party_finder
 from smallprint.udfs.annotate.practices.classifier import PracticeClassifier
 from smallprint.udfs.annotate.reuse import Runtime
 from smallprint.udfs.annotate.sharing.contradictions import find_contradictions
@@ -33,6 +34,8 @@ class Annotation:
     sharing: list[dict[str, Any]] | None = None
     contradictions: list[dict[str, Any]] | None = None
     """These two come with the flows, from a model that was trained on sharing."""
+    third_parties: list[ThirdParty] = field(default_factory=list)
+    """These come with the flows, from any model."""
 
 
 class Reader:
@@ -73,13 +76,15 @@ class Reader:
             practices = classifier.classify(segments, encoded) if classifier else None
             sharing = sharing_finder.find(segments, encoded) if sharing_finder else None
             description, tags = self._describe(segments, tagger.tag(segments, encoded)) if tagger else (None, [])
+            flows = finder.find(segments, encoded, practices, sharing) if finder else []
             yield Annotation(
                 description,
                 tags,
                 (practices or []) if "practices" in tasks else [],
-                finder.find(segments, encoded, practices, sharing) if finder else [],
+                flows,
                 sharing_rows(sharing.claims) if sharing else None,
                 find_contradictions(*sharing) if sharing else None,
+                bundled_party_finder().find(segments, flows) if finder else [],
             )
 
     def _describe(self, segments: Sequence[Segment], guessed: Tags) -> tuple[Description, list[Tag]]:

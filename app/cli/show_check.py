@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from smallprint.cli.show_sharing import show_contradictions, show_sharing
+from smallprint.cli.show_sharing import show_contradictions, show_sharing, show_third_parties
 from smallprint.cli.terminal import CAVEAT, line, shortened, table
 from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions
@@ -32,6 +32,7 @@ def show_check(result: CheckResult, laws: Laws, labels: Labels, questions: Quest
         show_contradictions(result)
         _show_practices_and_flows(result["segments"])
         show_sharing(result)
+        show_third_parties(result)
     line("")
 
 

@@ -34,6 +34,18 @@ def show_sharing(result: CheckResult) -> None:
         table(("Receiver", "Stance", "Data", "Purpose"), rows)
 
 
+def show_third_parties(result: CheckResult) -> None:
+    """Print a table of the companies and products that the policy names as getting data."""
+    rows = [
+        (row["name"], row["company"], _listed([row], "kind"), ", ".join(row["categories"]).replace("_", " "))
+        for row in result["third_parties"]
+    ]
+    if rows:
+        line("")
+        line("Named third parties (--json has the evidence):")
+        table(("Name", "Company", "Kind", "Data"), rows)
+
+
 def _data(category: str) -> str:
     """Return a category's id as words, such as "commercial information"."""
     return f"{category.replace('_', ' ')} information" if category != "identifiers" else category

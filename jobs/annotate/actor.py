@@ -108,6 +108,7 @@ def _rows(annotation: Annotation, task: str) -> dict[str, list[dict[str, object]
     if task == "practices":
         return rows | {"practices": [label._asdict() for label in annotation.practices]}
     found = {"flows": annotation.flows, "sharing": annotation.sharing, "contradictions": annotation.contradictions}
+    rows["third_parties"] = [party._asdict() for party in annotation.third_parties]
     return rows | {table: table_rows or [] for table, table_rows in found.items()}
 
 

@@ -17,6 +17,7 @@ from smallprint.jobs.clean.layout import warn_of_mixed_sites, with_layout
 from smallprint.jobs.clean.sandbox import Sandbox
 from smallprint.lake.sources import Source
 from smallprint.models.work import Work
+from smallprint.udfs.annotate.parties.finder import ThirdParty
 from smallprint.udfs.judge.concerns import concerns_of
 from smallprint.udfs.judge.facts import date_facts, fact_row
 from smallprint.udfs.judge.findings import findings_by_law, rows_of, why_not_judged
@@ -91,6 +92,7 @@ def described(
                     )
                     description = Description(cleaned.segments, [*description.statements, *answered], labels)
                 row |= {"sharing": annotation.sharing, "contradictions": annotation.contradictions}
+                row["third_parties"] = annotation.third_parties
                 yield ReadDocument(row, description, _labelled(cleaned.segments, annotation))
     warn_of_mixed_sites(addresses)
 
@@ -109,7 +111,7 @@ def _as_one(documents: list[ReadDocument], work: Work, laws: Laws, labels: Label
         text = Description.together([each.description for each in judged if each.description])
         of_whole = fact_row(text, url=row["url"], captured_at=row["captured_at"])
         facts |= {key: value for key, value in of_whole.items() if key not in _FACTS_OF_FIRST_PART}
-    row |= _joined_sharing(judged)
+    row |= _joined_sharing(judged) | {"third_parties": _joined_parties(judged)}
     parts, segments = [], list[dict[str, Any]]()
     for document in documents:
         is_judged = any(document is each for each in judged)
@@ -132,6 +134,22 @@ def _joined_sharing(documents: list[ReadDocument]) -> dict[str, Any]:
             contradictions.append(row | {side: start + row[side] for side in ("denial", "admission")})
         start += len(document.segments)
     return {"sharing": sharing, "contradictions": contradictions}
+
+
+def _joined_parties(documents: list[ReadDocument]) -> list[ThirdParty]:
+    """Return a row for each name in any of the documents, with positions in the joined text."""
+    by_name: dict[str, ThirdParty] = {}
+    start = 0
+    for document in documents:
+        for party in document.row["third_parties"]:
+            first = by_name.get(party.name, party._replace(evidence=[]))
+            by_name[party.name] = first._replace(
+                categories=sorted({*first.categories, *party.categories}),
+                score=max(first.score, party.score),
+                evidence=[*first.evidence, *(start + position for position in party.evidence)],
+            )
+        start += len(document.segments)
+    return list(by_name.values())
 
 
 def _why_unread(row: dict[str, Any]) -> str | None:
@@ -178,6 +196,7 @@ def _result(
         "concerns": [each.row(text) for each in concerns if text],
         "sharing": row["sharing"] or [],
         "contradictions": row["contradictions"] or [],
+        "third_parties": [party._asdict() for party in row["third_parties"]],
         "disclosures": [
             {"label": each.mandate, "evidence": list(each.evidence)} | {k: getattr(each, k) for k in _DISCLOSURE_KEYS}
             for each in (judge.disclosures() if judge else unjudged)

@@ -143,6 +143,8 @@ class CheckResult(CheckedInput):
     """Which categories of data go to which kinds of receiver, as docs/flows.md describes."""
     contradictions: list[dict[str, Any]]
     """Denials that another passage contradicts, with the positions of both."""
+    third_parties: list[dict[str, Any]]
+    """The companies and products that it names as getting data, each with its `company`, `kind` and `evidence`."""
     parts: NotRequired[list[CheckedPart]]
     """Only with `together`."""
 

@@ -22,7 +22,7 @@ def read_stances(data: Path, topics: Sequence[str]) -> StanceExamples:
     """Return the passages that were labelled for stance. Each file's first line says what a missing mark means."""
     about, *pages = json_lines(data / _STANCES)
     marked = []
-    for page, segments, places in _located(data, pages):
+    for page, segments, places in located(data, pages):
         passages = in_context(segments)
         marked += [(passages[at], marks) for place, marks in zip(places, page["stances"], strict=True) for at in place]
     for row in json_lines(data / _WRITTEN_STANCES):
@@ -30,7 +30,7 @@ def read_stances(data: Path, topics: Sequence[str]) -> StanceExamples:
     return from_marks(marked, about["unmarked"], topics)
 
 
-def _located(data: Path, pages: Sequence[Any]) -> Iterator[tuple[Any, list[Segment], list[list[int]]]]:
+def located(data: Path, pages: Sequence[Any]) -> Iterator[tuple[Any, list[Segment], list[list[int]]]]:
     """Yield each page that `data` holds in the labelled version, with its segments and the places of its passages."""
     for page in pages:
         if has_hash(data / page["origin"], page["sha256"]):
@@ -40,7 +40,7 @@ def _located(data: Path, pages: Sequence[Any]) -> Iterator[tuple[Any, list[Segme
 
 def read_scopes(data: Path) -> Iterator[ScopedText]:
     """Yield the pages and the fictional excerpts in which it was labelled whom each part is for."""
-    for page, segments, places in _located(data, json_lines(data / _SCOPES)):
+    for page, segments, places in located(data, json_lines(data / _SCOPES)):
         if all(places):
             at = [place[0] for place in places]
             limits = [Limit(at[each["first"]], at[each["last"]] + 1, _scope(each)) for each in page["limits"]]

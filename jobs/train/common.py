@@ -9,14 +9,17 @@ import numpy as np
 
 from smallprint.conf.label import bundled_labels
 from smallprint.jobs.datasets.examples import import_examples
+from smallprint.jobs.datasets.fetch import require_datasets
+from smallprint.jobs.datasets.parties import read_named_pages, read_written_names
 from smallprint.jobs.datasets.stances import read_scopes
 from smallprint.jobs.train.audience import train_audience
 from smallprint.jobs.train.questions import export_encoder, train_scorer, train_words
 from smallprint.lake.outputs import Output
 from smallprint.models import stances
-from smallprint.models.common import AUDIENCE, DATES, FOLDER, GATE
+from smallprint.models.common import AUDIENCE, DATES, FOLDER, GATE, PARTIES
 from smallprint.models.folder import TOKENIZER, WEIGHTS
 from smallprint.udfs.learn.fit_common import fit_dates, fit_gate
+from smallprint.udfs.learn.fit_parties import fit_parties
 from smallprint.udfs.learn.fit_scope import fit_scope
 from smallprint.udfs.questions import encoder
 from smallprint.udfs.questions.cues import BACKGROUND
@@ -45,11 +48,17 @@ def _train_scope(data: Path) -> list[dict[str, Any]]:
     return [reader.places.arrays(), reader.ends.arrays()]
 
 
+def _train_parties(data: Path) -> list[dict[str, Any]]:
+    require_datasets(["web", "history"], data)
+    return [fit_parties(list(read_named_pages(data)), list(read_written_names()))]
+
+
 COMMON_TASKS: dict[str, tuple[list[str], Callable[[Path], Sequence[dict[str, Any] | bytes]]]] = {
     "common": ([GATE, DATES], _train_gate_and_dates),
     "stances": ([WEIGHTS, TOKENIZER, stances.NGRAM_NETWORK], _train_stances),
     "scope": ([stances.LIMITS, stances.LIMIT_ENDS], _train_scope),
     "audience": ([AUDIENCE], train_audience),
+    "parties": ([PARTIES], _train_parties),
     "question-encoder": ([WEIGHTS, TOKENIZER], export_encoder),
     "question-words": ([WORDS, BACKGROUND], train_words),
     "question-scorer": ([SCORER], train_scorer),

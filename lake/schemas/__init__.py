@@ -11,6 +11,7 @@ from smallprint.lake.schemas.annotate import (
     PRACTICES,
     SHARING,
     STATEMENTS,
+    THIRD_PARTIES,
 )
 from smallprint.lake.schemas.bookkeeping import (
     AUDITED_DOCUMENTS,
@@ -83,6 +84,7 @@ __all__ = [
     "STATEMENTS",
     "TERMS",
     "TEXTS",
+    "THIRD_PARTIES",
     "TIMELINES",
     "TRENDS",
     "Table",

@@ -57,10 +57,15 @@ CONTRADICTIONS = Table(
     schema("text_id", whole("denial"), whole("admission"), "act", "about", SCORE, *BY_MODEL),
     BY_MODEL,
 )
+THIRD_PARTIES = Table(
+    "third_parties",
+    schema("text_id", "name", "company", "kind", names("categories"), SCORE, EVIDENCE, *BY_MODEL),
+    BY_MODEL,
+)
 OUTPUT_OF = {
     "mandates": (MANDATES, STATEMENTS, DISCLOSURES),
     "practices": (PRACTICES,),
-    "flows": (FLOWS, SHARING, CONTRADICTIONS),
+    "flows": (FLOWS, SHARING, CONTRADICTIONS, THIRD_PARTIES),
 }
 
-TABLES = (ANNOTATED, MANDATES, STATEMENTS, DISCLOSURES, PRACTICES, FLOWS, SHARING, CONTRADICTIONS)
+TABLES = (ANNOTATED, MANDATES, STATEMENTS, DISCLOSURES, PRACTICES, FLOWS, SHARING, CONTRADICTIONS, THIRD_PARTIES)

@@ -1,0 +1,1 @@
+"""Finds the companies and products that a policy names as getting data."""

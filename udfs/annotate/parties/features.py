@@ -1,0 +1,125 @@
+"""What the model of third parties sees of a name: the words around it, its form, and its place in the whole text."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from smallprint.udfs.annotate.parties.names import NameMention
+from smallprint.udfs.text.lead_ins import lead_ins
+from smallprint.udfs.text.segment import Segment
+
+Features = dict[str, Sequence[str]]
+"""The values that are present, by group of features."""
+
+_TOKEN = re.compile(r"[a-z]+|\d+|[^\w\s]")
+_LAST_CAPITALISED = re.compile(r"[A-Z][a-z]+$")
+_BETWEEN_LISTED_NAMES = frozenset([*",;./®™!&", "and", "or", "inc", "llc", "ltd"])
+_NEAR_WORDS, _NEAR_CHARACTERS, _NEAR_SEGMENTS = 8, 160, 3
+_SHORT_SEGMENT = 80
+_OPENING_SEGMENTS = 4
+_REMEMBERED = 256
+_COUNTS = (1, 2, 4, 8, 16, 32)
+
+
+class Surroundings:
+    """Gives the features of any of the `mentions` of one text."""
+
+    def __init__(self, segments: Sequence[Segment], mentions: Sequence[NameMention]) -> None:
+        self._segments = segments
+        self.lead_ins = lead_ins(segments)
+        self._by_position: dict[int, list[NameMention]] = defaultdict(list)
+        self._first: dict[str, int] = {}
+        for mention in mentions:
+            self._by_position[mention.position].append(mention)
+            self._first.setdefault(mention.name.head, mention.position)
+        self._heads = Counter(mention.name.head for mention in mentions)
+        self._commonest = self._heads.most_common(1)[0][0] if mentions else ""
+        self._with_listed = Counter(mention.position for mention in mentions if mention.name.listed)
+        addresses = (text.partition("@")[2][:40] for text, *_ in segments if "@" in text)
+        self._mail_domains = " ".join(address.partition(" ")[0] for address in addresses).lower().replace("-", "")
+
+    def features(self, mention: NameMention) -> Features:
+        """Return the features of one mention."""
+        text, context, *_ = self._segments[mention.position]
+        before, after = self._words_around(mention, text)
+        is_short = len(text) < _SHORT_SEGMENT
+        previous = self._segments[mention.position - 1].text[-_SHORT_SEGMENT:] if is_short and mention.position else ""
+        lead_in = self.lead_ins[mention.position]
+        introduction = "" if lead_in is None else self._segments[lead_in].text[-_NEAR_CHARACTERS:]
+        above = f"{context[-_SHORT_SEGMENT:]} {introduction} {previous}"
+        return {
+            "before": before[-_NEAR_WORDS:],
+            "after": after[:_NEAR_WORDS],
+            "near": list(dict.fromkeys(before + after)),
+            "edge": [f"{before[-1]} _", f"_ {after[0]}", f"{' '.join(before[-2:])} _", f"_ {' '.join(after[:2])}"],
+            "above": _distinct_words(above) if is_short or not mention.start else (),
+            "name": mention.name.text.lower().split(" "),
+            "place": list(self._place(mention, is_short)),
+            "form": list(_form(mention)),
+        }
+
+    def _words_around(self, mention: NameMention, text: str) -> tuple[list[str], list[str]]:
+        """Return the words before and after the mention, or around the whole series of names that it stands in."""
+        others = self._by_position[mention.position]
+        first = last = others.index(mention)
+        while first and _are_joined(text, others[first - 1], others[first]):
+            first -= 1
+        while last + 1 < len(others) and _are_joined(text, others[last], others[last + 1]):
+            last += 1
+        start, end = others[first].start, others[last].end
+        before = _TOKEN.findall(text[max(start - _NEAR_CHARACTERS, 0) : start].lower())
+        return ["^", *before], [*_TOKEN.findall(text[end : end + _NEAR_CHARACTERS // 2].lower()), "$"]
+
+    def _place(self, mention: NameMention, is_short: bool) -> Iterator[str]:
+        """Yield the signs that a name is the business's own, and that it stands among known receivers."""
+        name, position = mention.name, mention.position
+        known = "listed" if name.listed else "unlisted"
+        count = self._heads[name.head]
+        yield from (f"{known} over {least}" for least in _COUNTS if count > least)
+        nearby = range(position - _NEAR_SEGMENTS, position + _NEAR_SEGMENTS + 1)
+        signs = {
+            "commonest": name.head == self._commonest and count > _COUNTS[2],
+            "opens": self._first[name.head] < _OPENING_SEGMENTS,
+            "early": self._first[name.head] < len(self._segments) // 10,
+            "mail": name.head in self._mail_domains,
+            "short": is_short,
+            "beside listed": self._with_listed[position] > bool(name.listed),
+            "near listed": any(at in self._with_listed for at in nearby if at != position),
+            "in a series": self._by_position[position][0] is not mention and self._with_listed[position] > 1,
+            "crowded": len(self._by_position[position]) > _COUNTS[2],
+        }
+        yield from (f"{known} {sign}" for sign, holds in signs.items() if holds)
+        yield self._segments[position].kind
+
+
+@lru_cache(_REMEMBERED)
+def _distinct_words(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_TOKEN.findall(text.lower())))
+
+
+def _are_joined(text: str, left: NameMention, right: NameMention) -> bool:
+    between = text[left.end : right.start]
+    return len(between) < _NEAR_WORDS * 2 and _BETWEEN_LISTED_NAMES.issuperset(_TOKEN.findall(between.lower()))
+
+
+def _form(mention: NameMention) -> Iterator[str]:
+    text, _, listed = mention.name
+    if listed:
+        yield from ("listed", listed.kind)
+        return
+    yield f"{min(text.count(' '), 3)} spaces"
+    signs = {
+        "capitals": text.isupper(),
+        "inner capital": not text.istitle() and not text.isupper(),
+        "digit": any(map(str.isdigit, text)),
+        "dot": "." in text,
+        "hyphen": "-" in text,
+        "plural": text.endswith("s"),
+        "first word": not mention.start,
+        "foreign": not text.isascii(),
+    }
+    yield from (sign for sign, holds in signs.items() if holds)
+    # Pages that lost their line breaks glue a heading to the next word, as in "RightsYou".
+    if (last := _LAST_CAPITALISED.search(text)) and last.start():
+        yield f"ends {last[0]}"

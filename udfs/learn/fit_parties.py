@@ -1,0 +1,88 @@
+"""Fits the model that picks the receivers of data among a policy's names."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+
+from smallprint.conf.companies import ANY_KIND, load_companies
+from smallprint.udfs.annotate.parties.features import Surroundings
+from smallprint.udfs.annotate.parties.finder import RECEIVES, flattened
+from smallprint.udfs.annotate.parties.names import NameFinder
+from smallprint.udfs.learn.regression import fit_logistic
+from smallprint.udfs.text.segment import Segment
+
+_LOWER_CASE_SHARE, _CAPITALISED_SHARE = 0.012, 0.015
+"""The share of pages in which a word must stand, in lower case or as a name, to be an ordinary word."""
+_FAMOUS_OWNERS = ("Google", "Meta", "Microsoft", "Apple", "X")
+_LISTED = "form:listed"
+_LEAST_EXAMPLES = 2
+_PENALTY = 1.5
+
+
+class NamedText(NamedTuple):
+    """A text in which some names were labelled."""
+
+    segments: Sequence[Segment]
+    kinds: dict[tuple[int, int], str | None]
+    """By position and first character, a name's kind of receiver, or None if it is no receiver."""
+
+
+def fit_parties(pages: Sequence[NamedText], written: Sequence[NamedText]) -> dict[str, Any]:
+    """Return the arrays of a `PartyFinder`. Only the real `pages` say which words are ordinary."""
+    ordinary = _ordinary_words(pages)
+    companies = load_companies()
+    # Most receivers in the labels are listed. Read again as if they were not, they teach what an unknown one is like.
+    famous = {spelling: each for spelling, each in companies.items() if each.owner in _FAMOUS_OWNERS}
+    knowing, naive = NameFinder(ordinary, companies), NameFinder(ordinary, famous)
+    examples = []
+    for text in (*pages, *written):
+        known = dict(labelled_features(text, knowing))
+        examples += [(features, text.kinds[place]) for place, features in known.items()]
+        for place, features in labelled_features(text, naive):
+            if _LISTED in known.get(place, ()) and _LISTED not in features:
+                examples.append((features, text.kinds[place]))
+    rows, kinds = zip(*examples, strict=True)
+    vectorizer = CountVectorizer(analyzer=list, min_df=_LEAST_EXAMPLES, dtype=np.float32)
+    matrix = sparse.csr_array(vectorizer.fit_transform(rows))
+    outputs = [RECEIVES, *sorted(set(kinds) - {None, ANY_KIND})]
+    targets = np.array([[kind is not None, *(kind == each for each in outputs[1:])] for kind in kinds], np.float32)
+    # A kind is asked only of a receiver.
+    weights = np.where(np.arange(len(outputs)) == 0, 1, targets[:, :1])
+    coefficients, biases = fit_logistic(matrix, targets, weights, _PENALTY)
+    return {
+        "ordinary_words": np.array(ordinary),
+        "features": vectorizer.get_feature_names_out().astype(str),
+        "outputs": np.array(outputs),
+        "weights": coefficients.astype(np.float16),
+        "biases": biases,
+    }
+
+
+def labelled_features(text: NamedText, names: NameFinder) -> Iterator[tuple[tuple[int, int], list[str]]]:
+    """Yield the place and the features of each labelled name that `names` finds."""
+    mentions = names.find(text.segments)
+    surroundings = Surroundings(text.segments, mentions)
+    for mention in mentions:
+        if (place := (mention.position, mention.start)) in text.kinds:
+            yield place, flattened(surroundings.features(mention))
+
+
+def _ordinary_words(pages: Sequence[NamedText]) -> list[str]:
+    """Return the words that make no name: those common in lower case, and common names that never are receivers."""
+    in_lower_case: Counter[str] = Counter()
+    for page in pages:
+        words = set(" ".join(segment.text for segment in page.segments).split())
+        in_lower_case.update(word for word in words if word.isalpha() and word.islower())
+    ordinary = {word for word, count in in_lower_case.items() if count >= _LOWER_CASE_SHARE * len(pages)}
+    names, receivers = NameFinder(ordinary, load_companies()), set()
+    as_names: Counter[str] = Counter()
+    for page in pages:
+        unlisted = [mention for mention in names.find(page.segments) if not mention.name.listed]
+        as_names.update({mention.name.head for mention in unlisted})
+        receivers |= {each.name.head for each in unlisted if page.kinds.get((each.position, each.start))}
+    common = {head for head, count in as_names.items() if count >= _CAPITALISED_SHARE * len(pages)}
+    return sorted(ordinary | (common - receivers))
