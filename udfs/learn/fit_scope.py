@@ -14,8 +14,8 @@ from smallprint.udfs.text.ngrams import NgramScorer
 from smallprint.udfs.text.segment import Segment
 
 _PLACE_PENALTY, _END_PENALTY, _NORM_POWER = 1.0, 1.5, 0.25
-Case = tuple[Segment, bool, bool]
-"""Features, and the two answers."""
+Case = tuple[Segment, bool, bool | None]
+"""Features, and the two answers. None where the second does not arise."""
 
 
 class ScopedText(NamedTuple):
@@ -33,17 +33,19 @@ def _fit(by_text: Iterable[Iterable[Case]], penalty: float) -> NgramScorer:
     texts = list(filter(None, map(list, by_text)))
     matrix = NgramMatrix(([case[0] for case in cases] for cases in texts), 2, _NORM_POWER)
     answers = np.array([case[1:] for cases in texts for case in cases], np.float32)
-    return matrix.scorer(*matrix.fit(answers, np.ones(len(answers), np.float32), penalty))
+    return matrix.scorer(*matrix.fit(np.nan_to_num(answers), np.isfinite(answers).astype(np.float32), penalty))
 
 
 def _place_cases(text: ScopedText) -> Iterator[Case]:
     for place in named_places(text.segments):
-        scopes = [limit.scope for limit in text.limits if limit.start == place.position]
+        # The limit of a list of places may have been marked on its first item.
+        starts = range(place.position, place.position + 1 + place.before.endswith(":") * (not place.after))
+        scopes = [limit.scope for limit in text.limits if limit.start in starts]
         labelled = [[region for scope in scopes for region in scope[side]] for side in (0, 1)]
         is_same = [bool(place.regions.intersection(regions)) for regions in labelled]
         is_near = [any(reaches(place.regions, region) for region in regions) for regions in labelled]
         includes, excludes = is_same if any(is_same) else is_near
-        yield place_features(text.segments, place), includes, excludes
+        yield place_features(text.segments, place), includes or excludes, excludes if includes != excludes else None
 
 
 def _end_cases(text: ScopedText) -> Iterator[Case]:

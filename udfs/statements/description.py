@@ -16,7 +16,9 @@ from smallprint.udfs.text.segment import Segment
 
 _MOST_EVIDENCE = 5
 _FIRM = 0.7
-"""The probability that a passage needs to widen a right, or to undo a denial, beside a likelier passage."""
+"""The probability that a passage needs to stand against a likelier denial or refusal."""
+_SURE = 0.85
+"""The probability that a passage needs to give a right to more people than a likelier one does."""
 
 
 def regions_of(statement: Statement) -> list[str]:
@@ -70,8 +72,8 @@ class Description:
         return [each for each in self._by_topic.get(topic, ()) if not stances or each.stance in stances]
 
     def admissions(self, topic: str) -> list[Statement]:
-        """Return the statements that affirm a practice. None counts if all are weak beside a likelier denial."""
-        affirmed, denied = self.said(topic, AFFIRMS), self.said(topic, DENIES)
+        """Return the statements that affirm a topic. None counts if all are weak beside a likelier denial or refusal."""
+        affirmed, denied = self.said(topic, AFFIRMS), self.said(topic, DENIES, REFUSES)
         return [] if affirmed and denied and affirmed[0].score < min(_FIRM, denied[0].score) else affirmed
 
     def denials(self, topic: str) -> list[Statement]:
@@ -83,7 +85,7 @@ class Description:
         affirmed = self.admissions(self.labels[label].topic)
         if not self.labels[label].is_right:
             return affirmed
-        firm = [each for at, each in enumerate(affirmed) if not at or each.score >= _FIRM]
+        firm = [each for at, each in enumerate(affirmed) if not at or each.score >= _SURE]
         return sorted(firm, key=lambda each: bool(each.included or each.excluded))
 
     def refusals(self, label: str, region: str | None) -> list[Statement]:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from smallprint.conf.region import load_regions
+from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.patterns import Searchable
 from smallprint.udfs.text.segment import Segment
 
@@ -44,9 +45,21 @@ def named_places(segments: Sequence[Segment]) -> list[Place]:
     """Return the places that the segments name, in the text's order."""
     lines = ["" if segment.kind == "dialog" else segment.text.lower() for segment in segments]
     one, several = _patterns()
-    return [
-        Place(at, frozenset(map(_region_named, one.findall(run[0]))), line[: run.start()], run[0], line[run.end() :])
-        for at in Searchable(lines).matching(_name())
-        for line in [lines[at]]
-        for run in several.finditer(line)
-    ]
+    places: list[Place] = []
+    for at in Searchable(lines).matching(_name()):
+        for run in several.finditer(line := lines[at]):
+            regions = frozenset(map(_region_named, one.findall(run[0])))
+            places.append(Place(at, regions, line[: run.start()], run[0], line[run.end() :]))
+    return _lists_joined(places, segments)
+
+
+def _lists_joined(places: list[Place], segments: Sequence[Segment]) -> list[Place]:
+    """Read a list whose items are only places' names as the end of its lead-in."""
+    items = [each for each in places if segments[each.position].kind == "item" and len(each.before + each.after) < 6]
+    leading = lead_ins(segments) if items else []
+    listed: dict[int, Place] = {}
+    for item in items:
+        if (at := leading[item.position]) is not None:
+            earlier = listed[at].regions if at in listed else frozenset()
+            listed[at] = Place(at, earlier | item.regions, segments[at].text.lower(), item.name, "")
+    return sorted([*places, *listed.values()], key=lambda each: each.position)

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from smallprint.conf.label import Labels
 from smallprint.conf.region import reaches
-from smallprint.conf.topic import POINTER
+from smallprint.conf.topic import POINTER, SELLS
 from smallprint.models.stances import FOLDER, NGRAM_NETWORK, stance_arrays
 from smallprint.udfs.annotate.stances import NgramNetwork, StanceEncoder, in_context, stance_probabilities
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.statements.forms import statements_by_form
 from smallprint.udfs.statements.places import named_places
 from smallprint.udfs.statements.scope import scope_at, scope_reader
-from smallprint.udfs.statements.statement import AFFIRMS, DENIES, MENTIONS, SILENT, STANCES, Statement
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, MENTIONS, REFUSES, SILENT, STANCES, Statement
 from smallprint.udfs.statements.values import value_of
 from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.ngrams import Floats, Indices
@@ -27,8 +27,10 @@ Flags = NDArray[np.bool_]
 _MOST_PASSAGES, _MOST_OF_PLAIN_LABEL = 8, 2
 _LEAST_ON_TOPIC, _LEAST_FOR_BEST = -2.5, -4.5
 """Logits, below which a passage is not read for a topic."""
-_ENCODER_SHARE = 0.8
+_ENCODER_SHARE = 0.85
+_MAY_REFUSE, _SURE_OF_SALE = 0.02, 0.7
 _GUESS_WEIGHT, _SUREST_GUESS, _UNCITED = 0.6, 4.0, -0.5
+_AGAINST_FALSE_GAPS = 0.0
 _LEAST_PROBABILITY = 0.5
 _DISCLOSING = [STANCES.index(AFFIRMS), STANCES.index(DENIES)]
 _EMPTY = [STANCES.index(MENTIONS), STANCES.index(SILENT)]
@@ -39,17 +41,23 @@ def _ngram_network() -> NgramNetwork:
     return NgramNetwork.from_arrays(stance_arrays(NGRAM_NETWORK))
 
 
+@cache
+def _stance_encoder(threads: int) -> StanceEncoder:
+    return StanceEncoder(FOLDER, threads=threads)
+
+
 class StatementReader:
     """Weighs what a model's scorers found against what the stance models read there."""
 
     def __init__(self, labels: Labels, *, is_thorough: bool, threads: int = 1) -> None:
-        """`is_thorough` has the stance encoder read each passage. Otherwise the n-gram network reads alone."""
+        """`is_thorough` has the stance encoder read each passage. Otherwise it reads only those in doubt."""
         self._labels, self._network = labels, _ngram_network()
-        self._encoder = StanceEncoder(FOLDER, threads=threads) if is_thorough else None
+        self._is_thorough, self._threads = is_thorough, threads
         self._topics = self._network.topics
         self._column = {topic: at for at, topic in enumerate(self._topics)}
         is_plain = [topic in labels and not labels[topic].is_right for topic in self._topics]
         self._most = np.where(is_plain, _MOST_OF_PLAIN_LABEL, _MOST_PASSAGES)
+        self._is_right = np.array([topic in labels and labels[topic].is_right for topic in self._topics])
 
     def read(self, segments: Sequence[Segment], guesses: Sequence[Disclosure]) -> list[Statement]:
         """Return the text's statements, each topic's likeliest first.
@@ -83,16 +91,26 @@ class StatementReader:
             is_candidate[cited or [guess.nearest], column] = True
             shifts[:, column] = _shifts(guess, len(segments))
         is_candidate &= is_judged[:, None]
-        if self._encoder:  # It gives every topic of a passage at once, so all that have a chance are weighed.
+        if (
+            self._is_thorough
+        ):  # The encoder gives every topic of a passage at once, so all that have a chance are weighed.
             is_candidate |= is_candidate.any(axis=1, keepdims=True) & (on_topic > 2 * _LEAST_ON_TOPIC)
         rows, columns = np.nonzero(is_candidate)
         logits = self._network.logits(hidden[rows], columns)
-        if self._encoder and len(rows):
-            read = {row: self._encoder.logits(passages[row]) for row in set(rows.tolist())}
-            careful = np.stack([read[row][column] for row, column in zip(rows.tolist(), columns, strict=True)])
-            logits += _ENCODER_SHARE * (careful - logits)
+        asked = rows if self._is_thorough else rows[self._is_in_doubt(stance_probabilities(logits), columns)]
+        if len(asked):
+            encoder = _stance_encoder(self._threads)
+            read = {row: encoder.logits(passages[row]) for row in set(asked.tolist())}
+            pairs = np.flatnonzero(np.isin(rows, asked))
+            careful = np.stack([read[rows[pair]][columns[pair]] for pair in pairs])
+            logits[pairs] += _ENCODER_SHARE * (careful - logits[pairs])
         probabilities = _shifted(stance_probabilities(logits), shifts[rows, columns])
         return self._firm(rows, columns, probabilities), self._nearest(rows, columns, probabilities, guesses)
+
+    def _is_in_doubt(self, probabilities: Floats, columns: Indices) -> Flags:
+        """Return where word order may decide: a right that may be refused, and a stance on selling that is not sure."""
+        may_refuse = self._is_right[columns] & (probabilities[:, STANCES.index(REFUSES)] > _MAY_REFUSE)
+        return may_refuse | ((columns == self._column[SELLS]) & (probabilities.max(axis=1) < _SURE_OF_SALE))
 
     def _likeliest(self, on_topic: Floats) -> Flags:
         """Return which passages to read for each topic, as flags of shape (passages, topics)."""
@@ -138,7 +156,7 @@ def _shifts(guess: Disclosure, passages: int) -> Floats:
     shifts = np.full((passages, len(_DISCLOSING)), min(odds, _UNCITED), np.float32)
     # A model of format 1 does not tell a denial from a disclosure.
     shifts[guess.evidence, slice(None) if guess.denied is None else int(guess.denied)] = odds
-    return _GUESS_WEIGHT * shifts
+    return _GUESS_WEIGHT * shifts + _AGAINST_FALSE_GAPS
 
 
 def _shifted(probabilities: Floats, shifts: Floats) -> Floats:

@@ -57,7 +57,7 @@ def regions_by_position(places: Sequence[Place]) -> dict[int, frozenset[str]]:
 @dataclass
 class ScopeReader:
     places: NgramScorer
-    """Gives two logits for a named place: that the text is for its people, and that it leaves them out."""
+    """Gives two logits for a named place: that it limits the readers, and that it does so by leaving its people out."""
     ends: NgramScorer
     """Gives two logits for a later segment: that the limit ends before it, and that it alone is for everyone."""
 
@@ -67,10 +67,12 @@ class ScopeReader:
         if not places:
             return []
         sides: dict[int, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
-        probabilities = sigmoid(self.places.logits([place_features(segments, place) for place in places]))
-        for place, either in zip(places, probabilities, strict=True):
-            if either.sum() > 0.5:
-                sides[place.position][either.argmax()].update(place.regions)
+        logits = self.places.logits([place_features(segments, place) for place in places]).tolist()
+        for place, (limits_readers, excludes) in zip(places, logits, strict=True):
+            # A cell that holds only a place's name is about that place, whatever the table.
+            is_header = segments[place.position].kind == "cell" and not (place.before or place.after)
+            if limits_readers > 0 or is_header:
+                sides[place.position][excludes > 0 and not is_header].update(place.regions)
         named, limits = regions_by_position(places), []
         for start, (included, excluded) in sides.items():
             if any(region.startswith(f"{_US}-") for region in included):

@@ -33,7 +33,9 @@ def place_features(segments: Sequence[Segment], place: Place) -> Segment:
     near += [*_tagged("left", before[-_NEARBY:]), *_tagged("right", after[:_NEARBY])]
     length = _size("long", len(before) + len(after))
     form = [_form(segment), length, _form(segment) + length, _size("starts", len(before))]
-    form += [_form(segment) + "then" + _form(each) + _size("", len(each.text) // 60) for each in following]
+    for each in following:
+        rank = _rank(segment, each) if each.kind == segment.kind == "heading" else _size("", len(each.text) // 60)
+        form.append(_form(segment) + "then" + _form(each) + rank)
     form += [_size("names", len(place.regions)), *_tagged("is", words(place.name)[:2])]
     form += [_form(segment) + "top"] * (place.position < _TOP)
     return Segment(" ".join([*before, "placename", *after, *near]), " ".join(form), "", 0)

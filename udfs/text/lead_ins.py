@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from smallprint.udfs.text.segment import Segment
 
-_LONGEST_ITEM, _FRAGMENT_WORDS = 200, 7
+_LONGEST_ITEM, _FRAGMENT_WORDS = 200, 14
 _LIST_GOES_ON = (":", ";", ", and", "; and", "; or")
 
 
