@@ -72,7 +72,7 @@ class Description:
         return [each for each in self._by_topic.get(topic, ()) if not stances or each.stance in stances]
 
     def admissions(self, topic: str) -> list[Statement]:
-        """Return the statements that affirm a topic. None counts if all are weak beside a likelier denial or refusal."""
+        """Return the statements that affirm a topic, unless all are weak beside a likelier denial or refusal."""
         affirmed, denied = self.said(topic, AFFIRMS), self.said(topic, DENIES, REFUSES)
         return [] if affirmed and denied and affirmed[0].score < min(_FIRM, denied[0].score) else affirmed
 

@@ -28,9 +28,10 @@ _MOST_PASSAGES, _MOST_OF_PLAIN_LABEL = 8, 2
 _LEAST_ON_TOPIC, _LEAST_FOR_BEST = -2.5, -4.5
 """Logits, below which a passage is not read for a topic."""
 _ENCODER_SHARE = 0.85
-_MAY_REFUSE, _SURE_OF_SALE = 0.02, 0.7
-_GUESS_WEIGHT, _SUREST_GUESS, _UNCITED = 0.6, 4.0, -0.5
-_AGAINST_FALSE_GAPS = 0.0
+_MAY_REFUSE, _SURE_OF_SALE = 0.005, 0.8
+_GUESS_WEIGHT, _SUREST_GUESS, _UNCITED = 0.8, 4.0, -0.5
+_AGAINST_FALSE_GAPS = 0.5
+"""Added to the log-odds of every disclosure, since a false gap accuses a business."""
 _LEAST_PROBABILITY = 0.5
 _DISCLOSING = [STANCES.index(AFFIRMS), STANCES.index(DENIES)]
 _EMPTY = [STANCES.index(MENTIONS), STANCES.index(SILENT)]
@@ -93,7 +94,7 @@ class StatementReader:
         is_candidate &= is_judged[:, None]
         if (
             self._is_thorough
-        ):  # The encoder gives every topic of a passage at once, so all that have a chance are weighed.
+        ):  # The encoder gives all topics of a passage at once, so any that has a chance counts.
             is_candidate |= is_candidate.any(axis=1, keepdims=True) & (on_topic > 2 * _LEAST_ON_TOPIC)
         rows, columns = np.nonzero(is_candidate)
         logits = self._network.logits(hidden[rows], columns)
