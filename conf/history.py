@@ -7,14 +7,17 @@ import msgspec
 
 from smallprint.conf.settings import Positive, Settings, load_settings
 
-OF_DISCLOSURE = ("added", "removed", "moved", "narrowed")
+OF_DISCLOSURE = ("added", "removed", "moved", "narrowed", "refused", "dropped_refusal")
 """The kinds of change in what a policy discloses."""
 OF_PRACTICE = (
-    *("dropped_denial", "began_selling", "stopped_selling", "stopped_naming"),
+    *("dropped_denial", "weakened_denial", "began_selling", "stopped_selling", "stopped_naming"),
     *("began_sharing", "stopped_sharing", "began_contradicting", "stopped_contradicting"),
+    *("new_third_party", "dropped_third_party", "term_changed", "date_unchanged"),
 )
-"""The kinds of change in what a policy says that its business does."""
+"""The other kinds of change, which are mostly in what a policy says that its business does."""
 CHANGES = (*OF_DISCLOSURE, *OF_PRACTICE)
+WORSE, BETTER, NEUTRAL = "worse", "better", "neutral"
+"""A change's direction, for the consumer."""
 
 
 class History(Settings, frozen=True, kw_only=True):
@@ -33,19 +36,8 @@ class History(Settings, frozen=True, kw_only=True):
     """The keys of the only sites that may be leads."""
 
 
-class LabelHints(Settings, frozen=True, kw_only=True):
-    """What helps to judge the loss or absence of one label."""
-
-    topic: str | None = None
-    """A pattern that any passage making the disclosure matches."""
-    is_common: bool = False
-    """Whether policies use the topic's words for much else."""
-    weight: float = 0.6
-    """How much the label's absence matters to a lead's rank."""
-
-
 class Hints(Settings, frozen=True, kw_only=True):
-    """The patterns and weights that history uses beside the model. `lexicons/history.toml` explains each field."""
+    """What history knows beside the statements. `lexicons/history.toml` explains each field."""
 
     sale_labels: tuple[str, ...]
     sharing_labels: tuple[str, ...]
@@ -54,25 +46,12 @@ class Hints(Settings, frozen=True, kw_only=True):
     archive_changes: str
     side_pages: frozenset[str]
     dismissals: frozenset[str]
-    asks: str
-    self_service: str
-    beside_the_point: str
-    exceptions: str
-    places: str
-    sends: str
-    announces_rights: str
-    names_right: str
-    admits_sale: str
-    denies_sale: str
-    promises_no_sale: str
-    no_promise: str
-    made: dict[str, float]
-    gone: dict[str, float]
-    labels: dict[str, LabelHints]
+    term_labels: dict[str, tuple[str, ...]]
+    weights: dict[str, float]
 
-    def of(self, label: str) -> LabelHints:
-        """Return a label's hints, or the defaults if it has none."""
-        return self.labels.get(label) or LabelHints()
+    def weight(self, label: str) -> float:
+        """Return how much a label's absence matters to a lead's rank."""
+        return self.weights.get(label, 0.6)
 
 
 @cache

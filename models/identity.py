@@ -29,7 +29,13 @@ _READS = {
 }
 """Whole folders where that can be, so that a new file counts unless `_IGNORES` says otherwise."""
 _IGNORES = {
-    "annotate": (_GATE, *_AUDIENCE, "conf/lexicons/history.toml", "conf/lexicons/measures.toml"),
+    "annotate": (
+        _GATE,
+        *_AUDIENCE,
+        "models/common_weights/edits.npz",
+        "conf/lexicons/history.toml",
+        "conf/lexicons/measures.toml",
+    ),
     "audit": (_GATE, "models/common_weights/dates.npz"),
 }
 

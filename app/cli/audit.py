@@ -10,7 +10,7 @@ from click.core import ParameterSource
 from smallprint import api
 from smallprint.api import diffs
 from smallprint.cli import options
-from smallprint.conf.history import CHANGES
+from smallprint.conf.history import CHANGES, WORSE
 
 
 @click.command()
@@ -23,7 +23,7 @@ from smallprint.conf.history import CHANGES
 @options.rules
 @options.questions
 @click.option("--assume-policy", is_flag=True, help="Skip the language and is-it-a-policy gates.")
-@options.fail_on(CHANGES, "CHANGE,...")
+@options.fail_on((WORSE, *CHANGES), "CHANGE,...")
 @options.as_json
 def diff(
     first: str,
@@ -40,7 +40,7 @@ def diff(
     \b
     Examples:
       smallprint diff old.html new.pdf
-      smallprint diff old.md new.md --rules ccpa,gdpr --fail-on removed,narrowed
+      smallprint diff old.md new.md --rules ccpa,gdpr --fail-on worse
       smallprint diff lake Starbucks 2022-09-20 2022-12-09
     """
     from smallprint.cli.show_diff import show_diff
@@ -70,6 +70,7 @@ def diff(
     else:
         show_diff(result)
     changes = {row["change"] for row in result["mandates"] + result["practices"]}
+    changes |= {WORSE} if result["worse"] else set()
     if fail_on and (result["caution"] or changes.intersection(fail_on)):
         sys.exit(options.FAILED)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from smallprint.cli.terminal import CAVEAT, line, shortened, table
+from smallprint.conf.history import WORSE
 from smallprint.udfs.judge.verdicts import DISCLOSED
 
 Row = dict[str, Any]
@@ -11,7 +12,7 @@ _LAWS_NAMED = 3
 
 
 def show_diff(result: Row) -> None:
-    """Print a result of `diff`: the changed disclosures and practices, any doubts, and the changed sentences."""
+    """Print a result of `diff`: the changed disclosures and practices, any doubts, and the edits."""
     for name in ("before", "after"):
         side = result[name]
         line(
@@ -24,16 +25,37 @@ def show_diff(result: Row) -> None:
         _show_disclosures(result["mandates"])
     for row, _ in _once(result["practices"], ("summary",)):
         line(f"{row['summary']} ({row['change']}).")
-        line(f"  Before: {row['before_text'] or 'nothing on it'}")
-        line(f"  After: {row['after_text'] or 'nothing on it'}")
+        _show_sides(row)
     changes = result["mandates"] + result["practices"]
     for doubt in dict.fromkeys(row["doubt"] for row in changes if row["doubt"]):
-        doubted = dict.fromkeys(row["mandate"] for row in changes if row["doubt"] == doubt)
+        doubted = dict.fromkeys(row.get("subject") or row["mandate"] for row in changes if row["doubt"] == doubt)
         line(f"Doubt about {', '.join(doubted)}: {doubt}.")
-    for sign, name in (("-", "removed"), ("+", "added")):
-        for text in result[name]:
-            line(f"{sign} {text}")
+    if result["worse"]:
+        line(f"Worse for the consumer: {', '.join(result['worse'])}.")
+    _show_edits(result)
     line(CAVEAT)
+
+
+def _show_sides(row: Row) -> None:
+    line(f"  Before: {row['before_text'] or 'nothing on it'}")
+    line(f"  After: {row['after_text'] or 'nothing on it'}")
+
+
+def _show_edits(result: Row) -> None:
+    """Print the edits, the weightiest first, and then the other sentences that differ."""
+    for edit in result["edits"]:
+        line(f"Edit: {edit['kind'].replace('_', ' ')}, weight {edit['weight']:.2f}")
+        for sign, name in (("-", "before_text"), ("+", "after_text")):
+            if edit[name]:
+                line(f"{sign} {edit[name]}")
+    others = []
+    for sign, name, side in (("-", "removed", "before_text"), ("+", "added", "after_text")):
+        shown = "\n".join(edit[side] or "" for edit in result["edits"])
+        others += [f"{sign} {text}" for text in result[name] if text not in shown]
+    if others and not result["caution"]:
+        line("Reworded, with no change of meaning found:")
+    for text in others:
+        line(text)
 
 
 def _show_disclosures(mandates: list[Row]) -> None:
@@ -50,11 +72,14 @@ def _show_disclosures(mandates: list[Row]) -> None:
             row["before"],
             row["after"],
             row["change"] or "no edit explains the new verdict",
-            shortened(row["after_text" if row["change"] == "added" else "before_text"] or ""),
+            shortened(row["after_text" if row["change"] in ("added", "refused") else "before_text"] or ""),
         )
         for row, laws in _once(flipped, ("mandate", "before", "after", "change"))
     ]
     table(("Mandate", *(["Laws"] if has_several else []), "Before", "After", "Change", "Passage"), rows)
+    for row, _ in _once((row for row in flipped if row["direction"] == WORSE and row["after_text"]), ("summary",)):
+        line(f"{row['summary']}.")
+        _show_sides(row)
 
 
 def _once(rows: Iterable[Row], by: tuple[str, ...]) -> Iterable[tuple[Row, list[str]]]:

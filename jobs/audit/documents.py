@@ -22,6 +22,7 @@ from smallprint.lake.schemas import (
     SHARING,
     STATEMENTS,
     TEXTS,
+    THIRD_PARTIES,
     Table,
 )
 from smallprint.lake.schemas.table import BY_MODEL
@@ -29,7 +30,7 @@ from smallprint.lake.selecting import having, lacking, looked_up, strings
 from smallprint.lake.storage import Storage
 from smallprint.lake.writer import LakeWriter
 
-_OF_FLOWS = (SHARING, CONTRADICTIONS)
+_OF_FLOWS = (SHARING, CONTRADICTIONS, THIRD_PARTIES)
 _LABELS = (STATEMENTS, DISCLOSURES, *_OF_FLOWS)
 _ORDER = [(name, "ascending") for name in ("file", "row_group", "text_id", "doc_id")]
 
@@ -61,7 +62,7 @@ def _judge(storage: Storage, auditor: Auditor, shard: DocumentShard) -> TableRow
 def _with_labels(storage: Storage, shard: DocumentShard) -> Iterator[Row]:
     """Yield each document with its text's rows of each table of labels, under that table's name.
 
-    Sharing and contradictions are None if no model has read the text for them.
+    Sharing, contradictions and third parties are None if no model has read the text for them.
     """
     pieces = {table.name: _by_text(storage, shard, table) for table in _LABELS}
     for document in shard.documents.to_pylist():

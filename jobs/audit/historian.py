@@ -14,6 +14,7 @@ from smallprint.jobs.audit.handover import capture_of
 from smallprint.jobs.audit.shards import TableRows
 from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.schemas import CHANGES, LEADS, LEFT_OUT, STANDINGS, TIMELINES
+from smallprint.lake.schemas.history import EDITS, REVISIONS
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.history.decisions import Reviews
@@ -65,6 +66,9 @@ class Historian:
                 laws = dict.fromkeys(each.law for each in asked if each.law != QUESTIONS)
                 yield from ((LEFT_OUT, left_out | {"law": law}) for law in laws)
         yield from ((CHANGES, key | change.row()) for change in site.changes)
+        for revision in site.revisions:
+            yield REVISIONS, key | revision.row()
+            yield from ((EDITS, key | row) for row in revision.edit_rows())
         leads = [key | lead.row() for lead in site.leads() if lead.mandate.law != QUESTIONS]
         yield from ((LEADS, lead) for lead in weighed(leads, self.reviews))
 

@@ -14,12 +14,11 @@ from smallprint.lake.lake import Lake
 from smallprint.udfs.clean.sites import known_as, site_key
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.change import Change
-from smallprint.udfs.history.changes import changes_of
 from smallprint.udfs.history.cuts import is_cut_off
 from smallprint.udfs.history.lineage import settle_editions
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.pages import column_of, is_side_page, page_of
-from smallprint.udfs.history.passages import differences
+from smallprint.udfs.history.revisions import revisions_of
 from smallprint.udfs.history.standings import Standing
 from smallprint.udfs.judge.facts import fact_row
 from smallprint.udfs.judge.findings import findings_by_law
@@ -29,6 +28,7 @@ from smallprint.udfs.statements.description import Description
 Row = dict[str, Any]
 Version = tuple[Row, Description | None]
 """A row of `documents`, and what its text says."""
+_OF_EDIT = ("kind", "weight", "before_text", "after_text", "heading")
 
 
 class NotJudgedError(InputError):
@@ -83,24 +83,28 @@ def diff(before: Version, after: Version, laws: Laws) -> dict[str, Any]:
     mandates = Mandates(laws)
     standings = Standing(None, [old]), Standing(None, [new])
     caution = _caution(old, new, before[0]["partial"] or after[0]["partial"])
-    changes = [] if caution else changes_of(standings, mandates)
-    of_disclosures = {change.mandate.number: change for change in changes if change.kind in OF_DISCLOSURE}
-    removed, added = differences(old.text.segments, new.text.segments)
+    revision = None if caution else next(revisions_of(standings, mandates), None)
+    changes = revision.changes if revision else []
+    of_disclosures = {(each.law, each.subject): each for each in changes if each.kind in OF_DISCLOSURE}
+    removed, added = ([side.text.segments[at].text for at in side.changed] for side in old.aligned_with(new))
     return {
         "before": _about(old),
         "after": _about(new),
         "caution": caution,
+        "worse": revision.worse() if revision else [],
         "mandates": [
             {"law": mandate.law, "mandate": mandate.label, "title": mandate.rule.title}
             | {"before": standings[0].verdict(mandate), "after": standings[1].verdict(mandate)}
-            | _change(of_disclosures.get(mandate.number))
+            | _change(of_disclosures.get((mandate.law, mandate.label)))
             for mandate in mandates.all
         ],
         "practices": [
-            {"law": change.mandate.law, "mandate": change.mandate.label} | _change(change)
+            {"law": change.law, "mandate": change.mandate and change.mandate.label, "subject": change.subject}
+            | _change(change)
             for change in changes
             if change.kind not in OF_DISCLOSURE
         ],
+        "edits": [{name: getattr(edit, name) for name in _OF_EDIT} for edit, _ in (revision.edits if revision else ())],
         "removed": removed,
         "added": added,
     }
@@ -133,4 +137,4 @@ def _about(capture: Capture) -> dict[str, str | None]:
 
 def _change(change: Change | None) -> Row:
     row = change.row() if change else {}
-    return {name: row.get(name) for name in ("change", "summary", "doubt", "before_text", "after_text")}
+    return {name: row.get(name) for name in ("change", "direction", "summary", "doubt", "before_text", "after_text")}

@@ -19,6 +19,7 @@ from smallprint.lake.schemas import (
     SHARING,
     STATEMENTS,
     TEXTS,
+    THIRD_PARTIES,
     Table,
 )
 from smallprint.lake.texts import TextGroup
@@ -68,12 +69,13 @@ def judged_documents(lake: Lake, doc_ids: Collection[str]) -> list[Row]:
 
 
 def with_sharing(lake: Lake, document: Row) -> Row:
-    """With its text's rows of `sharing` and `contradictions`, if that was read for flows."""
+    """With its text's rows of `sharing`, `contradictions` and `third_parties`, if that was read for flows."""
     text_id = [document["text_id"]]
     tasks = rows_where(lake, ANNOTATED, "text_id", text_id)
     if not any(row["task"] == "flows" and row["outcome"] == "ok" for row in tasks):
         return document
-    return document | {table.name: rows_where(lake, table, "text_id", text_id) for table in (SHARING, CONTRADICTIONS)}
+    tables = SHARING, CONTRADICTIONS, THIRD_PARTIES
+    return document | {table.name: rows_where(lake, table, "text_id", text_id) for table in tables}
 
 
 def described(lake: Lake, document: Row) -> Description:

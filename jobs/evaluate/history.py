@@ -1,4 +1,4 @@
-"""Scores firm removals, real losses and top leads against a labelled sample, on sites that no fit has seen."""
+"""Scores changes, edits and top leads against labelled samples, on sites that were kept out of their making."""
 
 import re
 import zlib
@@ -16,6 +16,7 @@ from smallprint.jobs.check.job import described
 from smallprint.jobs.datasets.fetch import require_datasets
 from smallprint.jobs.datasets.our_labels import listed
 from smallprint.jobs.diff.job import as_capture
+from smallprint.jobs.evaluate.changes import ChangeScores
 from smallprint.jobs.runtime.progress import progress
 from smallprint.lake.sources import find_sources
 from smallprint.models.work import Work
@@ -25,44 +26,32 @@ from smallprint.udfs.history.site import SiteHistory
 
 LAWS, _LAW_OF_LEADS = "c3pa,ccpa-regs,caloppa,us-va,gdpr", "c3pa"
 _ARCHIVES = ("open-terms-archive", "tosback")
-_LOSSES = ("removed", "narrowed", "moved", "dropped_denial")
+_TUNED_ON = ("AcuityAds", "Mix", "Taboola")
 _BUSINESSES = 20
 _KEY = ("sample", "site", "before", "after", "label")
 Case = tuple[str, ...]
 
 
 def score_history(data: Path, reading: Reading, work: Work, laws: Laws) -> dict[str, Any]:
-    """Return counts of the real and false cases. One that the sample lacks is not real, and is in `unlabelled`."""
+    """Return counts of the real and false cases. A lead that the sample lacks is not real, and is in `unlabelled`."""
     require_datasets(["history"], data)
     labels = {tuple(map(row.__getitem__, _KEY)): row["model_label"] for row in listed("samples/history.csv")}
-    firm: set[Case] = set()
-    doubted: set[Case] = set()
-    is_firm_loss: dict[Case, bool] = {}
+    changes = ChangeScores()
     tops: list[dict[str, Any]] = []
     sites = set()
     for site, history in _histories((data / "history").resolve(), reading, work, laws):
         sites.add(site)
-        for mandate, kind, _, edit in history.changes:
-            key = site, str(edit.after.day), mandate.label
-            if kind in _LOSSES:
-                is_firm_loss[key] = is_firm_loss.get(key) or not edit.doubt
-            if kind == "removed":
-                (doubted if edit.doubt else firm).add(("removal", site, str(edit.old.day), *key[1:]))
+        if site.startswith(_ARCHIVES[0]):  # The samples of changes are of this archive alone.
+            changes.add(site, history)
         leads = [lead.row() | {"site": site} for lead in history.leads() if lead.mandate.law == _LAW_OF_LEADS]
         tops += weighed(leads, {})[:1]
 
-    losses = [(site, after, label) for sample, site, _, after, label in labels if sample == "loss"]
-    reported = [is_firm_loss[each] for each in losses if each in is_firm_loss]
-    removals, top_leads = sorted(firm), _top_leads(tops)
+    top_leads = _top_leads(tops)
     return {
         "sites": len(sites),
-        **_judged("firm_removals", removals, labels),
-        "removals_with_a_doubt": len(doubted - firm),
-        "real_losses": len(losses),
-        "real_losses_reported": len(reported),
-        "real_losses_reported_as_firm": sum(reported),
+        **changes.figures(),
         **_judged("top_leads", top_leads, labels),
-        "unlabelled": [dict(zip(_KEY, case, strict=True)) for case in (*removals, *top_leads) if case not in labels],
+        "unlabelled": [dict(zip(_KEY, case, strict=True)) for case in top_leads if case not in labels],
     }
 
 
@@ -84,10 +73,9 @@ def _business(site: str) -> str:
 
 
 def _unseen_sites(folder: Path) -> list[Path]:
-    """Return the sites that were kept out of the models' training, and out of the fit of a loss's probabilities."""
-    fitted = {_business(row["site"]) for row in listed("samples/losses.csv")}
+    """Return the sites that were kept out of the stance models' labels, the labels of edits, and all tuning."""
     sites = (site for archive in _ARCHIVES for site in sorted((folder / archive).iterdir()) if site.is_dir())
-    return [site for site in sites if zlib.crc32(site.name.encode()) % 3 == 0 and _business(site.name) not in fitted]
+    return [site for site in sites if zlib.crc32(site.name.encode()) % 5 == 0 and site.name not in _TUNED_ON]
 
 
 def _histories(folder: Path, reading: Reading, work: Work, laws: Laws) -> Iterator[tuple[str, SiteHistory]]:

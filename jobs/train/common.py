@@ -13,10 +13,11 @@ from smallprint.jobs.datasets.fetch import require_datasets
 from smallprint.jobs.datasets.parties import read_named_pages, read_written_names
 from smallprint.jobs.datasets.stances import read_scopes
 from smallprint.jobs.train.audience import train_audience
+from smallprint.jobs.train.edits import train_edits
 from smallprint.jobs.train.questions import export_encoder, train_scorer, train_words
 from smallprint.lake.outputs import Output
 from smallprint.models import stances
-from smallprint.models.common import AUDIENCE, DATES, FOLDER, GATE, PARTIES
+from smallprint.models.common import AUDIENCE, DATES, EDITS, FOLDER, GATE, PARTIES
 from smallprint.models.folder import TOKENIZER, WEIGHTS
 from smallprint.udfs.learn.fit_common import fit_dates, fit_gate
 from smallprint.udfs.learn.fit_parties import fit_parties
@@ -59,6 +60,7 @@ COMMON_TASKS: dict[str, tuple[list[str], Callable[[Path], Sequence[dict[str, Any
     "scope": ([stances.LIMITS, stances.LIMIT_ENDS], _train_scope),
     "audience": ([AUDIENCE], train_audience),
     "parties": ([PARTIES], _train_parties),
+    "edits": ([EDITS], train_edits),
     "question-encoder": ([WEIGHTS, TOKENIZER], export_encoder),
     "question-words": ([WORDS, BACKGROUND], train_words),
     "question-scorer": ([SCORER], train_scorer),

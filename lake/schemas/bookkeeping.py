@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from smallprint.lake.schemas.clean import DOCUMENTS, SEGMENTS, TEXTS
-from smallprint.lake.schemas.history import CHANGES, JUDGED, LEADS, LEFT_OUT, STANDINGS
+from smallprint.lake.schemas.history import CHANGES, EDITS, JUDGED, LEADS, LEFT_OUT, REVISIONS, STANDINGS
 from smallprint.lake.schemas.judge import CONCERNS, FACTS, FINDINGS, TERMS
 from smallprint.lake.schemas.table import Table, day, flag, schema
 
@@ -31,7 +31,10 @@ TIMELINES = Table("_timelines", schema("key", "doc_id", ("moments", pa.binary())
 """For each site that the last audit followed, what trends need of it."""
 OF_DOCUMENTS = (FINDINGS, FACTS, TERMS, CONCERNS, JUDGED, AUDITED_DOCUMENTS)
 """An audit keeps their rows for as long as the document in `doc_id` is unchanged."""
-OF_SITES = {STANDINGS: "doc_id", CHANGES: "after_doc_id", LEADS: "doc_id", LEFT_OUT: "doc_id", TIMELINES: "doc_id"}
+OF_SITES = {
+    **dict.fromkeys((STANDINGS, LEADS, LEFT_OUT, TIMELINES), "doc_id"),
+    **dict.fromkeys((CHANGES, EDITS, REVISIONS), "after_doc_id"),
+}
 """And these for as long as the site is. The column names one of its documents."""
 PENDING = {
     table.name: Table(f"_pending_{table.name.lstrip('_')}", table.schema) for table in (*OF_DOCUMENTS, *OF_SITES)

@@ -8,6 +8,7 @@ from smallprint.lake.schemas.table import (
     Table,
     day,
     flag,
+    names,
     schema,
     share,
     whole,
@@ -27,10 +28,29 @@ CHANGES = Table(
     schema(
         *("site", "mandate", "change", day("before"), day("after"), "before_text", "after_text"),
         *(flag("alternates"), "audience", "before_doc_id", "after_doc_id", "law", "summary", "doubt", "page"),
-        *BY_RULES,
+        *(*BY_RULES, "subject", "direction", "revision"),
     ),
     BY_RULES,
     _OF_CCPA,
+)
+_REVISION = ("site", "revision", day("before"), day("after"))
+_VERSIONS = ("before_doc_id", "after_doc_id", *BY_RULES)
+_POSITIONS = pa.list_(pa.int32())
+EDITS = Table(
+    "edits",
+    schema(
+        *(*_REVISION, whole("rank"), "kind", share("weight"), "before_text", "after_text", "heading", "doubt", "page"),
+        *(("before_positions", _POSITIONS), ("after_positions", _POSITIONS), *_VERSIONS),
+    ),
+    BY_RULES,
+)
+REVISIONS = Table(
+    "revisions",
+    schema(
+        *(*_REVISION, names("worse"), whole("changes"), whole("edits"), share("weight"), flag("date_unchanged")),
+        *("doubt", "audience", *_VERSIONS),
+    ),
+    BY_RULES,
 )
 _TREND = (
     *("period", "mandate", whole("sites"), whole("disclosing"), share("share"), share("low"), share("high")),
@@ -61,5 +81,5 @@ REVIEWS = Table(
 JUDGED = Table("_judged", schema("key", "site", "doc_id", ("capture", pa.binary())))
 """What a site's history needs of each judged document."""
 
-TABLES = (STANDINGS, CHANGES, TRENDS, BREAKDOWNS, LEADS, LEFT_OUT)
+TABLES = (STANDINGS, CHANGES, EDITS, REVISIONS, TRENDS, BREAKDOWNS, LEADS, LEFT_OUT)
 BOOKKEEPING = (REVIEWS, JUDGED)

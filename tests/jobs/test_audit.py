@@ -43,7 +43,12 @@ def rows(lake, table, *columns):
 
 def test_aliases_join_names_and_leads_leave_sites_out(folder):
     lake = folder / "lake"
-    assert rows(lake, "changes", "site", "mandate", "change") == [("marmalade.example", "L11", "removed")]
+    assert rows(lake, "changes", "site", "mandate", "change") == [
+        ("marmalade.example", "L11", "removed"),
+        ("marmalade.example", "L1", "date_unchanged"),
+    ]
+    assert rows(lake, "revisions", "worse", "edits", "date_unchanged") == [(["L11"], 1, True)]
+    assert rows(lake, "edits", "kind", "before_text", "after_text") == [("weaker_promise", FAIR, None)]
     assert sorted(rows(lake, "left_out", "site", "reason")) == [
         ("other.example", "not on the coverage list"),
         ("parks.gov", "a government site"),
@@ -95,7 +100,7 @@ def test_a_dismissal_takes_a_gap_out_of_the_ranking_under_each_law(folder, tmp_p
     assert rows(lake, "leads", "rank", "site", "law", "mandate", "why") == reviewed
 
 
-@pytest.mark.parametrize(("fail_on", "status"), [("removed,narrowed", 3), ("added", 0)])
+@pytest.mark.parametrize(("fail_on", "status"), [("removed,narrowed", 3), ("worse", 3), ("added", 0)])
 def test_diff_fails_on_the_changes_named(folder, fail_on, status):
     result = run("diff", folder / "lake", "Marmalade", "--rules", "ccpa,us-va", "--fail-on", fail_on)
     assert (result.returncode, "Right to non-discrimination" in result.stdout) == (status, True)
@@ -115,6 +120,7 @@ def test_diff_of_two_files_and_of_two_dates(folder):
     for result in (files, dates):
         assert [(row["mandate"], row["change"]) for row in result["mandates"] if row["change"]] == [("L11", "removed")]
         assert (result["removed"], result["added"]) == ([FAIR], [])
+        assert (result["worse"], [edit["before_text"] for edit in result["edits"]]) == (["L11"], [FAIR])
     assert dates["before"]["captured_at"] == "2024-04-01"
     assert f"- {FAIR}" in run("diff", folder / "lake", "marmalade.example").stdout
     assert "no dated and judged policy" in run("diff", folder / "lake", "nobody").stderr

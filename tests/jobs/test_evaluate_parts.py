@@ -1,5 +1,6 @@
 """`evaluate gates` and `evaluate history`, on fictional pages that stand where the samples name real ones."""
 
+import hashlib
 import json
 
 import pytest
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 from smallprint import SmallprintError
 from smallprint.cli.evaluate import evaluate
 from smallprint.jobs.datasets.splits import write_text
+from smallprint.udfs.text.words import words
 from tests.policies import DELETE, TEXT
 
 
@@ -39,14 +41,19 @@ def test_the_gates_errors_are_counted_and_named(data):
     assert no_policy not in run("gates", data)
 
 
-def test_only_a_removal_that_the_sample_calls_real_counts_as_real(data):
-    for site, before, after in [
-        ("open-terms-archive/Lydia", "2022-09-21", "2023-02-09"),
-        ("tosback/aa.com", "2022-01-01", "2023-02-01"),
-    ]:
-        write_text(data / f"history/{site}/{before}.txt", TEXT)
-        write_text(data / f"history/{site}/{after}.txt", TEXT.replace(f"{DELETE}\n\n", ""))
+def test_changes_and_edits_are_scored_against_their_samples(data, monkeypatch):
+    for site in ("Parler", "Teads"):
+        write_text(data / f"history/open-terms-archive/{site}/2024-04-01.txt", TEXT)
+        later = TEXT.replace(f"{DELETE}\n\n", "").replace("March 4", "May 2")
+        write_text(data / f"history/open-terms-archive/{site}/2024-06-01.txt", later)
+    revision = {"site": "open-terms-archive/Parler", "after": "2024-06-01"}
+    removal = revision | {"subject": "L5", "change": "removed", "direction": "worse", "model_label": "real"}
+    key = hashlib.sha256(f"-{' '.join(words(DELETE))}".encode()).hexdigest()[:10]
+    samples = {
+        "samples/changes.csv": [removal],
+        "samples/edits.csv": [revision | {"passages": each} for each in (key, "0")],
+    }
+    monkeypatch.setattr("smallprint.jobs.evaluate.changes.listed", samples.get)
     figures = json.loads(run("history", data, "--model", "fast", "--json"))
-    assert [figures[name] for name in ("sites", "firm_removals", "firm_removals_real")] == [2, 2, 1]
-    assert figures["real_losses_reported"] == 1
-    assert [case["site"] for case in figures["unlabelled"] if case["sample"] == "removal"] == ["tosback/aa.com"]
+    assert [figures[name] for name in ("sites", "firm_changes", "removed_labelled", "removed_real")] == [2, 2, 1, 1]
+    assert (figures["changes_that_matter"], figures["among_the_first_eight_edits"]) == (2, 1)

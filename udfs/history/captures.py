@@ -10,25 +10,30 @@ import msgspec
 import numpy as np
 
 from smallprint.conf.history import load_hints
+from smallprint.conf.term import bundled_terms
+from smallprint.udfs.annotate.parties.finder import ThirdParty
 from smallprint.udfs.annotate.sharing.claims import DENIED
 from smallprint.udfs.annotate.sharing.contradictions import Contradiction
 from smallprint.udfs.annotate.sharing.table import Shared
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.clean.audience import laws_named
+from smallprint.udfs.compare.alignment import Alignment, Text, align
 from smallprint.udfs.history.government import is_government
 from smallprint.udfs.history.mandates import CODES, EUROPE, US, Codes
 from smallprint.udfs.history.pages import archive_of, column_of, page_of
-from smallprint.udfs.history.text import Text
 from smallprint.udfs.judge.verdicts import ONLY_IF, Finding
 from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.statement import SILENT, Statement
+from smallprint.udfs.statements.terms import TermValue, term_value
 from smallprint.udfs.text.segment import Segment
 
 OF_DOCUMENT = (
     *("doc_id", "captured_at", "source", "location", "member", "url", "sha256", "columns", "words", "text_id"),
     *("do_not_sell_link",),
 )
+_MOST_QUOTED = 4
 Origin = tuple[str, str | None, str]
-_OF_FACTS = ("audience", "last_updated", "freshness", "is_state_notice", "pointer", "categories", "generator")
+_OF_FACTS = ("audience", "last_updated", "precision", "freshness", "is_state_notice", "pointer", "generator")
 
 
 class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
@@ -48,16 +53,22 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
     audience: str
     laws_named: list[str]
     last_updated: date | None
+    precision: str | None
     freshness: str
     is_state_notice: bool
     is_government: bool
     pointer: str | None
-    categories: list[str]
     generator: str | None = None
     sells: str
     sale_evidence: list[int]
     disclosures: dict[str, Disclosure]
     """By label, whatever the law."""
+    statements: dict[str, list[Statement]]
+    """By topic, the likeliest first, without the silent ones."""
+    topics: dict[str, str]
+    """The topic of each label that is not its own topic."""
+    terms: dict[str, TermValue]
+    """Those whose changes are followed."""
     has_basics: bool
     """Whether it makes the disclosures that nearly every whole policy makes."""
     dates: list[str]
@@ -71,6 +82,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
     sharing: list[Shared] | None = None
     """What it admits. None for a text that was not read for flows."""
     contradictions: list[Contradiction] = msgspec.field(default_factory=list)
+    third_parties: list[ThirdParty] = msgspec.field(default_factory=list)
 
     @classmethod
     def of(
@@ -86,6 +98,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
         sells, sale_evidence = description.sale
         text = Text(description.segments).lower
         labels = description.labels
+        topics = dict.fromkeys(each.topic for each in description.statements if each.stance != SILENT)
         capture = cls(
             **{name: document[name] for name in OF_DOCUMENT},
             **{name: facts[name] for name in _OF_FACTS},
@@ -96,6 +109,9 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
             sells=sells,
             sale_evidence=sale_evidence,
             disclosures=disclosures,
+            statements={topic: description.said(topic) for topic in topics},
+            topics={label.id: label.topic for label in labels.values() if label.topic != label.id},
+            terms={name: term_value(description, bundled_terms()[name]) for name in load_hints().term_labels},
             has_basics=all(disclosures[label.id].evidence for label in labels.values() if label.is_basic),
             dates=[label.id for label in labels.values() if label.is_date],
             verdicts=bytes([CODES[finding.verdict] for finding in judged]),
@@ -113,17 +129,38 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
             capture.sharing = [Shared(*(row[name] for name in Shared._fields)) for row in admitted]
         for row in document.get("contradictions") or ():
             capture.contradictions.append(Contradiction(*(row[name] for name in Contradiction._fields)))
+        for row in document.get("third_parties") or ():
+            capture.third_parties.append(
+                row if isinstance(row, ThirdParty) else ThirdParty(*map(row.get, ThirdParty._fields))
+            )
         return capture.reading(lambda: description.segments)
 
     def reading(self, read: Callable[[], Sequence[Segment]]) -> "Capture":
-        """Says where its text comes from, which is not stored with it."""
+        """Set the function that loads this capture's segments on first use, and return the capture."""
         self.__dict__["_read"] = read
         return self
 
     @cached_property
     def text(self) -> Text:
-        """Read only where a change or a lead has to be borne out."""
         return Text(self.__dict__["_read"]())
+
+    def aligned_with(self, later: "Capture") -> Alignment:
+        """Return the alignment of this capture's text with a later one's, which is worked out once."""
+        if later.text_id not in self._alignments:
+            self._alignments[later.text_id] = align(self.text, later.text)
+        return self._alignments[later.text_id]
+
+    @cached_property
+    def _alignments(self) -> dict[str, Alignment]:
+        return {}
+
+    def said(self, topic: str, *stances: str) -> list[Statement]:
+        """Return the statements on a topic that take one of the stances, or any stance, the likeliest first."""
+        return [each for each in self.statements.get(topic, ()) if not stances or each.stance in stances]
+
+    def said_of(self, label: str, *stances: str) -> list[Statement]:
+        """Return `said` for the topic of a label or a question."""
+        return self.said(self.topics.get(label, label), *stances)
 
     @cached_property
     def codes(self) -> Codes:
@@ -135,7 +172,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
         return self.captured_at
 
     def quote(self, positions: Sequence[int]) -> str:
-        return " […] ".join(self.text.segments[position].text for position in positions[:3])
+        return " […] ".join(self.text.segments[position].text for position in positions[:_MOST_QUOTED])
 
     def nearest(self, label: str) -> str | None:
         position = self.disclosures[label].nearest
@@ -177,7 +214,3 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
         if area is None or area in self.laws_named:
             return True
         return area != EUROPE or (self.audience != "us" and "other" not in self.laws_named)
-
-
-def is_self_service(line: str) -> bool:
-    return bool(re.search(load_hints().self_service, line)) and not re.search(load_hints().asks, line)

@@ -8,15 +8,12 @@ from datetime import date
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from smallprint.conf.history import load_hints
 from smallprint.conf.region import load_regions
+from smallprint.conf.topic import POINTER
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.change import Change
-from smallprint.udfs.history.cuts import is_hollow
 from smallprint.udfs.history.mandates import Mandate
-from smallprint.udfs.history.pointers import has_bare_title, vague_pointers
 from smallprint.udfs.history.standings import Standing
-from smallprint.udfs.history.topics import may_make
 
 _NAMES_LAW, NAMES_AREA, _NAMES_NEITHER = 1.0, 0.5, 0.2
 """A policy that shows no sign of a law may be of a business that the law does not cover."""
@@ -62,15 +59,14 @@ class Case:
 
     def __post_init__(self) -> None:
         self._names = cache(self._names_region)
-        self.may_make = cache(self._may_make)
 
     @cached_property
     def by_mandate(self) -> dict[int, list[Change]]:
         """Those of the editions and pages that count here."""
         changes = defaultdict(list)
         for change in self.changes:
-            after = change.edit.after
-            if after.is_for(change.mandate.area) and after.is_side_page == self.latest.is_side_page:
+            after = change.after
+            if change.mandate and after.is_for(change.mandate.area) and after.is_side_page == self.latest.is_side_page:
                 changes[change.mandate.number].append(change)
         return changes
 
@@ -93,14 +89,14 @@ class Case:
 
     @cached_property
     def points_vaguely(self) -> bool:
-        """Whether the policy may keep what it lacks on another page, or in a part that was not captured."""
-        return any(vague_pointers(each) or has_bare_title(each) or is_hollow(each) for each in self.latest.captures)
+        """Whether the policy speaks of a state notice, where it may keep what it lacks."""
+        return any(capture.said(POINTER) for capture in self.latest.captures)
 
-    def _may_make(self, label: str) -> bool:
-        """Whether some passage has the label's words, though the model does not take it for the disclosure."""
-        return bool(load_hints().of(label).topic) and any(may_make(each, label) for each in self.latest.captures)
+    def may_make(self, label: str) -> bool:
+        """Return whether some passage is on the label's topic, though it is not taken for the disclosure."""
+        return any(capture.said_of(label) for capture in self.latest.captures)
 
     def fading(self, change: Change) -> float:
         """From 1 for a change that the latest capture shows first, down to a half."""
-        assert self.latest.day and change.edit.after.day
-        return float(0.5 + 0.5 ** (1 + (self.latest.day - change.edit.after.day).days / _HALF_LIFE_DAYS))
+        assert self.latest.day and change.after.day
+        return float(0.5 + 0.5 ** (1 + (self.latest.day - change.after.day).days / _HALF_LIFE_DAYS))

@@ -1,16 +1,16 @@
 """Captures that are only a part or a stub of another, rather than a shorter version of the policy."""
 
-import re
+from collections.abc import Sequence
 
 import numpy as np
 
-from smallprint.conf.history import load_hints
+from smallprint.udfs.compare.alignment import Side
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.text.blocks import ends_sentence
-from smallprint.udfs.text.words import words
+from smallprint.udfs.text.segment import Segment
 
 _STUB_WORDS = 600
-_SOON = 4
+_FOLDED_SECTIONS = 3
 
 
 def is_stub(short: Capture, whole: Capture) -> bool:
@@ -49,15 +49,27 @@ def breaks_off(short: Capture, whole: Capture) -> bool:
         return False
     if not _is_part(short, whole) or not _is_beginning(short, whole):
         return False
-    start = " ".join(words(last))
-    return any(" ".join(words(segment.text)).startswith(start) for segment in whole.text.segments)
+    start = short.text.keys[-1]
+    return any(key.startswith(start) for key in whole.text.keys)
 
 
-def is_hollow(capture: Capture) -> bool:
-    """Whether it announces rights and then lists none, as when a page unfolds its sections only on a click."""
-    hints, lines = load_hints(), capture.text.lines
-    following = (" ".join(lines[at + 1 : at + 1 + _SOON]) for at in capture.text.matching(hints.announces_rights))
-    return not all(re.search(hints.names_right, text) for text in following)
+def is_folded(having: Side, lacking: Side) -> bool:
+    """Return whether a text has a list's opening, or several headings, without what the other text has under them.
+
+    A page that unfolds its sections only on a click is captured so.
+    """
+    emptied = [
+        having.text.segments[at]
+        for at, there in having.kept.items()
+        if there is not None and at + 1 in having.changed
+        if _is_bare(lacking.text.segments, there) and not _is_bare(having.text.segments, at)
+    ]
+    return len(emptied) >= _FOLDED_SECTIONS or any(each.kind != "heading" for each in emptied)
+
+
+def _is_bare(segments: Sequence[Segment], at: int) -> bool:
+    opens = segments[at].kind == "heading" or segments[at].text.endswith(":")
+    return opens and all(each.kind == "heading" for each in segments[at + 1 : at + 2])
 
 
 def ends_in_heading(capture: Capture) -> bool:
@@ -67,11 +79,11 @@ def ends_in_heading(capture: Capture) -> bool:
 
 
 def _is_part(short: Capture, whole: Capture) -> bool:
-    return whole.text.share_held(short.text.runs) >= 0.9
+    return whole.text.share_held(short.text) >= 0.9
 
 
 def _is_beginning(short: Capture, whole: Capture) -> bool:
-    held = short.text.holds(whole.text.runs)
+    held = short.text.holds(whole.text)
     # The best place to say that the text stops: mostly held before it, and mostly not after.
     stop = int(np.argmax(np.cumsum(held - 0.6))) + 1
     return bool(held[:stop].mean() > 0.9 and stop < len(held) and held[stop:].mean() < 0.45)

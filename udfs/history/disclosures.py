@@ -1,204 +1,183 @@
-"""Disclosures that a site gained, lost or narrowed. The texts are compared once a label, however many laws ask."""
+"""Disclosures that a site gained, lost, narrowed or came to refuse."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
-from typing import NamedTuple
+from functools import cache, partial
+from itertools import pairwise
 
-from smallprint.conf.history import load_hints
+from smallprint.conf.history import BETTER, NEUTRAL, WORSE
 from smallprint.conf.region import reaches
-from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.history import doubts
 from smallprint.udfs.history.captures import Capture
-from smallprint.udfs.history.change import Change, Edit
-from smallprint.udfs.history.doubts import doubt_about, mark_alternation
-from smallprint.udfs.history.evidence import Fate, fate
+from smallprint.udfs.history.change import Change
 from smallprint.udfs.history.mandates import US, WORST_DISCLOSED, Mandate, Mandates
-from smallprint.udfs.history.pointers import names_only_others, new_pointer, pointers_for
 from smallprint.udfs.history.standings import Standing
-from smallprint.udfs.history.text import Text
-from smallprint.udfs.history.topics import may_make, on_topic
+from smallprint.udfs.history.steps import KEPT, REWORDED, Answer, Step, has_changed_passage, steps_of, trace
+from smallprint.udfs.statements.description import is_for
 from smallprint.udfs.statements.places import named_places
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, DENIES_IN_PART, REFUSES, Statement
+from smallprint.udfs.text.lead_ins import lead_ins
 
-_LEAD_IN = 3
-_SLIGHT_EDIT = 0.6
-_SUMMARIES = {
-    "added": "{}: added",
-    "removed": "{}: removed",
-    "moved": "{}: moved to another page",
-    "narrowed": "{}: now granted only in another region",
+_KINDS = {
+    "added": (BETTER, "added"),
+    "removed": (WORSE, "removed"),
+    "moved": (NEUTRAL, "moved to another page"),
+    "narrowed": (WORSE, "now granted only in another region"),
+    "refused": (WORSE, "now refused"),
+    "dropped_refusal": (BETTER, "no longer refused"),
 }
-_GAIN_DOUBTS = {Fate.MAYBE_NEVER_MADE: doubts.MAYBE_NOT_MADE, Fate.MAYBE_REWORDED: doubts.MAYBE_SAID_BEFORE}
 
 
 class Reach(IntEnum):
+    """Whom a text makes a disclosure to, as one law sees it."""
+
+    REFUSED = -1
     NOBODY = 0
     OTHERS = 1
     """Only people whom the law does not protect."""
     PROTECTED = 2
 
 
-class Shift(NamedTuple):
-    had: Reach
-    has: Reach
-    edit: Edit
-
-
 def disclosure_changes(series: Sequence[Standing], mandates: Mandates) -> Iterator[Change]:
     captures = list(dict.fromkeys(capture for standing in series for capture in standing.captures))
     for label, asking in mandates.by_label.items():
-        if label not in captures[0].disclosures:
+        if any(label not in capture.disclosures for capture in captures):
             continue
-        said = [capture.disclosures[label] for capture in captures]
-        if len({(bool(each.evidence), each.denied, tuple(each.regions or ())) for each in said}) == 1:
+        if len({_gist(capture, label) for capture in captures}) == 1:
             continue
-        # Most laws see the same course of a label, so each course is worked out once.
-        by_course: dict[tuple[object, ...], list[Shift]] = {}
+        # Most laws see the same course of a label, so each course is followed once.
+        followed: dict[tuple[object, ...], list[Step]] = {}
         for mandate in asking:
-            rules = mandate.rules
-            region = mandate.area if rules.counts_any_region else rules.protects
-            course = tuple(_reach(each, region, mandate.rule.accepts_none) for each in said)
-            key = course, mandate.area
-            if key not in by_course:
-                by_course[key] = _shifts(series, label, dict(zip(captures, course, strict=True)), mandate.area)
-            for shift in by_course[key]:
-                kind = _kind(shift, mandate)
-                edit = shift.edit
-                if kind == "moved" and shift.has < shift.had:
-                    edit = replace(edit, after_text=edit.after.pointer or edit.pointer)
-                if kind:
-                    yield Change(mandate, kind, _SUMMARIES[kind].format(mandate.rule.title), edit)
+            region = mandate.area if mandate.rules.counts_any_region else mandate.rules.protects
+            answer_of = cache(partial(_answer, label=label, region=region, accepts_none=mandate.rule.accepts_none))
+            course = tuple((each.value, *(one.position for one in each.statements)) for each in map(answer_of, series))
+            if course not in followed:
+                followed[course] = steps_of(series, answer_of, partial(_is_borne_out, label))
+            found = [_change(step, mandate) for step in followed[course]]
+            if mandate.area in (US, None):
+                found += [
+                    _move(before, after, answer_of(before), answer_of(after), mandate)
+                    for before, after in pairwise(series)
+                ]
+            yield from (replace(change, law=mandate.law, mandate=mandate) for change in found if change)
 
 
-def _reach(disclosure: Disclosure, region: str | None, accepts_none: bool) -> Reach:
-    if not disclosure.evidence or (disclosure.denied and not accepts_none):
-        return Reach.NOBODY
-    is_for_others = region and disclosure.regions and not reaches(disclosure.regions, region)
-    return Reach.OTHERS if is_for_others else Reach.PROTECTED
+def _gist(capture: Capture, label: str) -> tuple[object, ...]:
+    made = capture.disclosures[label]
+    return bool(made.evidence), made.denied, tuple(made.regions or ()), bool(capture.said_of(label, REFUSES))
 
 
-def _shifts(series: Sequence[Standing], label: str, reach: dict[Capture, Reach], area: str | None) -> list[Shift]:
-    """`shown` is the last standing whose verdict is taken to be so. Those after it were the model wavering."""
-    shifts = []
-    read = [standing for standing in series if not standing.is_partial]
-    for number, standing in enumerate(read):
-        if not number:
-            shown = previous = standing
-        old, new = (max(each.captures, key=reach.__getitem__) for each in (shown, standing))
-        had, has = reach[old], reach[new]
-        edit = None
-        if has < had:
-            may_narrow = area if had == Reach.PROTECTED and old.disclosures[label].regions is not None else None
-            abroad = {each: _granted_outside(may_narrow, each, label) for each in standing.captures}
-            weakest = min(_fate(label, old, each, reach, abroad[each]) for each in standing.captures)
-            if weakest == Fate.HELD:
-                previous = standing
-                continue
-            successor = standing.version_of(old, shown)
-            if weakest > Fate.UNLIKELY and successor:
-                left = _quote(new, label) if has else successor.quote(abroad[successor])
-                has = Reach.OTHERS if left else has
-                after_text = left or successor.nearest(label)
-                edit = Edit(previous, standing, old, successor, _quote(old, label), after_text)
-                edit.pointer = new_pointer(old, successor, area)
-                edit.doubt = _doubt_of_loss(label, edit, weakest, is_left=bool(left))
-        elif has > had:
-            earlier = previous.version_of(new, standing)
-            weakest = min(_fate(label, new, each, reach) for each in previous.captures)
-            if weakest > Fate.UNLIKELY and earlier:
-                doubt = doubt_about(earlier, new, is_loss=False) or _GAIN_DOUBTS.get(weakest)
-                edit = Edit(previous, standing, earlier, new, earlier.nearest(label), _quote(new, label), doubt)
-        elif has and new.is_state_notice and not old.is_state_notice:
-            successor = standing.version_of(old, shown)
-            if successor and _fate(label, old, successor, reach) > Fate.MAYBE_REWORDED:
-                doubt = doubt_about(old, successor, is_loss=False)
-                edit = Edit(previous, standing, old, new, _quote(old, label), _quote(new, label), doubt)
-        if edit:
-            shifts.append(Shift(had, has, edit))
-        shown = previous = standing
-    ends_in_loss = bool(shifts) and shifts[-1].has < shifts[-1].had
-    mark_alternation([shift.edit for shift in shifts], ends_in_loss=ends_in_loss)
-    return shifts
+def _answer(standing: Standing, *, label: str, region: str | None, accepts_none: bool) -> Answer:
+    """Return the widest reach that a page of the standing gives the label."""
+    answers = []
+    for capture in standing.captures:
+        made = capture.disclosures[label]
+        is_made = made.evidence and (accepts_none or not made.denied)
+        # A denial may rest on statements of other topics, such as selling.
+        own = {each.position: each for each in capture.said_of(label, AFFIRMS)}
+        cited = [own.get(at) or Statement(label, DENIES, made.score, at, [at]) for at in made.evidence if is_made]
+        if cited and (not region or reaches(made.regions or (), region)):
+            theirs = [each for each in cited if not made.regions or is_for(each, region)]
+            answers.append(Answer.given(Reach.PROTECTED, capture, theirs or cited))
+        elif refusals := [each for each in capture.said_of(label, REFUSES) if is_for(each, region)]:
+            answers.append(Answer.given(Reach.REFUSED, capture, refusals))
+        elif cited:
+            answers.append(Answer.given(Reach.OTHERS, capture, cited))
+    unsaid = (each.disclosures[label].score for each in standing.captures if not each.disclosures[label].evidence)
+    return max(answers, key=_reach, default=None) or Answer.silent(standing, unsaid, Reach.NOBODY)
 
 
-def _fate(label: str, having: Capture, other: Capture, reach: dict[Capture, Reach], abroad: Sequence[int] = ()) -> Fate:
-    # Where a section for one place ends is often misread, so only a passage that says whom it is for is set aside.
-    evidence = other.disclosures[label].evidence if reach[other] == Reach.OTHERS else ()
-    granted_elsewhere = [at for at in evidence if _names_place(other, at) and not _was_there(label, having, other, at)]
-    if len(granted_elsewhere) < len(evidence):
-        return min(fate(label, having, other), Fate.MAYBE_REWORDED)
-    return fate(label, having, other, besides=[*granted_elsewhere, *abroad])
+def _reach(answer: Answer) -> Reach:
+    assert isinstance(answer.value, Reach)
+    return answer.value
 
 
-def _granted_outside(area: str | None, capture: Capture, label: str) -> list[int]:
-    """Passages that grant a right and name only other places. A model can miss them, as they are in other words."""
-    if not area or not load_hints().of(label).topic:
-        return []
-    granting = (at for at in may_make(capture, label) if "right" in capture.text.lines[at])
-    return [at for at in granting if names_only_others(capture, at, area)]
+def _is_borne_out(label: str, step: Step) -> bool:
+    if label in step.old.dates:  # A date stands at the edge of a page, which is what an archive most often clips.
+        return _is_date_cut_out(step)
+    if {step.had.value, step.has.value} != {Reach.PROTECTED, Reach.OTHERS}:
+        return has_changed_passage(step)
+    is_loss = step.had.value == Reach.PROTECTED
+    wide, narrow, found = (step.had, step.has, step.went) if is_loss else (step.has, step.had, step.came)
+    if not found.capture or (found.likeness != KEPT and any(each.excluded for each in narrow.statements)):
+        return True
+    # Where a section for one place ends is often misread, so other places must be named right over the passage.
+    places = _places_over(found.capture, found.position)
+    return bool(places) and places != _places_over(wide.capture, found.source)
 
 
-def _was_there(label: str, having: Capture, other: Capture, position: int) -> bool:
-    """Whether the passage is a slight edit of one that granted the right, and itself names the same places."""
-    passage = other.text.part([position])
-    earlier = (having.text.part([at]) for at in having.disclosures[label].evidence)
-    return any(each.likeness(passage) >= _SLIGHT_EDIT and _places(each) == _places(passage) for each in earlier)
+def _is_date_cut_out(step: Step) -> bool:
+    """Return whether a date's line has no like in the other text, though the passages around it have."""
+    alignment = step.old.aligned_with(step.new)
+    is_loss = bool(step.had.statements)
+    answer, found, side = (step.had, step.went, alignment.before) if is_loss else (step.has, step.came, alignment.after)
+    at = answer.statements[0].position
+    return not found.capture and (not is_loss or (at - 1 in side.kept and at + 1 in side.kept))
 
 
-def _places(passage: Text) -> set[str]:
-    """Those of a text of one segment, whatever its heading says."""
-    return {region for each in named_places(passage.segments) for region in each.regions}
+def _places_over(capture: Capture, position: int) -> set[str]:
+    """Return the regions that a passage, its headings, its lead-in or the passage before it name."""
+    segments = capture.text.segments
+    above = {position, max(position - 1, 0), lead_ins(segments)[position] or position}
+    read = [*(segments[at] for at in above), segments[position]._replace(text=segments[position].context)]
+    return {region for place in named_places(read) for region in place.regions}
 
 
-def _names_place(capture: Capture, position: int) -> bool:
-    return bool(named_places(capture.text.segments[max(position - _LEAD_IN, 0) : position + 1]))
+def _change(step: Step, mandate: Mandate) -> Change | None:
+    if not (kind := _kind(step, mandate)):
+        return None
+    direction, words = _KINDS[kind]
+    if kind == "removed" and step.has.value == Reach.REFUSED:
+        words = "granted before, and now refused"
+    change = Change.of(step, mandate.label, kind, direction, f"{mandate.rule.title}: {words}")
+    if kind == "moved":
+        change.after_text = step.after.pointer
+    elif kind == "removed" and not step.has.statements:
+        if mandate.area in (US, None) and doubts.points_anew(step.old, step.new, mandate.rules.protects):
+            change.doubt = change.doubt or doubts.MAYBE_MOVED
+        # "We do not sell" that becomes "we do not sell for money" has not simply gone.
+        if limited := step.new.said_of(mandate.label, DENIES_IN_PART):
+            change.after_text = change.after_text or step.new.quote(limited[0].evidence)
+    return change
 
 
-def _doubt_of_loss(label: str, edit: Edit, weakest: Fate, *, is_left: bool) -> str | None:
-    """`is_left` says that other people keep the right."""
-    old, new = edit.old, edit.new
-    doubt = doubt_about(edit.before.version_of(new, edit.after) or old, new, is_loss=True)
-    if doubt:
-        return doubt
-    if not (edit.pointer or edit.after.pointer) and pointers_for(new, _whose(old, label)):
-        return doubts.MAYBE_MOVED
-    if weakest == Fate.MAYBE_REWORDED:
-        return doubts.MAYBE_FOR_ALL if is_left else doubts.MAYBE_REWORDED
-    return doubts.MAYBE_NEVER_MADE if weakest == Fate.MAYBE_NEVER_MADE else None
-
-
-def _whose(capture: Capture, label: str) -> set[str]:
-    """The regions that a disclosure is limited to, or else those that its passages or their headings name."""
-    disclosure = capture.disclosures[label]
-    named = named_places([capture.text.segments[at] for at in disclosure.evidence])
-    return set(disclosure.regions or ()) or {region for each in named for region in each.regions}
-
-
-def _quote(capture: Capture, label: str) -> str:
-    evidence = capture.disclosures[label].evidence
-    return capture.quote(on_topic(capture, label, evidence) or evidence)
-
-
-def _kind(shift: Shift, mandate: Mandate) -> str | None:
-    """What a shift is under one law. It may be nothing, as when the law takes a denial of part for enough."""
-    had, has, edit = shift
+def _kind(step: Step, mandate: Mandate) -> str | None:
+    """Return what a step is under one law. It may be nothing, as when the law takes a denial of part for enough."""
+    had, has = _reach(step.had), _reach(step.has)
     counts_others = mandate.rules.counts_any_region
-    if had == has:
-        return "moved" if mandate.area in (US, None) else None
+    if has == Reach.REFUSED:
+        return "removed" if had == Reach.PROTECTED else "refused"
+    if had == Reach.REFUSED and has != Reach.PROTECTED:
+        return "dropped_refusal"
     if max(had, has) == Reach.OTHERS and not counts_others:
         return None
     if has > had:
-        was_met = edit.before.codes[mandate.number] <= WORST_DISCLOSED
-        return None if was_met else "added"
-    if has == Reach.NOBODY and edit.after.verdict(mandate) == "stated_none":
+        return None if step.before.codes[mandate.number] <= WORST_DISCLOSED and had == Reach.NOBODY else "added"
+    verdict = step.after.verdict(mandate)
+    if verdict == "stated_none":
         return None
-    to_state_notice = edit.after.pointer and mandate.area in (US, None) and had == Reach.PROTECTED
+    to_state_notice = step.after.pointer and mandate.area in (US, None) and had == Reach.PROTECTED
     # A gap that stands beside a pointer shows that the pointer is for the people of another state.
-    is_for_others = (
-        to_state_notice and not counts_others and edit.after.verdict(mandate) in ("not_found", "other_region")
-    )
-    if (to_state_notice or edit.pointer) and not is_for_others and mandate.label not in edit.new.dates:
+    is_for_others = not counts_others and verdict in ("not_found", "other_region")
+    if to_state_notice and not is_for_others and mandate.label not in step.new.dates:
         return "moved"
     if has == Reach.OTHERS:
-        return "narrowed" if edit.after.is_for(mandate.area) else None
+        return "narrowed" if step.after.is_for(mandate.area) else None
     return "removed"
+
+
+def _move(before: Standing, after: Standing, had: Answer, has: Answer, mandate: Mandate) -> Change | None:
+    """Return the move of a disclosure from the general policy to a state notice that was scanned."""
+    is_in_notice = has.capture.is_state_notice and not had.capture.is_state_notice
+    if not (is_in_notice and had.value == has.value == Reach.PROTECTED):
+        return None
+    successor = after.version_of(had.capture, before)
+    if not successor or successor.disclosures[mandate.label].evidence:
+        return None
+    went = trace(had.capture, had.firm, Standing(after.day, [successor]), is_later=True)
+    if went.likeness >= REWORDED:
+        return None
+    doubt = doubts.doubt_about(had.capture, successor, is_loss=False)
+    step = Step(before, after, had, has, went, went, had.capture, has.capture, doubt)
+    return Change.of(step, mandate.label, "moved", NEUTRAL, f"{mandate.rule.title}: {_KINDS['moved'][1]}")

@@ -1,30 +1,29 @@
-"""Why the archive, and not the business, may have changed between two captures of a page."""
+"""Why the business may have changed nothing, though two captures of its page differ."""
 
-from collections.abc import Sequence
 from datetime import timedelta
-from itertools import pairwise
 
+from smallprint.conf.topic import POINTER
 from smallprint.udfs.history.captures import Capture
-from smallprint.udfs.history.change import Edit
-from smallprint.udfs.history.cuts import ends_in_heading, is_hollow
+from smallprint.udfs.history.cuts import ends_in_heading, is_folded
 from smallprint.udfs.history.mandates import EUROPE, US
+from smallprint.udfs.statements.description import is_for
+from smallprint.udfs.statements.statement import AFFIRMS
 
 _DATE_SLACK = timedelta(90)
 _EDITED, _REWRITTEN_LENGTH = 0.7, 0.6
-_SAME_VARIANT = 0.97
 _SECTION_WORDS = 500
 ALTERNATES = "the site goes back and forth between two texts"
 MAYBE_MOVED = "the later text sends some readers to another page, which may say it"
-MAYBE_NEVER_MADE = "the passage that went may not have been this disclosure"
+MAYBE_NEVER_MADE = "the passage that went may not have said this"
 MAYBE_REWORDED = "the later text may say it in other words"
-MAYBE_FOR_ALL = "the later text may still grant it to the same people"
-MAYBE_NOT_MADE = "the new passage may not be this disclosure"
+MAYBE_NOT_MADE = "the new passage may not say this"
 MAYBE_SAID_BEFORE = "the earlier text may have said it in other words"
-OF_READING = (MAYBE_NEVER_MADE, MAYBE_REWORDED, MAYBE_FOR_ALL, MAYBE_NOT_MADE, MAYBE_SAID_BEFORE)
+OF_READING = (MAYBE_NEVER_MADE, MAYBE_REWORDED, MAYBE_NOT_MADE, MAYBE_SAID_BEFORE)
 """These doubt the model's reading of the texts. The others doubt that the texts are the site's whole word."""
 
 
 def doubt_about(old: Capture, new: Capture, *, is_loss: bool) -> str | None:
+    """Return why the archive may be what changed. `is_loss` says that the later capture is the one that lacks text."""
     if new.archive_note:
         return f'the archive changed how it reads the page ("{new.archive_note}")'
     if _is_other_edition(old, new):
@@ -32,11 +31,12 @@ def doubt_about(old: Capture, new: Capture, *, is_loss: bool) -> str | None:
     if old.last_updated and new.last_updated and new.last_updated < old.last_updated - _DATE_SLACK:
         return "the later capture bears an earlier date, so it may be an old copy or another edition"
     having, lacking = (old, new) if is_loss else (new, old)
-    if is_hollow(lacking) and not is_hollow(having):
-        return "one capture announces rights and lists none, so it may lack a part of the page"
+    alignment = old.aligned_with(new)
+    if is_folded(*(alignment if is_loss else alignment[::-1])):
+        return "one capture has headings or a list's opening with nothing under them, so it may lack a part of the page"
     if ends_in_heading(lacking) and not ends_in_heading(having):
         return "one capture ends in a bare heading, so it may be cut off"
-    is_edit = having.text.share_held(lacking.text.runs) >= _EDITED
+    is_edit = having.text.share_held(lacking.text) >= _EDITED
     if is_loss and not is_edit and (lacking.words < _REWRITTEN_LENGTH * having.words or not lacking.has_basics):
         return "the later capture is another and much slighter text, so it may be a summary or another page"
     return None
@@ -57,13 +57,10 @@ def _is_other_edition(old: Capture, new: Capture) -> bool:
         return False
     if (gained or lost) and old.last_updated and old.last_updated == new.last_updated:
         return True
-    return US in lost and old.text.share_held(new.text.runs) >= _EDITED
+    return US in lost and old.text.share_held(new.text) >= _EDITED
 
 
-def mark_alternation(edits: Sequence[Edit], *, ends_in_loss: bool) -> None:
-    """`edits` are of one disclosure or practice, in order. A last loss was never undone, and so it stands."""
-    for one, other in pairwise(edits):
-        first, last = one.before.version_of(other.new, other.after), other.new
-        if first and first.last_updated == last.last_updated and first.text.likeness(last.text) >= _SAME_VARIANT:
-            for edit in (one,) if ends_in_loss and other is edits[-1] else (one, other):
-                edit.alternates, edit.doubt = True, edit.doubt or ALTERNATES
+def points_anew(old: Capture, new: Capture, region: str | None) -> bool:
+    """Return whether a passage that came with the later text sends the region's people to a state notice."""
+    changed = old.aligned_with(new).after.changed
+    return any(each.position in changed and is_for(each, region) for each in new.said(POINTER, AFFIRMS))

@@ -7,14 +7,15 @@ import numpy as np
 
 from smallprint.conf.history import OF_DISCLOSURE, History, load_hints
 from smallprint.conf.region import reaches
+from smallprint.conf.topic import SELLS
 from smallprint.udfs.clean.sites import site_key
 from smallprint.udfs.history.case import NAMES_AREA, Case, Lead
 from smallprint.udfs.history.change import Change
 from smallprint.udfs.history.doubts import OF_READING
 from smallprint.udfs.history.government import is_government
 from smallprint.udfs.history.mandates import CODES, WORST_DISCLOSED, Mandate
-from smallprint.udfs.history.sale import may_deny
 from smallprint.udfs.history.standings import Standing
+from smallprint.udfs.statements.statement import DENIES
 
 _NO_OPT_OUT, _WITHDRAWN, _LOSS, _OWED, _STALE = 3.0, 2.5, 1.5, 1.5, 0.2
 """What each kind matters. A gap matters by its label's weight, to which `_LOSS` adds, and which `_OWED` multiplies."""
@@ -49,7 +50,7 @@ def _absences(case: Case) -> Iterator[Lead]:
 
 def _may_still_stand(last: Change) -> bool:
     """The text showed the disclosure and was not seen to lose it, or the archive may be why it is gone."""
-    return last.kind in ("added", "moved") or last.edit.doubt not in (None, *OF_READING)
+    return last.kind in ("added", "moved") or last.doubt not in (None, *OF_READING)
 
 
 def _last_change(case: Case, mandate: Mandate) -> Change | None:
@@ -60,7 +61,7 @@ def _last_change(case: Case, mandate: Mandate) -> Change | None:
 def _gap(case: Case, mandate: Mandate) -> Lead:
     capture, title = case.latest.deciding(mandate), mandate.rule.title
     disclosure = capture.disclosures[mandate.label]
-    likelihood, weight = _sureness(case, mandate) * case.applies(mandate), load_hints().of(mandate.label).weight
+    likelihood, weight = _sureness(case, mandate) * case.applies(mandate), load_hints().weight(mandate.label)
     if case.latest.verdict(mandate) == "other_region":
         summary, passage = f"{title}: granted only in another region", capture.quote(disclosure.evidence)
         return Lead(mandate, "gap", summary, passage, likelihood, weight, capture)
@@ -102,26 +103,30 @@ def _no_opt_out(case: Case, mandate: Mandate) -> Lead:
 
 
 def _losses(case: Case) -> Iterator[Lead]:
-    for number in case.by_mandate:
-        mandate = case.by_mandate[number][0].mandate
+    for mandate in case.mandates:
         last = _last_change(case, mandate)
-        if not last or last.kind not in ("removed", "narrowed") or last.edit.doubt or not _is_still_lost(case, last):
+        if (
+            not last
+            or last.kind not in ("removed", "narrowed")
+            or last.doubt
+            or not _is_still_lost(case, mandate, last)
+        ):
             continue
-        edit, capture = last.edit, case.latest.deciding(mandate)
+        capture = case.latest.deciding(mandate)
         what = "gone" if last.kind == "removed" else "granted only in another region"
-        summary = f"{mandate.rule.title}: there on {edit.before.day}, {what} on {edit.after.day}"
-        regions = edit.old.disclosures[mandate.label].regions
+        summary = f"{mandate.rule.title}: there on {last.before.day}, {what} on {last.after.day}"
+        regions = last.old.disclosures[mandate.label].regions
         was_for_others = bool(regions and mandate.area and not reaches(regions, mandate.area))
-        weight = load_hints().of(mandate.label).weight + (0 if was_for_others else _LOSS * case.fading(last))
+        weight = load_hints().weight(mandate.label) + (0 if was_for_others else _LOSS * case.fading(last))
         # A business that once made the disclosure has shown that it may owe it.
         likelihood = max(case.applies(mandate), NAMES_AREA) * (
             1 if last.kind == "narrowed" else _sureness(case, mandate)
         )
-        yield Lead(mandate, "removal", summary, edit.before_text, likelihood, weight, capture)
+        yield Lead(mandate, "removal", summary, last.before_text, likelihood, weight, capture)
 
 
-def _is_still_lost(case: Case, loss: Change) -> bool:
-    mandate, latest = loss.mandate, case.latest
+def _is_still_lost(case: Case, mandate: Mandate, loss: Change) -> bool:
+    latest = case.latest
     if latest.verdict(mandate) in ("not_found", "other_region"):
         return mandate.number not in latest.deciding(mandate).not_owed
     if latest.verdict(mandate) != "found" or not mandate.area or not _is_in_force(latest, mandate):
@@ -142,17 +147,16 @@ def _withdrawn_promises(case: Case) -> Iterator[Lead]:
         return
     for changes in case.by_mandate.values():
         of_sale = [change for change in changes if change.kind in ("dropped_denial", "began_selling")]
-        last = next((change for change in reversed(of_sale) if change.edit.old.sells == "no"), None)
-        if not last or last.edit.doubt or not _is_in_force(case.latest, last.mandate):
+        last = next((change for change in reversed(of_sale) if change.old.sells == "no"), None)
+        if not last or not last.mandate or last.doubt or not _is_in_force(case.latest, last.mandate):
             continue
-        edit = last.edit
-        if may_deny(edit.after) or may_deny(case.latest):
+        if any(capture.said(SELLS, DENIES) for capture in case.latest.captures):
             continue
-        summary = f"{last.summary} (between {edit.before.day} and {edit.after.day})"
+        summary = f"{last.summary} (between {last.before.day} and {last.after.day})"
         likelihood = 0.8 * max(case.applies(last.mandate), NAMES_AREA)
-        if not edit.after_text and (case.latest.pointer or case.points_vaguely):
+        if not last.after_text and (case.latest.pointer or case.points_vaguely):
             likelihood *= _MAYBE_ELSEWHERE
-        passage = " → ".join(filter(None, (edit.before_text, edit.after_text)))
+        passage = " → ".join(filter(None, (last.before_text, last.after_text)))
         weight = _WITHDRAWN * case.fading(last) ** 2
         yield Lead(last.mandate, "withdrawn_promise", summary, passage, likelihood, weight, case.latest.seller)
 

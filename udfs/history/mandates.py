@@ -51,11 +51,6 @@ class Mandates:
                 self.by_area[mandate.area].append(mandate)
                 self.by_law[mandate.law][mandate.label] = mandate
 
-    def first_of(self, labels: Iterable[str]) -> list[Mandate]:
-        """Under each law, the first of these labels that it asks for."""
-        firsts = (next(filter(None, map(asked.get, labels)), None) for asked in self.by_law.values())
-        return list(filter(None, firsts))
-
 
 def area_of(rules: Rules) -> str | None:
     """The part of the world that a law is for, such as `us` or `europe`. Editions of a policy differ by these."""

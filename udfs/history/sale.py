@@ -1,79 +1,85 @@
 """Changes in what a site says about selling personal information, or sharing it for targeted advertising."""
 
-import re
 from collections.abc import Iterator, Sequence
 
-from smallprint.conf.history import load_hints
-from smallprint.udfs.history.captures import Capture
-from smallprint.udfs.history.change import Change, Edit
-from smallprint.udfs.history.doubts import MAYBE_MOVED, doubt_about, mark_alternation
+from smallprint.conf.history import BETTER, WORSE, load_hints
+from smallprint.conf.topic import SELLS
+from smallprint.udfs.history import doubts
+from smallprint.udfs.history.change import Change
 from smallprint.udfs.history.mandates import US, Mandates
-from smallprint.udfs.history.pointers import pointers_for
 from smallprint.udfs.history.standings import Standing
+from smallprint.udfs.history.steps import FIRM, KEPT, UNNOTICED, Answer, Step, steps_of
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, DENIES_IN_PART, MENTIONS
 
-_STILL_THERE = 0.6
+_YES, _NO, _IN_PART = "yes", "no", "in part"
+_PLAIN = ("sells_for_money", "shares_for_ads")
+"""The two things that an admission of selling can mean."""
 
 
 def sale_changes(series: Sequence[Standing], mandates: Mandates) -> Iterator[Change]:
-    found = list(_edits([standing for standing in series if not standing.is_partial]))
-    ends_in_loss = bool(found) and found[-1][0] != "stopped_selling"
-    mark_alternation([edit for _, _, edit in found], ends_in_loss=ends_in_loss)
-    for mandate in mandates.first_of(load_hints().sale_labels) if found else ():
-        yield from (Change(mandate, kind, summary, edit) for kind, summary, edit in found)
+    for change in filter(None, map(_change, steps_of(series, _answer, _is_borne_out))):
+        yield from change.under_each_law(mandates, load_hints().sale_labels)
 
 
-def _edits(series: Sequence[Standing]) -> Iterator[tuple[str, str, Edit]]:
-    """`shown` is the last standing whose answer is taken to be so."""
-    for number, standing in enumerate(series):
-        if not number:
-            shown = previous = standing
-        old, new = shown.seller, standing.seller
-        if old.sells != new.sells:
-            is_kept = _is_said(old, standing)
-            if new.sells == "unclear" and is_kept:
-                previous = standing
-                continue
-            change = _change(shown, standing, is_kept=is_kept, is_new=not _is_said(new, previous))
-            later = standing.version_of(old, shown) if new.sells == "unclear" else new
-            earlier = later and previous.version_of(later, standing)
-            if change and earlier and later:
-                doubt = doubt_about(earlier, later, is_loss=new.sells == "unclear")
-                if not doubt and new.sells == "unclear" and _points_anew(shown, standing, old, later):
-                    doubt = MAYBE_MOVED
-                before_text, after_text = (each.quote(each.sale_evidence) or None for each in (old, new))
-                yield *change, Edit(previous, standing, old, later, before_text, after_text, doubt)
-        shown = previous = standing
+def _answer(standing: Standing) -> Answer:
+    seller = standing.seller
+    if seller.sells != "unclear":
+        return Answer.given(seller.sells, seller, seller.said(SELLS, AFFIRMS if seller.sells == _YES else DENIES))
+    for capture in standing.captures:
+        if limited := capture.said(SELLS, DENIES_IN_PART):
+            return Answer.given(_IN_PART, capture, limited)
+    mentions = (each for capture in standing.captures for each in capture.said(SELLS, MENTIONS))
+    return Answer.silent(standing, [UNNOTICED, *(1 - each.score for each in mentions)])
 
 
-def _change(before: Standing, after: Standing, *, is_kept: bool, is_new: bool) -> tuple[str, str] | None:
-    """Its kind and summary. `is_kept` is about the earlier words, and `is_new` about the later ones."""
-    had, has = before.seller.sells, after.seller.sells
-    if has == "yes" and is_new and had == "no":
-        if is_kept or may_deny(after):
-            return "began_selling", "Now admits selling or sharing for advertising, beside its denial of selling"
-        return "began_selling", "Denied selling personal information, and now admits selling or sharing it for ads"
-    if has == "yes" and is_new and not before.pointer:
-        return "began_selling", "Now admits selling personal information or sharing it for advertising"
-    if had == "yes" and has == "no" and is_new and not is_kept:
-        return "stopped_selling", "Admitted selling or sharing for advertising, and now denies selling"
-    if had == "no" and has == "unclear" and not may_deny(after):
-        return "dropped_denial", "No longer says that it does not sell personal information"
-    return None
+def _is_borne_out(step: Step) -> bool:
+    """An admission must be new, though the denial may stay beside it. Anything else must have gone."""
+    return step.came.likeness != KEPT if step.has.value == _YES else step.went.likeness != KEPT
 
 
-def _points_anew(before: Standing, after: Standing, old: Capture, new: Capture) -> bool:
-    """Whether the later text has begun to send Americans elsewhere, since their laws are the ones about selling."""
-    if after.pointer and not before.pointer:
-        return True
-    return any(old.text.share_of(new.text.lines[at]) < _STILL_THERE for at in pointers_for(new, [US]))
+def _change(step: Step) -> Change | None:
+    had, has = step.had.value, step.has.value
+    if has == _YES:
+        return _began(step) if had == _NO or not step.before.pointer else None
+    if had == _YES and has == _NO and step.came.likeness != KEPT:
+        summary = "Admitted selling or sharing for advertising, and now denies selling"
+        return Change.of(step, SELLS, "stopped_selling", BETTER, summary)
+    if had != _NO:
+        return None
+    if has == _IN_PART and step.came.likeness != KEPT:
+        summary = "Denied selling personal information outright, and now denies it only in part"
+        return Change.of(step, SELLS, "weakened_denial", WORSE, summary)
+    change = Change.of(
+        step, SELLS, "dropped_denial", WORSE, "No longer says that it does not sell personal information"
+    )
+    if doubts.points_anew(step.old, step.new, US):
+        change.doubt = change.doubt or doubts.MAYBE_MOVED
+    return change
 
 
-def _is_said(capture: Capture, standing: Standing) -> bool:
-    """Whether the passage that the capture's answer rests on is in the standing too."""
-    passages = [capture.text.lines[at] for at in capture.sale_evidence[:1]]
-    return any(each.text.share_of(passage) >= _STILL_THERE for each in standing.captures for passage in passages)
+def _began(step: Step) -> Change:
+    still_denies = any(each.score >= FIRM for capture in step.after.captures for each in capture.said(SELLS, DENIES))
+    if still_denies:
+        summary = "Now admits selling or sharing for advertising, beside its denial of selling"
+    elif step.had.value == _NO:
+        summary = "Denied selling personal information, and now admits selling or sharing it for ads"
+    else:
+        summary = "Now admits selling personal information or sharing it for advertising"
+    change = Change.of(step, SELLS, "began_selling", WORSE, summary)
+    # Beside a denial that stands, "to the extent that this is a sale" admits nothing.
+    is_plain = any(
+        each.score >= FIRM and each.position in change.came
+        for topic in _PLAIN
+        for each in step.new.said(topic, AFFIRMS)
+    )
+    if still_denies and not is_plain:
+        change.doubt = change.doubt or doubts.MAYBE_NOT_MADE
+    if _admitted_in_other_words(step):
+        change.doubt = change.doubt or doubts.MAYBE_SAID_BEFORE
+    return change
 
 
-def may_deny(standing: Standing) -> bool:
-    """A reworded or hedged denial is no withdrawal."""
-    return any(re.search(load_hints().denies_sale, capture.text.lower) for capture in standing.captures)
+def _admitted_in_other_words(step: Step) -> bool:
+    """Return whether the earlier text, with no denial, admitted a sale under another topic."""
+    admitted = any(capture.said(topic, AFFIRMS) for capture in step.before.captures for topic in (SELLS, *_PLAIN))
+    return step.had.value != _NO and admitted

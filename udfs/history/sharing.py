@@ -1,111 +1,124 @@
-"""Changes in who a site says gets which data, and in whether it contradicts itself."""
+"""Changes in who a site says gets which data, in the categories that it names, and in whether it contradicts itself."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import pairwise
 
-from smallprint.conf.history import load_hints
-from smallprint.conf.lexicon import load_terms
-from smallprint.udfs.annotate.glossary import any_term
+from smallprint.conf.history import BETTER, NEUTRAL, WORSE, load_hints
 from smallprint.udfs.annotate.sharing.said import SPECIFIC
-from smallprint.udfs.annotate.sharing.table import Shared
 from smallprint.udfs.history.captures import Capture
-from smallprint.udfs.history.change import Change, Edit
-from smallprint.udfs.history.doubts import doubt_about, mark_alternation
+from smallprint.udfs.history.change import Change
+from smallprint.udfs.history.doubts import MAYBE_REWORDED, MAYBE_SAID_BEFORE
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.standings import Standing
+from smallprint.udfs.history.steps import FIRM, KEPT, REWORDED, Items, Step, listed_steps
+from smallprint.udfs.statements.statement import AFFIRMS, CATEGORY, Statement
 
 _OUTSIDERS = ("advertisers", "analytics", "business_partners", "data_brokers", "social_networks")
 """What goes to processors, affiliates or the law is spelt out anew with every rewording."""
-_LEAST_SCORE = 0.8
-_STILL_THERE = 0.5
-_NEAR = 1
-_Found = tuple[str, str, Edit]
-"""A change's kind, its summary and its edit."""
+_FEWEST_NAMES = 3
+"""One or two names of categories come and go with any rewording."""
 
 
 def sharing_changes(series: Sequence[Standing], mandates: Mandates) -> Iterator[Change]:
-    found: list[_Found] = []
-    for before, after in pairwise(standing for standing in series if not standing.is_partial):
-        for old in before.captures:
-            new = after.version_of(old, before)
-            # A text that was not read for flows says nothing either way.
-            if new and new.text_id != old.text_id and old.sharing is not None and new.sharing is not None:
-                found += _between(before, after, old, new)
-    for one, other in pairwise(found):
-        if one[0] != other[0] and one[2].new is other[2].old:
-            mark_alternation([one[2], other[2]], ends_in_loss=False)
-    for mandate in mandates.first_of(load_hints().sharing_labels) if found else ():
-        yield from (Change(mandate, *each) for each in found)
+    hints = load_hints()
+    for names, step in listed_steps(series, _categories, _is_loss, is_name=True):
+        if len(names) >= _FEWEST_NAMES:
+            summary = f"No longer names these categories ({', '.join(names).replace('_', ' ')})"
+            change = Change.of(step, "categories", "stopped_naming", WORSE, summary)
+            yield from change.under_each_law(mandates, hints.collection_labels)
+    # A text that was not read for flows says nothing either way.
+    read = [each for each in series if all(capture.sharing is not None for capture in each.captures)]
+    for change in _changes_of_flows(read) if len(read) > 1 else ():
+        yield from change.under_each_law(mandates, hints.sharing_labels)
 
 
-def _between(before: Standing, after: Standing, old: Capture, new: Capture) -> Iterator[_Found]:
-    def edit(gone: Sequence[int], come: Sequence[int]) -> Edit:
-        doubt = doubt_about(old, new, is_loss=bool(gone))
-        return Edit(before, after, old, new, old.quote(gone) or None, new.quote(come) or None, doubt)
-
-    # What a policy leaves to a state notice is neither begun nor ended.
-    if bool(before.pointer) == bool(after.pointer):
-        pairs, evidence = _only_in(new, before)
-        if pairs:
-            yield "began_sharing", f"Now says that it shares {pairs}", edit((), evidence)
-        pairs, evidence = _only_in(old, after)
-        if pairs:
-            yield "stopped_sharing", f"No longer says that it shares {pairs}", edit(evidence, ())
-    if evidence := _contradiction_only_in(new, before):
-        yield "began_contradicting", "Now denies what it admits elsewhere", edit((), evidence)
-    if evidence := _contradiction_only_in(old, after):
-        yield "stopped_contradicting", "No longer denies what it admits elsewhere", edit(evidence, ())
-
-
-def _only_in(capture: Capture, other: Standing) -> tuple[str, list[int]]:
-    """In words, the data and receivers that only this capture has, in passages that only it has."""
-    known = {(row.category, row.receiver_kind) for each in other.captures for row in each.sharing or ()}
-    categories: dict[str, set[str]] = defaultdict(set)
-    evidence = []
-    for row in sorted(capture.sharing or ()):
-        is_firm = row.stance == "affirmed" and row.score >= _LEAST_SCORE
-        matters = row.category in SPECIFIC and row.receiver_kind in _OUTSIDERS
-        if is_firm and matters and (row.category, row.receiver_kind) not in known:
-            naming = [at for at in row.evidence if _pattern(row.category).search(capture.text.lines[at])]
-            fresh = _not_in(other, capture, naming)
-            is_named = any(_pattern(row.receiver_kind).search(capture.text.lines[at]) for at in row.evidence)
-            if fresh and is_named and not any(_may_say(each, row) for each in other.captures):
-                categories[row.receiver_kind].add(row.category)
-                evidence += [fresh[0], row.evidence[0]]
-    listed = "; ".join(f"{', '.join(sorted(names))} with {kind}" for kind, names in sorted(categories.items()))
-    return listed.replace("_", " "), list(dict.fromkeys(evidence))
+def _changes_of_flows(series: Sequence[Standing]) -> Iterator[Change]:
+    for names, step in listed_steps(series, _shared, _is_new_sharing):
+        cited, other = (step.has, step.before) if step.has.statements else (step.had, step.after)
+        receivers = {row.receiver_kind for capture in other.captures for row in capture.sharing or ()}
+        if receivers.intersection(each.topic for each in cited.statements):
+            step.doubt = step.doubt or (MAYBE_SAID_BEFORE if step.has.statements else MAYBE_REWORDED)
+        if step.has.statements:
+            yield Change.of(step, "sharing", "began_sharing", WORSE, f"Now says that it shares {'; '.join(names)}")
+        else:
+            summary = f"No longer says that it shares {'; '.join(names)}"
+            yield Change.of(step, "sharing", "stopped_sharing", NEUTRAL, summary)
+    for names, step in listed_steps(series, _companies, _is_new_name, is_name=True):
+        if step.has.statements:
+            yield Change.of(step, "third_parties", "new_third_party", WORSE, f"Now names {', '.join(names)}")
+        else:
+            yield Change.of(
+                step, "third_parties", "dropped_third_party", NEUTRAL, f"No longer names {', '.join(names)}"
+            )
+    for _, step in listed_steps(series, _contradiction, _is_new_contradiction):
+        if step.has.statements:
+            yield Change.of(step, "contradictions", "began_contradicting", WORSE, "Now denies what it admits elsewhere")
+        else:
+            summary = "No longer denies what it admits elsewhere"
+            yield Change.of(step, "contradictions", "stopped_contradicting", BETTER, summary)
 
 
-def _may_say(capture: Capture, row: Shared) -> bool:
-    """It names the data and the receiver close together, so the model may just have missed the pair there."""
-    lines = capture.text.lines
-    return any(
-        _pattern(row.receiver_kind).search(" ".join(lines[max(at - _NEAR, 0) : at + _NEAR + 1]))
-        for at, line in enumerate(lines)
-        if _pattern(row.category).search(line)
-    )
+def _sides(step: Step) -> tuple[Statement, int, Standing]:
+    """Return an item's statement, its likeness in the standing that lacks the item, and that standing."""
+    if step.has.statements:
+        return step.has.statements[0], step.came.likeness, step.before
+    return step.had.statements[0], step.went.likeness, step.after
 
 
-@cache
-def _pattern(name: str) -> re.Pattern[str]:
-    """Of a category or a kind of receiver."""
-    terms = load_terms()
-    if name in terms.categories:
-        return any_term(terms.categories[name].names + terms.categories[name].examples)
-    return any_term(terms.receivers[name] + terms.companies.get(name, []))
+def _is_loss(step: Step) -> bool:
+    return bool(step.had.statements) and _same_pointer(step)
 
 
-def _contradiction_only_in(capture: Capture, other: Standing) -> list[int]:
-    if any(each.contradictions for each in other.captures):
-        return []
-    pairs = ([each.denial, each.admission] for each in sorted(capture.contradictions))
-    return next((pair for pair in pairs if _not_in(other, capture, pair)), [])
+def _same_pointer(step: Step) -> bool:
+    """What a policy leaves to a state notice is neither begun nor ended."""
+    return bool(step.before.pointer) == bool(step.after.pointer)
 
 
-def _not_in(standing: Standing, capture: Capture, positions: Sequence[int]) -> list[int]:
-    """The model may read the same words differently beside other ones, and that is no change."""
-    lines = capture.text.lines
-    return [at for at in positions if all(each.text.share_of(lines[at]) < _STILL_THERE for each in standing.captures)]
+def _categories(capture: Capture) -> Items:
+    return {each.value: [each] for each in capture.said(CATEGORY) if each.value}
+
+
+def _shared(capture: Capture) -> Items:
+    rows = sorted(capture.sharing or (), key=lambda row: row.score)
+    return {
+        f"{row.category} with {row.receiver_kind}".replace("_", " "): [
+            Statement(row.receiver_kind, AFFIRMS, row.score, row.evidence[-1], row.evidence)
+        ]
+        for row in rows
+        if row.category in SPECIFIC and row.receiver_kind in _OUTSIDERS
+    }
+
+
+def _is_new_sharing(step: Step) -> bool:
+    """A pair that is put together from several passages comes and goes with any of them.
+
+    So its passage must have no like in the other text, which must not share the data with that receiver in other words.
+    """
+    statement, likeness, other = _sides(step)
+    rows = [row for capture in other.captures for row in capture.sharing or ()]
+    may_say = any(row.receiver_kind == statement.topic and row.category not in SPECIFIC for row in rows)
+    return likeness < REWORDED and statement.score >= FIRM and not may_say and _same_pointer(step)
+
+
+def _companies(capture: Capture) -> Items:
+    companies: dict[str, list[Statement]] = {}
+    for party in sorted(capture.third_parties, key=lambda each: -each.score):
+        named = Statement(party.company, AFFIRMS, party.score, party.evidence[-1], party.evidence, value=party.name)
+        companies.setdefault(party.company, [named])
+    return companies
+
+
+def _is_new_name(step: Step) -> bool:
+    """A name that the other text has too, in whatever role, neither came nor went."""
+    statement, _, other = _sides(step)
+    names = {statement.topic.lower(), (statement.value or statement.topic).lower()}
+    return not any(name in capture.text.lower for name in names for capture in other.captures)
+
+
+def _contradiction(capture: Capture) -> Items:
+    found = sorted(capture.contradictions, key=lambda each: -each.score)[:1]
+    cited = [Statement(each.act, AFFIRMS, each.score, each.admission, [each.denial, each.admission]) for each in found]
+    return {"contradiction": cited} if cited else {}
+
+
+def _is_new_contradiction(step: Step) -> bool:
+    return _sides(step)[1] != KEPT

@@ -6,10 +6,10 @@ from datetime import date
 from smallprint.conf.history import History
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.case import Case, Lead
-from smallprint.udfs.history.changes import changes_of
 from smallprint.udfs.history.leads import leads_of, why_left_out
 from smallprint.udfs.history.lineage import handovers, series_of
 from smallprint.udfs.history.mandates import Mandates
+from smallprint.udfs.history.revisions import revisions_of
 from smallprint.udfs.history.standings import Standing, timeline
 
 
@@ -20,10 +20,12 @@ class SiteHistory:
         self.timelines = {area: timeline(by_series, area, history.standing_days) for area in mandates.by_area}
         """By area, since each has its own edition. They are empty for a site with no dated capture."""
         compared = [*by_series, *handovers(by_series)]
-        found = (change for series in compared for change in changes_of(series, mandates))
-        # Two archives may each have seen the same change on the same day.
-        distinct = {(each.edit.after.day, each.mandate.number, each.kind, each.summary): each for each in found}
-        self.changes = [distinct[key] for key in sorted(distinct, key=lambda key: (key[0] or date.min, *key[1:]))]
+        found = [revision for series in compared for revision in revisions_of(series, mandates)]
+        found.sort(key=lambda revision: revision.after.day or date.min)
+        # Two archives may each have seen the same revision on the same day.
+        self.revisions = list({each.gist(): each for each in found}.values())
+        self.changes = [change for revision in self.revisions for change in revision.changes]
+        """In order of date."""
         names = [name, *filter(None, (capture.given_site for capture in captures))]
         self.left_out = {area: why_left_out(names, self.latest(area), area, history) for area in mandates.by_area}
         """By area, why the site gets no leads there."""
@@ -41,5 +43,5 @@ class SiteHistory:
     def leads(self) -> Iterator[Lead]:
         for area, mandates in self._mandates.by_area.items():
             if not self.left_out[area]:
-                changes = [change for change in self.changes if change.mandate.area == area]
+                changes = [change for change in self.changes if change.mandate and change.mandate.area == area]
                 yield from leads_of(Case(self.latest(area), mandates, changes))

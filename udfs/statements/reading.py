@@ -92,9 +92,7 @@ class StatementReader:
             is_candidate[cited or [guess.nearest], column] = True
             shifts[:, column] = _shifts(guess, len(segments))
         is_candidate &= is_judged[:, None]
-        if (
-            self._is_thorough
-        ):  # The encoder gives all topics of a passage at once, so any that has a chance counts.
+        if self._is_thorough:  # The encoder gives all topics of a passage at once, so any that has a chance counts.
             is_candidate |= is_candidate.any(axis=1, keepdims=True) & (on_topic > 2 * _LEAST_ON_TOPIC)
         rows, columns = np.nonzero(is_candidate)
         logits = self._network.logits(hidden[rows], columns)

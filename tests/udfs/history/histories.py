@@ -1,44 +1,77 @@
-"""Captures of the small fictional policy, tagged by the fast model, and their histories."""
+"""Captures of the small fictional policy and their histories. What each sentence says is stated here, not read."""
 
 import functools
 import json
 from datetime import date
 
 from smallprint.conf.history import History
-from smallprint.conf.lexicon import load_terms
+from smallprint.conf.label import bundled_labels
 from smallprint.conf.rule_files import load_laws
-from smallprint.models.folder import ModelFolder
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.site import SiteHistory
-from smallprint.udfs.judge.findings import fact_row, findings_by_law
+from smallprint.udfs.judge.facts import fact_row
+from smallprint.udfs.judge.findings import findings_by_law
 from smallprint.udfs.judge.verdicts import Judge
-from smallprint.udfs.reader import Reader
 from smallprint.udfs.statements.description import Description
-from tests.policies import FAIR, TEXT, cleaned
+from smallprint.udfs.statements.forms import statements_by_form
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, SILENT, Statement
+from tests.policies import COLLECT, CORRECT, DELETE, DISCLOSE, FAIR, TEXT, cleaned
 
-MODEL = ModelFolder.open("fast")
-READER = Reader.of(MODEL, "mandates")
 ENDING = "\n\nContact\n\nWrite to privacy@marmalade.example with any question about this policy."
 WHOLE, WITHOUT = TEXT + ENDING, TEXT.replace(FAIR, "") + ENDING
 laws_of = functools.cache(load_laws)
+_SAYS = {}
+_SCOPES = {"California": ["us-ca"], "Europe": ["europe"]}
+"""A passage is for a region if its heading has the name."""
+
+
+def says(sentence, *topics, stance=AFFIRMS, score=0.99, **more):
+    """State what a sentence says wherever it stands, and return the sentence."""
+    _SAYS.setdefault(sentence, {}).update({topic: Statement(topic, stance, score, 0, **more) for topic in topics})
+    return sentence
+
+
+says(COLLECT[: COLLECT.index(" We use")], "L4")
+says(DISCLOSE, "L3")
+says(DELETE, "L5")
+says(CORRECT, "L6")
+says(FAIR, "L11")
+DENIAL = says("We do not sell your personal information.", "sells", stance=DENIES)
+ADMISSION = says("We sell identifiers and internet activity to advertising partners.", "sells", "L2")
+
+
+def adding(*sentences, to=WHOLE):
+    """Return the policy with more sentences, in a section that is for everyone."""
+    return to.replace(DISCLOSE, "\n\n".join([DISCLOSE, *sentences]))
+
+
+def described(text, unread=()):
+    """Return the cleaned page and its description, in which the sentences `unread` say nothing."""
+    page, labels = _cleaned(text), bundled_labels()
+    found = list(statements_by_form(page.segments, [label.id for label in labels.values() if label.is_date]))
+    for at, segment in enumerate(page.segments):
+        scope = next((regions for name, regions in _SCOPES.items() if name in segment.context), ())
+        stated = () if segment.text in unread else _SAYS.get(segment.text, {}).values()
+        found += [each._replace(position=at, evidence=[at], included=each.included or scope) for each in stated]
+    found += [Statement(label, SILENT, 0.99, 0) for label in labels.keys() - {each.topic for each in found}]
+    return page, Description(page.segments, found, labels)
 
 
 @functools.cache
-def described(text):
-    page = cleaned(text, "p.md" if "#" in text else "p.txt")
-    return page, Description(page.segments, READER.read(page.segments).tags, MODEL.labels)
+def _cleaned(text):
+    return cleaned(text, "p.md" if "#" in text else "p.txt")
 
 
-def capture(day, text, *, path="crawl/shop/{}.txt", laws="c3pa", partial=None, **columns):
-    (page, description), day = described(text), date.fromisoformat(day)
+def capture(day, text, *, path="crawl/shop/{}.txt", laws="c3pa", partial=None, unread=(), **columns):
+    (page, description), day = described(text, unread), date.fromisoformat(day)
     document = {
         **dict.fromkeys(("doc_id", "source", "location", "sha256"), "/" + path.format(day)),
         **{"site": path.split("/")[1], "captured_at": day, "member": "", "url": None, "do_not_sell_link": False},
         **{"columns": json.dumps(columns), "words": page.words, "text_id": page.text_id, "partial": partial},
     }
     findings = findings_by_law(Judge(description, partial), laws_of(laws), status="ok", on=day)
-    return Capture.of(document, description, fact_row(description, load_terms(), url=None, captured_at=day), findings)
+    return Capture.of(document, description, fact_row(description, url=None, captured_at=day), findings)
 
 
 def monthly(*texts, **options):
@@ -59,8 +92,15 @@ def history(captures, laws="c3pa", **settings):
 
 
 def changes(captures):
-    return [(each.mandate.label, each.kind, each.edit.after.day.month) for each in history(captures).changes]
+    return [
+        (each.subject, each.kind, each.after.day.month) for each in history(captures).changes if each.subject != "date"
+    ]
 
 
 def leads(captures, laws="c3pa"):
     return {(lead.mandate.law, lead.mandate.label): lead for lead in history(captures, laws).leads()}
+
+
+def rows(captures, laws="c3pa"):
+    """Return the rows of `changes`. The policy keeps its date through most edits, which is left out here."""
+    return [change.row() for change in history(captures, laws).changes if change.subject != "date"]

@@ -2,12 +2,11 @@
 
 import pytest
 
-from smallprint.conf.lexicon import load_terms
 from smallprint.conf.region import people_of
 from smallprint.udfs.clean.audience import audience_of
-from smallprint.udfs.judge.findings import fact_row
+from smallprint.udfs.judge.facts import fact_row
 from tests.policies import TEXT
-from tests.udfs.history.histories import WHOLE, capture, described
+from tests.udfs.history.histories import WHOLE, capture, described, says
 
 
 @pytest.mark.parametrize(
@@ -39,11 +38,11 @@ def test_freshness_goes_by_the_dates_precision(stated, expected):
 
 
 def test_facts():
-    more = (
-        "\n\nTo exercise your rights under the CCPA, submit a request by calling 1-800-555-0100 or emailing "
-        "privacy@marmalade.example.\n\nWe honor the Global Privacy Control."
-    )
-    facts = fact_row(described(TEXT + more)[1], load_terms(), url=None, captured_at=None)
+    request = "To exercise your rights under the CCPA, call 1-800-555-0100 or email privacy@marmalade.example."
+    says(request, "request_methods.email")
+    says(request, "request_methods.phone", value="toll_free")
+    more = f"\n\n{request}\n\nWe honor the Global Privacy Control."
+    facts = fact_row(described(TEXT + more)[1], url=None, captured_at=None)
     assert (facts["request_methods"], facts["categories"]) == (["toll_free", "email"], ["identifiers", "commercial"])
     assert (facts["mentions_ccpa"], facts["mentions_opt_out_signal"], facts["audience"]) == (True, True, "us")
     assert "california" in facts["audience_evidence"]

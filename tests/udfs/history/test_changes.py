@@ -4,25 +4,34 @@ from datetime import date
 
 import pytest
 
-from smallprint.udfs.history.doubts import MAYBE_REWORDED
+from smallprint.udfs.history.doubts import MAYBE_NEVER_MADE, MAYBE_NOT_MADE, MAYBE_REWORDED, MAYBE_SAID_BEFORE
 from smallprint.udfs.history.pages import is_side_page, page_of
 from tests.policies import CORRECT, DELETE, DISCLOSE, FAIR
-from tests.udfs.history.histories import WHOLE, WITHOUT, capture, changes, committed, history, leads, mandates, monthly
+from tests.udfs.history.histories import (
+    ADMISSION,
+    DENIAL,
+    WHOLE,
+    WITHOUT,
+    adding,
+    capture,
+    changes,
+    committed,
+    history,
+    leads,
+    mandates,
+    monthly,
+    rows,
+    says,
+)
 
-POINTER = "\n\nCalifornia residents should read our separate California Privacy Notice."
+POINTER = "\n\n" + says("California residents should read our separate California Privacy Notice.", "pointer")
 NOTICE = f"California Privacy Notice\n\n{DELETE}\n\n{FAIR}"
 UPGRADE = "Apply technical or declaration upgrade on Shop Privacy Policy"
-ERASURE = "If you are in the European Economic Area, you have the right to request erasure of your personal data."
-DENIES = WHOLE.replace(DISCLOSE, f"{DISCLOSE}\n\nWe do not sell your personal information.")
-ADMISSION = (
-    "We sell identifiers and internet activity to advertising partners, and share them for targeted advertising."
-)
-ADMITS = WHOLE.replace(DISCLOSE, f"{DISCLOSE}\n\n{ADMISSION}")
+ERASURE = says("If you are in the European Economic Area, you may have your data erased.", "L5", included=["europe"])
+REFUSAL = says("You cannot have the personal information that we collected deleted.", "L5", stance="refuses")
+HESITANT = says("Members who write to us keep their club prices.", "L11", score=0.7)
+DENIES, ADMITS = adding(DENIAL), adding(ADMISSION)
 BUSINESS = WHOLE[: WHOLE.index("Your California")].replace("Privacy Policy", "Privacy for business customers")
-
-
-def rows(captures, laws="c3pa"):
-    return [change.row() for change in history(captures, laws).changes]
 
 
 def test_removed_and_added_with_their_text():
@@ -30,7 +39,22 @@ def test_removed_and_added_with_their_text():
     shown = ("law", "mandate", "change", "before", "after", "before_text", "alternates", "doubt")
     expected = ["c3pa", "L11", "removed", date(2024, 4, 15), date(2024, 5, 15), FAIR, False, None]
     assert [removed[key] for key in shown] == expected
-    assert (added["change"], added["after_text"]) == ("added", FAIR)
+    assert (added["change"], added["before_text"], added["after_text"]) == ("added", None, FAIR)
+    assert [(row["subject"], row["direction"]) for row in (removed, added)] == [("L11", "worse"), ("L11", "better")]
+
+
+def test_a_right_that_becomes_a_refusal_quotes_both():
+    (row,) = rows(monthly(WHOLE, WHOLE.replace(DELETE, REFUSAL) + POINTER))
+    assert (row["change"], row["before_text"], row["after_text"], row["doubt"]) == ("removed", DELETE, REFUSAL, None)
+    silent, refusing = WHOLE.replace(DELETE, ""), WHOLE.replace(DELETE, REFUSAL)
+    assert changes(monthly(silent, refusing, silent)) == [("L5", "refused", 5), ("L5", "dropped_refusal", 6)]
+
+
+def test_a_right_that_is_struck_from_a_list_is_firmly_removed():
+    longer = says("You may ask us for a copy of your records, or to amend or erase them.", "L7", "L5")
+    shorter = says("You may ask us for a copy of your records, or to amend them.", "L7")
+    (row,) = rows(monthly(WHOLE.replace(DELETE, longer), WHOLE.replace(DELETE, shorter)))
+    assert (row["subject"], row["doubt"], row["after_text"]) == ("L5", None, shorter)
 
 
 def test_variants_alternate_but_a_last_removal_stands():
@@ -86,8 +110,8 @@ def test_a_dated_stub_after_a_long_capture_is_passed_over():
 
 
 def test_the_model_wavering_is_no_change():
-    captures = monthly(WHOLE, WHOLE + " Thank you.", WITHOUT)
-    captures[1].disclosures["L11"] = captures[1].disclosures["L11"]._replace(evidence=[], score=0.1)
+    captures = monthly(WHOLE, WHOLE, WITHOUT)
+    captures[1] = capture("2024-05-15", WHOLE + " Thank you.", unread=[FAIR])
     assert changes(captures) == [("L11", "removed", 6)]
 
 
@@ -141,26 +165,30 @@ def test_a_right_that_only_europeans_keep_is_narrowed():
 
 
 def test_a_slight_edit_narrows_a_right_only_if_it_names_other_places():
-    def granting(who, what="request deletion of", heading="Your rights"):
-        right = f"{who} have the right to {what} your personal information at any time, by writing to our privacy team."
-        return WHOLE.replace(DELETE, "").replace(DISCLOSE, f"{DISCLOSE}\n\n{heading}\n\n{right}")
+    def granting(who, what, *included):
+        right = says(f"{who} have the right to {what} your information at any time.", "L5", included=included)
+        return adding(right, to=WHOLE.replace(DELETE, ""))
 
-    both, one = (granting(f"If you live in {places}, you") for places in ("California or the EEA", "the EEA"))
-    assert changes(monthly(both, one)) == [("L5", "narrowed", 5)]
-    assert changes(monthly(granting("You"), granting("You", "request erasure of", "Our office in Europe"))) == []
+    both = granting("If you live in California or the EEA, you", "erase", "us-ca", "europe")
+    assert changes(monthly(both, granting("If you live in the EEA, you", "erase", "europe"))) == [("L5", "narrowed", 5)]
+    assert changes(monthly(granting("You", "delete"), granting("You", "remove", "europe"))) == []
+
+
+def test_a_new_heading_narrows_a_right_whose_words_stay():
+    text = f"{WHOLE.replace(DELETE, '')}\n\nMore rights\n\n{DELETE}"
+    assert changes(monthly(text, text.replace("More rights", "More rights in Europe"))) == [("L5", "narrowed", 5)]
 
 
 @pytest.mark.parametrize(
-    ("ending", "doubt"),
+    ("left", "doubt"),
     [
-        ("", None),
-        ("You have the following rights:\n\nTo delete your account.", None),
-        ("You have the following rights:\n\nWe keep our servers secure.", "lists none"),
+        ("You have the following rights:\n\nTo close your account.", None),
+        ("You have the following rights:", "nothing under them"),
         ("## State privacy rights", "bare heading"),
     ],
 )
-def test_a_capture_that_lacks_what_it_announces_is_in_doubt(ending, doubt):
-    (row,) = (row for row in rows(monthly(WHOLE, f"{WITHOUT}\n\n{ending}")) if row["mandate"] == "L11")
+def test_a_capture_that_lacks_what_it_announces_is_in_doubt(left, doubt):
+    (row,) = rows(monthly(f"{WITHOUT}\n\nYou have the following rights:\n\n{FAIR}", f"{WITHOUT}\n\n{left}"))
     assert row["change"] == "removed"
     assert doubt in row["doubt"] if doubt else row["doubt"] is None
 
@@ -174,10 +202,10 @@ def test_a_change_stands_under_each_law_whose_people_had_the_right():
 @pytest.mark.parametrize(
     ("before", "after", "kind", "texts"),
     [
-        (DENIES, WHOLE, "dropped_denial", ("We do not sell your personal information.", None)),
-        (DENIES, ADMITS, "began_selling", ("We do not sell your personal information.", ADMISSION)),
+        (DENIES, WHOLE, "dropped_denial", (DENIAL, None)),
+        (DENIES, ADMITS, "began_selling", (DENIAL, ADMISSION)),
         (WHOLE, ADMITS, "began_selling", (None, ADMISSION)),
-        (ADMITS, DENIES, "stopped_selling", (ADMISSION, "We do not sell your personal information.")),
+        (ADMITS, DENIES, "stopped_selling", (ADMISSION, DENIAL)),
     ],
 )
 def test_changes_in_selling(before, after, kind, texts):
@@ -192,26 +220,39 @@ def test_a_denial_that_goes_as_a_pointer_comes_is_a_doubt_and_no_lead():
     assert "withdrawn_promise" not in [lead.kind for lead in leads(captures).values()]
 
 
-def test_a_promise_in_passing_is_a_denial():
-    promise = "Trust matters to our kitchen, and that is why we will never sell your data or use it for advertising."
-    (row,) = [row for row in rows(monthly(f"{WHOLE}\n\n{promise}", WHOLE)) if row["change"] == "dropped_denial"]
-    assert (row["before_text"], row["doubt"]) == (promise, None)
+def test_an_admission_is_said_to_stand_beside_a_denial_only_if_that_stayed():
+    kept, deleted = (
+        next(row for row in rows(monthly(DENIES, after)) if row["subject"] == "sells")
+        for after in (
+            adding(DENIAL, ADMISSION),
+            adding(ADMISSION, says("We do not sell data on minors.", "sells", stance="denies_in_part")),
+        )
+    )
+    assert "beside its denial" in kept["summary"] and "beside" not in deleted["summary"]
+
+
+def test_a_hedge_beside_a_denial_and_a_sale_that_was_admitted_before_are_in_doubt():
+    hedge = says("Some laws may call our cookies a sale.", "sells", score=0.85)
+    assert [row["doubt"] for row in rows(monthly(DENIES, adding(DENIAL, hedge)))] == [MAYBE_NOT_MADE]
+    earlier = says("Ad networks get your browsing history, to pick ads for you elsewhere.", "shares_for_ads")
+    (row,) = [row for row in rows(monthly(adding(earlier), adding(earlier, ADMISSION))) if row["subject"] == "sells"]
+    assert row["doubt"] == MAYBE_SAID_BEFORE
 
 
 def test_the_loss_of_what_the_model_was_unsure_of_is_a_doubt():
-    captures = monthly(WHOLE, WITHOUT)
-    captures[0].disclosures["L11"] = captures[0].disclosures["L11"]._replace(score=0.8)
-    (row,) = rows(captures)
-    assert row["change"] == "removed" and "may not have been" in row["doubt"]
+    (row,) = rows(monthly(WHOLE.replace(FAIR, HESITANT), WITHOUT))
+    assert (row["change"], row["doubt"]) == ("removed", MAYBE_NEVER_MADE)
 
 
-def test_a_sentence_on_the_topic_in_place_of_the_disclosure_is_a_doubt():
-    (row,) = rows(monthly(WHOLE, WHOLE.replace(FAIR, "Members of our club may be offered a different price.")))
-    assert (row["change"], row["doubt"]) == ("removed", MAYBE_REWORDED)
+def test_a_like_sentence_in_place_of_the_disclosure_is_a_doubt():
+    like = "Nobody is treated worse for exercising any of these privacy rights."
+    (row,) = rows(monthly(WHOLE, WHOLE.replace(FAIR, like)))
+    assert (row["change"], row["doubt"], row["after_text"]) == ("removed", MAYBE_REWORDED, like)
 
 
 def test_a_loss_in_a_rewritten_policy_is_firm_though_its_words_are_used_for_something_else():
     abroad = "Your personal information is transferred to and stored in the United States and other countries."
+    says(abroad, "transfers")
     merger = "In a merger, our records may be among the assets that are transferred."
     others = "".join(f"\n\nOur shop number {n} has its own recipes." for n in range(4))
     found = rows(monthly(f"{WHOLE}\n\n{abroad}", f"{WHOLE}\n\n{merger}{others}", laws="gdpr"), "gdpr")
@@ -219,28 +260,27 @@ def test_a_loss_in_a_rewritten_policy_is_firm_though_its_words_are_used_for_some
 
 
 def test_a_doubt_of_the_earlier_passage_leaves_the_gap_a_lead():
-    captures = monthly(WHOLE, WITHOUT)
-    captures[0].disclosures["L11"] = captures[0].disclosures["L11"]._replace(score=0.8)
-    assert leads(captures)["c3pa", "L11"].kind == "gap"
+    assert leads(monthly(WHOLE.replace(FAIR, HESITANT), WITHOUT))["c3pa", "L11"].kind == "gap"
 
 
 def test_a_pointer_for_californians_moves_no_european_right():
-    right = "You have the right to lodge a complaint with your data protection authority."
+    right = says("You have the right to lodge a complaint with your data protection authority.", "complaint")
     before = WHOLE.replace(DISCLOSE, f"{DISCLOSE}\n\n{right}")
     (row,) = rows(monthly(before, WHOLE + POINTER, laws="gdpr"), "gdpr")
     assert (row["mandate"], row["change"]) == ("complaint", "removed")
 
 
-def test_a_hedged_denial_is_not_dropped():
-    hedged = DENIES.replace("do not sell your personal information", "never sell or rent data without your consent")
-    assert "dropped_denial" not in [kind for _, kind, _ in changes(monthly(DENIES, hedged))]
+def test_a_hedged_denial_is_weakened_and_not_dropped():
+    hedged = says("We do not sell your personal information without your consent.", "sells", stance="denies_in_part")
+    (row,) = [row for row in rows(monthly(DENIES, adding(hedged))) if row["subject"] == "sells"]
+    assert (row["change"], row["before_text"], row["after_text"]) == ("weakened_denial", DENIAL, hedged)
 
 
-def test_categories_and_recipients_that_are_no_longer_named():
-    table = "We disclose inferences and geolocation data to data brokers and to law enforcement."
-    (row,) = rows(monthly(WHOLE.replace(DISCLOSE, f"{DISCLOSE}\n\n{table}"), WHOLE))
+def test_categories_that_are_no_longer_named():
+    table = "We hold inferences, biometric information and geolocation data."
+    (row,) = rows(monthly(adding(table), WHOLE))
     assert (row["change"], row["before_text"]) == ("stopped_naming", table)
-    assert all(name in row["summary"] for name in ("geolocation", "inferences", "data brokers", "government"))
+    assert all(name in row["summary"] for name in ("geolocation", "inferences", "biometric"))
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from smallprint.udfs.history.decisions import REOPENED, by_subject
 from smallprint.udfs.history.government import is_government
 from smallprint.udfs.history.ranking import numbered, weighed
 from tests.policies import FAIR
-from tests.udfs.history.histories import WHOLE, WITHOUT, capture, history, laws_of, leads, monthly
-from tests.udfs.history.test_changes import ADMISSION, ADMITS, DENIES
+from tests.udfs.history.histories import ADMISSION, WHOLE, WITHOUT, capture, history, laws_of, leads, monthly, says
+from tests.udfs.history.test_changes import ADMITS, DENIES
 
 EUROPEAN = WITHOUT.replace("Privacy Policy", "Europe privacy policy").replace("California", "GDPR")
 
@@ -33,8 +33,8 @@ def test_a_sale_with_no_opt_out_and_a_withdrawn_promise_come_before_gaps():
     assert selling["why"].startswith("Admits selling") and selling["citation"] in selling["why"]
 
 
-@pytest.mark.parametrize("link", ["Your California Privacy Rights", "CA residents: CCPA"])
-def test_a_gap_is_less_likely_beside_what_may_be_a_link_to_a_notice(link):
+def test_a_gap_is_less_likely_beside_what_may_be_a_link_to_a_notice():
+    link = says("CA residents: CCPA", "pointer", stance="mentions")
     law = "The California Consumer Privacy Act gives residents of California the rights that are set out below, "
     plain = WITHOUT.replace("Your California privacy rights", f"{law}and we honour each of them free of charge.")
     without_link, with_link = (leads(monthly(text))["c3pa", "L11"] for text in (plain, f"{plain}\n\n{link}"))
@@ -70,7 +70,9 @@ def test_a_dismissed_lead_leaves_the_ranking_until_its_passage_changes():
     assert (dismissed["mandate"], dismissed["rank"], dismissed["note"]) == ("L11", None, "moved")
     assert others[0]["rank"] == 1 and others[0]["site_priority"] < top["site_priority"]
     assert rows(monthly(WHOLE, WITHOUT, WITHOUT + " Thanks."), [review])[-1]["decision"] == "Dismissed"
-    other_words = WHOLE.replace(FAIR, "We never discriminate against a customer who exercises these rights.")
+    other_words = WHOLE.replace(
+        FAIR, says("We never discriminate against a customer who exercises these rights.", "L11")
+    )
     again, *_ = rows(monthly(WHOLE, WITHOUT, other_words, WITHOUT.replace("March 4", "July 1")), [review])
     assert (again["mandate"], again["decision"]) == ("L11", REOPENED)
 

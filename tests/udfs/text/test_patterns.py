@@ -4,15 +4,14 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from smallprint.conf.history import load_hints
 from smallprint.udfs.text.patterns import Phrases, Searchable, may_match
 
 WORDS = ["sell", "sold", "resell", "opt", "share", "café", "’", "following rights:", "consent", "withdraw", ".", "\n"]
 LINES = st.lists(st.lists(st.sampled_from(WORDS), max_size=4).map(" ".join), max_size=8)
 PATTERNS = [
-    load_hints().announces_rights,
-    load_hints().of("L9").topic,
-    load_hints().of("withdraw_consent").topic,
+    r"following (?:\w+ )?rights[^.]*:$",
+    r"\b(?:sell|sold)|opt.{0,80}shar",
+    r"^(?=.*withdr)(?=.*consent)",
     r"^sell[^.]*share",
     r"x*",
     r"opt \w+ share",
