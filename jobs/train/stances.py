@@ -27,7 +27,7 @@ from smallprint.udfs.learn.stance_examples import StanceExamples, from_judgement
 
 _PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 _EPOCHS, _COMMON_WORDS = 3, 12_000
-_JUDGED_AN_EPOCH, _JUDGED_FOR_NGRAMS, _TAUGHT = 8_000, 40_000, 30_000
+_JUDGED_AN_EPOCH, _JUDGED_FOR_NGRAMS, _TAUGHT = 6_500, 40_000, 30_000
 """How many passages of the policies that were labelled only for their disclosures each step draws."""
 
 

@@ -76,7 +76,7 @@ def drawn(worths: Floats, count: int, random: np.random.Generator) -> Indices:
 
 def filled_in(examples: StanceExamples, probabilities: Floats) -> StanceExamples:
     """Return the examples with a better model's likeliest allowed stance, or its own where the label is weak."""
-    is_labelled = (examples.weights == 1)[..., None]
+    is_labelled = (examples.weights >= 1)[..., None]
     likeliest = np.where(examples.allowed | ~is_labelled, probabilities, -1).argmax(axis=-1)
     allowed = np.eye(probabilities.shape[-1], dtype=bool)[likeliest]
-    return StanceExamples(examples.passages, allowed, np.ones_like(examples.weights))
+    return StanceExamples(examples.passages, allowed, np.maximum(examples.weights, 1))

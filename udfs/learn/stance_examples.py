@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from smallprint.conf.topic import SELLS, load_topics
 from smallprint.udfs.annotate.stances import in_context
 from smallprint.udfs.learn.examples import Judgement, LabelledText
-from smallprint.udfs.statements.statement import AFFIRMS, DENIES, DENIES_IN_PART, MENTIONS, SILENT, STANCES
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, DENIES_IN_PART, MENTIONS, REFUSES, SILENT, STANCES
 from smallprint.udfs.text.ngrams import Floats, Indices
 from smallprint.udfs.text.segment import Segment
 
@@ -19,6 +19,8 @@ _NO_DISCLOSURE = (DENIES_IN_PART, MENTIONS, SILENT)
 _UNCITED_WEIGHT = 0.25
 # Nearly every passage is silent on any one topic, which is worth a little where nobody was asked.
 _UNASKED_WEIGHT = 0.1
+# Grants far outnumber the refusals that are worded like them.
+_RARE_WEIGHT = 2.0
 _NEAR_MISS = 0.25
 
 
@@ -66,7 +68,8 @@ def from_marks(
         examples.allow(slice(None), topics.index(topic), stances.split("|"))
     for row, (_, marks) in enumerate(marked):
         for topic, stances in marks.items():
-            examples.allow([row], topics.index(topic), stances.split("|"))
+            weight = _RARE_WEIGHT if stances in (REFUSES, DENIES_IN_PART) else 1.0
+            examples.allow([row], topics.index(topic), stances.split("|"), weight)
     return examples
 
 
