@@ -1,12 +1,13 @@
 """Concerns: what a policy may say that a law forbids or finds too little. A rulebook's `[[concerns]]` define them."""
 
 from datetime import date
+from functools import cache
 from typing import Annotated, Literal
 
 import msgspec
 
 from smallprint.conf.label import Id
-from smallprint.conf.settings import Settings
+from smallprint.conf.settings import FOLDER, Settings, load_settings
 from smallprint.conf.term import Probability, Stance
 
 Sourced = Literal["read", "secondary", "memory"]
@@ -67,3 +68,13 @@ class ConcernRule(Settings, frozen=True, kw_only=True, omit_defaults=True):
 
     def is_in_force(self, day: date) -> bool:
         return self.in_force_from <= day <= (self.until or date.max)
+
+
+class _Charged(Settings, frozen=True, kw_only=True):
+    charged: dict[str, str]
+
+
+@cache
+def charged_cases() -> dict[str, str]:
+    """Map the labels and concerns that regulators have charged, the most pressing first, to the cases."""
+    return load_settings(_Charged, FOLDER / "rulebooks" / "shared" / "charged.toml", folder="rulebooks").charged

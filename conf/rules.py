@@ -1,6 +1,6 @@
 """What laws ask a policy to disclose, and from when. `rule_files` reads these types from TOML."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Annotated
@@ -35,6 +35,13 @@ class Condition(Settings, frozen=True, kw_only=True):
     """The words that complete "required only if", for the user."""
     shown_by: tuple[Id, ...] = ()
     """Labels, or topics such as `sells`. A policy that discloses or admits one shows that the condition holds."""
+    facts: tuple[Id, ...] = ()
+    """Facts that a business may state. The condition holds if any is true, and fails if all are false."""
+
+    def settled_by(self, facts: Mapping[str, bool]) -> bool | None:
+        """Return whether the condition holds by a business's facts, or None if they leave it open."""
+        known = [facts.get(name) for name in self.facts]
+        return True if any(known) else False if known and None not in known else None
 
 
 class Amendment(Settings, frozen=True, kw_only=True):
@@ -69,6 +76,8 @@ class Rule(Settings, frozen=True, kw_only=True):
     sourced: Sourced | None = None
     advice: str | None = None
     """What the to-do list tells a policy's author to add."""
+    wording: str | None = None
+    """A sentence for that author to start from."""
     amendments: tuple[Amendment, ...] = ()
 
     def on(self, day: date) -> "Rule":
@@ -155,6 +164,13 @@ class Laws(Settings, frozen=True, kw_only=True):
     def terms(self) -> dict[str, Term]:
         """The bundled terms and those of the rulebooks, by id."""
         return bundled_terms() | {term.id: term for rules in self.laws for term in rules.terms}
+
+    @property
+    def facts(self) -> set[str]:
+        """The names of the facts about a business that settle some condition or concern."""
+        conditions = [each.condition for rules in self.laws for rule in rules.rules for each in rule.versions]
+        tests = [test for rules in self.laws for case in rules.concerns for test in (*case.when, *case.unless)]
+        return {name for each in conditions if each for name in each.facts} | {each.fact for each in tests if each.fact}
 
     @property
     def mandates(self) -> list[str]:

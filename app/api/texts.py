@@ -1,11 +1,14 @@
 """The commands that answer on the spot, in Python. They start no engine."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from smallprint.api.arguments import Day, Inputs, Options, Place, as_list
+from smallprint.conf.business import NO_BUSINESS, load_business
 from smallprint.conf.profile import load_profile
 from smallprint.conf.questions import labels_of
+from smallprint.conf.rule_files import load_laws
 from smallprint.conf.rules import LawNames
 from smallprint.jobs.check.result import CheckResult
 
@@ -17,7 +20,7 @@ def check(
     model: Place | None = None,
     flow_method: str | None = None,
     srl_archive: Place | None = None,
-    rules: LawNames = "ccpa",
+    rules: LawNames | None = None,
     questions: Place | None = None,
     date: Day = None,
     date_order: str | None = None,
@@ -27,21 +30,30 @@ def check(
     profile: Place = "local",
     together: bool = False,
     html: Place | None = None,
+    business: Place | None = None,
 ) -> list[CheckResult]:
     """Judge each document, and return what `check --json` prints for it, in input order.
 
-    `together` judges them as one policy, and `html` is a file to write the results to as a page.
+    `together` judges them as one policy, and `html` is a file to write the results to as a memo. `business` is a
+    file of the business's laws, facts and waivers. `rules` defaults to those laws, or else to `ccpa`.
     """
-    return list(Checking(inputs, Options.from_arguments(locals()), together=together, html=html))
+    return list(Checking(inputs, Options.from_arguments(locals()), together=together, html=html, business=business))
 
 
 class Checking:
     """One run of `check`. Its options are checked at once, and iterating gives each result as soon as it is ready."""
 
-    def __init__(self, inputs: Inputs, options: Options, *, together: bool, html: Place | None) -> None:
+    def __init__(
+        self, inputs: Inputs, options: Options, *, together: bool, html: Place | None, business: Place | None = None
+    ) -> None:
         from smallprint.lake.sources import find_sources
 
+        self._business = load_business(business) if business else NO_BUSINESS
+        if options.rules is None and self._business.laws:
+            options = replace(options, rules=self._business.laws)
         self._reading, self.laws, self._work = options.reading(), options.laws(), options.work()
+        if business:
+            self._business.refuse_unknown_names(self.laws, load_laws("all"))
         self._profile, self._together, self._html = load_profile(options.profile), together, html
         self._sources = find_sources(as_list(inputs))
         self.questions = options.given_questions or {}
@@ -60,6 +72,7 @@ class Checking:
             threads=threads,
             together=self._together,
             questions=self.questions,
+            business=self._business,
         )
         if not self._html:
             return results
@@ -67,7 +80,7 @@ class Checking:
 
         check_page_path(self._html, self._sources)
         kept = list(results)
-        write_check_page(self._html, kept, self.laws, self.labels, self.questions)
+        write_check_page(self._html, kept, self.laws, self.labels, self.questions, self._business.facts)
         return iter(kept)
 
 

@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from smallprint.api.arguments import Options
 from smallprint.api.texts import Checking
@@ -30,31 +31,41 @@ _FAILING = (
 @options.rules
 @options.questions
 @click.option("--together", is_flag=True, help="Judge the inputs as one policy, such as a policy and its state notice.")
-@click.option("--html", metavar="FILE", help="Also write a page with the to-do list and the highlighted policy.")
+@click.option("--html", metavar="FILE", help="Also write a memo: what to fix, the laws, and the highlighted policy.")
+@click.option("--business", metavar="FILE", help="The business's own laws, facts and waivers, in TOML.")
 @options.fail_on((*_FAILING, "found", "stated_none"))
 @options.reading
 @options.profile
 def check(
-    inputs: tuple[str, ...], as_json: bool, together: bool, html: str | None, fail_on: tuple[str, ...], **arguments: Any
+    inputs: tuple[str, ...],
+    as_json: bool,
+    together: bool,
+    html: str | None,
+    business: str | None,
+    fail_on: tuple[str, ...],
+    **arguments: Any,
 ) -> None:
-    """Say what a few policies leave out and what to add, with no Spark, Ray or lake.
+    """Say what a few policies leave out or get wrong, and how to fix it, with no Spark, Ray or lake.
 
     \b
     Examples:
       smallprint check policy.pdf --rules ccpa-regs,us-states,gdpr --html for-counsel.html
       smallprint check --together policy.html california.html --fail-on not_found,other_region
+      smallprint check policy.html --business business.toml --fail-on concern,not_found
       smallprint check --json --date 2023-06-01 pages/*.html > results.jsonl
     """
     from smallprint.cli.show_check import show_check, show_limits
     from smallprint.jobs.check.todo import fails
 
-    checking = Checking(inputs, Options.from_arguments(arguments), together=together, html=html)
+    if click.get_current_context().get_parameter_source("rules") == ParameterSource.DEFAULT:
+        arguments["rules"] = None
+    checking = Checking(inputs, Options.from_arguments(arguments), together=together, html=html, business=business)
     checked = failed = 0
     for result in checking:
         checked += 1
         failed += fails(result, checking.laws, checking.labels, fail_on)
         if not as_json:
-            show_check(result, checking.laws, checking.labels, checking.questions)
+            show_check(result, checking.laws, checking.labels, checking.questions, with_waivers=bool(business))
             continue
         click.echo(json.dumps(result))
         if result["status"] in ("unreadable", "too_large"):

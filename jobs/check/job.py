@@ -6,12 +6,14 @@ from typing import Any, NamedTuple, cast
 
 import msgspec
 
+from smallprint.conf.business import NO_BUSINESS, Business
 from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions, labels_of
 from smallprint.conf.rule_files import refuse_misspelt_labels
 from smallprint.conf.rules import Laws
 from smallprint.conf.settings import Reading
 from smallprint.jobs.check.result import CheckedPart, CheckResult
+from smallprint.jobs.check.waivers import apply_waivers
 from smallprint.jobs.clean.documents import identify_records, records_of, settings_id
 from smallprint.jobs.clean.layout import warn_of_mixed_sites, with_layout
 from smallprint.jobs.clean.sandbox import Sandbox
@@ -60,16 +62,19 @@ def check(
     threads: int,
     together: bool = False,
     questions: Questions | None = None,
+    business: Business = NO_BUSINESS,
 ) -> Iterator[CheckResult]:
     """A result for each document, in input order, of plain JSON values. With `together`, one for them all."""
     labels = work.model.labels | labels_of(questions or {})
     refuse_misspelt_labels(laws, labels)
     documents = described(sources, reading, work, threads=threads, questions=questions)
     if together:
-        yield from _as_one(list(documents), work, laws, labels)
+        yield from _as_one(list(documents), work, laws, labels, business)
         return
     for document in documents:
-        yield _result(document.row, document.segments, document.description, document.facts, work, laws, labels)
+        yield _result(
+            document.row, document.segments, document.description, document.facts, work, laws, labels, business
+        )
 
 
 def described(
@@ -97,7 +102,9 @@ def described(
     warn_of_mixed_sites(addresses)
 
 
-def _as_one(documents: list[ReadDocument], work: Work, laws: Laws, labels: Labels) -> Iterator[CheckResult]:
+def _as_one(
+    documents: list[ReadDocument], work: Work, laws: Laws, labels: Labels, business: Business
+) -> Iterator[CheckResult]:
     """It goes by the first document that was judged. One that was not leaves the whole only partly read."""
     judged = [each for each in documents if each.description] or documents[:1]
     if not judged:
@@ -119,7 +126,7 @@ def _as_one(documents: list[ReadDocument], work: Work, laws: Laws, labels: Label
         parts.append(cast(CheckedPart, {key: document.row[key] for key in _PART_KEYS} | {"first_segment": start}))
         first_block = segments[-1]["block"] + 1 if segments else 0
         segments += [each | {"block": first_block + each["block"]} for each in document.segments if is_judged]
-    yield _result(row, segments, text, facts, work, laws, labels) | {"parts": parts}
+    yield _result(row, segments, text, facts, work, laws, labels, business) | {"parts": parts}
 
 
 def _joined_sharing(documents: list[ReadDocument]) -> dict[str, Any]:
@@ -166,17 +173,18 @@ def _result(
     work: Work,
     laws: Laws,
     labels: Labels,
+    business: Business,
 ) -> CheckResult:
     day = row["captured_at"] or date.today()
     # An undated file is the policy as it stands, so its age is counted to today.
     age = date_facts(text.updated, day) if text else {}
     facts = _with_plain_dates(facts | age)
-    judge = Judge(text, row["partial"]) if text else None
+    judge = Judge(text, row["partial"], business.facts) if text else None
     findings = rows_of(findings_by_law(judge, laws, status=row["status"], on=day), text, row["captured_at"])
     in_force = [rule.on(day) for rules in laws for rule in rules.rules]
     unjudged = [Finding(label, "not_assessed", reason=why_not_judged(row["status"])) for label in labels]
-    link = {"do_not_sell_link": row["do_not_sell_link"]}
-    concerns = concerns_of(text, laws, day, is_partial=bool(row["partial"]), facts=link) if text else []
+    known = {"do_not_sell_link": row["do_not_sell_link"]} | business.facts
+    concerns = concerns_of(text, laws, day, is_partial=bool(row["partial"]), facts=known) if text else []
     result = {
         "id": row["id"] or row["doc_id"],
         **_with_plain_dates({key: row[key] for key in _DOCUMENT_KEYS}),
@@ -193,7 +201,7 @@ def _result(
             name: {"value": each.value, "evidence": each.evidence, "score": each.score}
             for name, each in (term_values(text, laws.terms.values()) if text else {}).items()
         },
-        "concerns": [each.row(text) for each in concerns if text],
+        "concerns": [each.row(text) | {"waived": None} for each in concerns if text],
         "sharing": row["sharing"] or [],
         "contradictions": row["contradictions"] or [],
         "third_parties": [party._asdict() for party in row["third_parties"]],
@@ -203,10 +211,11 @@ def _result(
         ],
         "findings": [
             _with_plain_dates(finding)
-            | {"age_days": age.get("age_days"), "citation": rule.citation, "sourced": rule.sourced}
+            | {"age_days": age.get("age_days"), "citation": rule.citation, "sourced": rule.sourced, "waived": None}
             for finding, rule in zip(findings, in_force, strict=True)
         ],
     }
+    apply_waivers(cast(CheckResult, result), business.waivers)
     return cast(CheckResult, result)
 
 

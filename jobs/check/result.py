@@ -4,6 +4,7 @@ A position is an index into `segments`, a date is a YYYY-MM-DD string, and a sco
 """
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any, NotRequired, TypedDict
 
 
@@ -59,6 +60,8 @@ class CheckedFinding(Verdict):
     """How well the citation is sourced: `read`, `secondary` or `memory`."""
     last_updated: str | None
     age_days: int | None
+    waived: str | None
+    """The reason of the business's waiver, if one covers it."""
 
 
 class CheckedTerm(TypedDict):
@@ -82,6 +85,7 @@ class CheckedConcern(TypedDict):
     quote: str | None
     unfair_if: str | None
     """An exception that the text may not show."""
+    waived: str | None
 
 
 class CheckedInput(TypedDict):
@@ -137,6 +141,8 @@ class CheckResult(CheckedInput):
     terms: dict[str, CheckedTerm]
     """By the term's id. Empty if it was not judged."""
     concerns: list[CheckedConcern]
+    lapsed_waivers: list[str]
+    """The ids of the labels and concerns whose waivers were given for other passages."""
     statements: list[dict[str, Any]]
     """What each passage says on each topic, and for whom: the rows of the table `statements`."""
     sharing: list[dict[str, Any]]
@@ -152,3 +158,8 @@ class CheckResult(CheckedInput):
 def inputs_of(result: CheckResult) -> Sequence[CheckedInput]:
     """Return the documents that a result is of: its parts, or else itself."""
     return result.get("parts", (result,))
+
+
+def day_of(result: CheckResult) -> date:
+    """Return the day whose rules apply: that of the capture, or else today."""
+    return date.fromisoformat(result["captured_at"]) if result["captured_at"] else date.today()

@@ -2,23 +2,24 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import date
 
+from smallprint.conf.concern import charged_cases
 from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions
 from smallprint.conf.region import load_regions
 from smallprint.conf.rules import SOURCED, Laws, Rule
-from smallprint.jobs.check.result import CheckedFinding, CheckedSegment, CheckResult
+from smallprint.jobs.check.result import CheckedFinding, CheckedSegment, CheckResult, day_of
 from smallprint.udfs.judge.findings import UNDATED
-from smallprint.udfs.judge.verdicts import ONLY_IF
+from smallprint.udfs.judge.verdicts import NOT_REQUIRED, ONLY_IF, REFUSED, REQUIRED_SINCE
 
 CONCERN = "concern"
 STALE = "stale"
 """No verdict: the date is there, but is over 12 months old where a law asks for a yearly update."""
-TO_FIX, ELSEWHERE, NOT_ASSESSED, IF_IT_APPLIES, LATER, DISCLOSED = HEADINGS = (
+TO_FIX, ELSEWHERE, NOT_ASSESSED, IF_IT_APPLIES, LATER, WAIVED, RULED_OUT, DISCLOSED = HEADINGS = (
     *("To fix", "To look for in the state notice", "Not assessed"),
-    *("To fix only if it applies", "Not required yet", "Disclosed"),
+    *("To fix only if it applies", "Not required yet", "Waived", "Not required, by the business's facts", "Disclosed"),
 )
+OPEN = (TO_FIX, ELSEWHERE, IF_IT_APPLIES)
 _HEADING_OF = {
     "not_found": TO_FIX,
     "other_region": TO_FIX,
@@ -27,6 +28,7 @@ _HEADING_OF = {
     "not_assessed": NOT_ASSESSED,
     "conditional": IF_IT_APPLIES,
     "not_in_force": LATER,
+    NOT_REQUIRED: RULED_OUT,
     "found": DISCLOSED,
     "stated_none": DISCLOSED,
 }
@@ -47,13 +49,19 @@ class Demand:
         return None if self.finding["reason"] == UNDATED else self.finding["reason"]
 
     @property
+    def is_deniable(self) -> bool:
+        """Whether neither the policy nor the business has shown that the rule's condition holds."""
+        return not _shows_condition(self) and not (self.reason or "").startswith(REQUIRED_SINCE)
+
+    @property
     def cited(self) -> str:
         since = f" from {self.rule.in_force_from}" if self.state == "not_in_force" else ""
         return f"{self.law}{since}: {self.rule.citation} [{self.rule.sourced or SOURCED[None]}]"
 
     @property
     def heading(self) -> str:
-        return IF_IT_APPLIES if (self.reason or "").startswith(ONLY_IF) else _HEADING_OF[self.state]
+        heading = IF_IT_APPLIES if (self.reason or "").startswith(ONLY_IF) else _HEADING_OF[self.state]
+        return WAIVED if heading in OPEN and self.finding["waived"] else heading
 
 
 @dataclass(frozen=True)
@@ -99,7 +107,7 @@ class Item:
         advice = rule.advice or f"{rule.requires}."
         # A denial is a way out only if every law takes it, and the policy does not show the opposite.
         binding = [each for each in self.demands if each.heading == worst.heading]
-        may_deny = all(each.rule.accepts_none and not _shows_condition(each) for each in binding)
+        may_deny = all(each.rule.accepts_none and each.is_deniable for each in binding)
         exceptions = [each.rule.exception for each in binding if each.rule.exception]
         return f"{advice} Or, if true, say that {max(exceptions, key=len)}." if may_deny and exceptions else advice
 
@@ -109,16 +117,22 @@ def places(finding: CheckedFinding) -> str:
     return ", ".join(load_regions()[region].name for region in finding["regions"] or ())
 
 
+def rank(ids: Collection[str]) -> int:
+    """Return the place of the most pressing of these labels and concerns, by what regulators have charged."""
+    return next((at for at, item in enumerate(charged_cases()) if item in ids), len(charged_cases()))
+
+
 def todo_list(result: CheckResult, laws: Laws, labels: Labels) -> dict[str, list[Item]]:
     """By heading, in order. `labels` are the model's."""
     by_label: dict[str, list[Demand]] = {}
-    for demand in _demands(result, laws, labels):
+    for demand in demands_of(result, laws, labels):
         by_label.setdefault(demand.rule.mandate, []).append(demand)
     listed: dict[str, list[Item]] = {heading: [] for heading in HEADINGS}
     for demands in by_label.values():
         demands.sort(key=lambda each: (HEADINGS.index(each.heading), list(_HEADING_OF).index(each.state)))
         unmet = [each for each in demands if each.heading != DISCLOSED] or demands
         listed[unmet[0].heading].append(Item(unmet, list(_passages(unmet, result["segments"]))))
+    listed[TO_FIX].sort(key=lambda item: rank([item.worst.rule.mandate]))
     return {heading: items for heading, items in listed.items() if items}
 
 
@@ -135,13 +149,15 @@ def answered(result: CheckResult, questions: Questions) -> Iterator[tuple[str, s
 
 def fails(result: CheckResult, laws: Laws, labels: Labels, states: Collection[str]) -> bool:
     """Whether `--fail-on` is met. What was not judged must not pass for sound."""
-    found = {state for each in _demands(result, laws, labels) for state in (each.state, each.finding["verdict"])}
-    found |= {CONCERN for _ in result["concerns"]}
+    demands = [each for each in demands_of(result, laws, labels) if each.heading != WAIVED]
+    found = {state for each in demands for state in (each.state, each.finding["verdict"])}
+    found |= {CONCERN for each in result["concerns"] if not each["waived"]}
     return bool(states) and not found.isdisjoint({*states, "not_assessed"})
 
 
-def _demands(result: CheckResult, laws: Laws, labels: Labels) -> Iterator[Demand]:
-    day = date.fromisoformat(result["captured_at"]) if result["captured_at"] else date.today()
+def demands_of(result: CheckResult, laws: Laws, labels: Labels) -> Iterator[Demand]:
+    """Yield each finding with its rule as it stood on the day."""
+    day = day_of(result)
     is_old = result["facts"].get("freshness") == STALE
     in_force = [rule.on(day) for rules in laws for rule in rules.rules]
     for rule, finding in zip(in_force, result["findings"], strict=True):
@@ -159,6 +175,7 @@ def _passages(demands: list[Demand], segments: list[CheckedSegment]) -> Iterator
     cited = next(filter(_shows_condition, demands), worst)
     evidence, nearest = cited.finding["evidence"][:1], worst.finding["nearest"]
     caption = {"not_found": "Shown by", "refers_elsewhere": "Pointer"}.get(cited.state, "It says")
+    caption = "It says" if cited.reason == REFUSED else caption
     for position in evidence:
         yield Quote(caption, position, segments[position]["text"])
     if nearest is not None and nearest not in evidence and worst.heading == TO_FIX:

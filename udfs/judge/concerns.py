@@ -11,9 +11,11 @@ from smallprint.conf.rules import Rules
 from smallprint.conf.term import Term, bundled_terms
 from smallprint.udfs.judge.verdicts import takes_state_notice
 from smallprint.udfs.statements.description import Description
-from smallprint.udfs.statements.statement import Statement
+from smallprint.udfs.statements.statement import AFFIRMS, Statement
 from smallprint.udfs.statements.terms import TermValue, statements_on, term_value
 
+_FACT_OF = {"sells": "sells", "targets_ads": "advertises"}
+"""The fact by which a business admits a practice on which its policy may be silent."""
 Proof = list[Statement] | None
 """The statements by which a test holds, which may be none. None if it does not hold."""
 
@@ -68,7 +70,8 @@ def concerns_of(
         for held in cases.values():
             rule, proof = held[-1]
             evidence = dict.fromkeys(each.position for _, statements in reversed(held) for each in statements)
-            found.append(Concern(rules.law, rule, tuple(evidence), min((each.score for each in proof), default=1.0)))
+            score = min((each.score for each in proof[: len(rule.when)]), default=1.0)
+            found.append(Concern(rules.law, rule, tuple(evidence), score))
     return found
 
 
@@ -82,7 +85,8 @@ class _Examiner:
         self._statements_on = cache(lambda topic, stance, region: statements_on(text, topic, stance, region))
 
     def case(self, rule: ConcernRule, rules: Rules, on: date) -> Proof:
-        proof: list[Statement] = []
+        """Return the case's proof: the passages of its first test, with the best of each further test second."""
+        proofs = []
         for test in rule.when:
             found = self._test(test, rules, on)
             if found is None:
@@ -90,8 +94,10 @@ class _Examiner:
             firm = [each for each in found if each.score >= rule.least]
             if found and not firm:
                 return None
-            proof += firm
-        return proof if all(self._test(test, rules, on) is None for test in rule.unless) else None
+            proofs.append(firm)
+        if any(self._test(test, rules, on) is not None for test in rule.unless):
+            return None
+        return [*(each[0] for each in proofs if each), *proofs[0][1:]]
 
     def _test(self, test: Criterion, rules: Rules, on: date) -> Proof:
         if test.fact:
@@ -104,23 +110,23 @@ class _Examiner:
                 for stance in test.stances
                 for each in self._statements_on(topic, stance, region)
             ]
-            if said:
-                return [max(said, key=lambda each: each.score)]
-            return [] if test.stances == ("affirms",) and any(map(self._facts.get, test.topics)) else None
+            is_stated = AFFIRMS in test.stances and any(self._facts.get(_FACT_OF.get(each, "")) for each in test.topics)
+            return [max(said, key=lambda each: each.score)] if said else [] if is_stated else None
         term = next((each for each in rules.terms if each.id == test.term), None) or bundled_terms()[str(test.term)]
         stated = self._value(term, region).stated
         if not stated.keys().isdisjoint(test.lacks) or (test.fewer_than and len(stated) >= test.fewer_than):
             return None
         required = test.required and {rule.mandate for rule in rules.rules if rule.in_force_from <= on}
         proof = [
-            statements[0]
+            statement
             for value, statements in stated.items()
+            for statement in statements
             if (not test.has or value in test.has)
             and (test.above is None or int(value) > test.above)
             and (required is False or value in required)
-            and (not test.addressed or statements[0].included)
+            and (not test.addressed or statement.included)
         ]
-        return proof or None
+        return sorted(proof, key=lambda each: -each.score) or None
 
     def _value(self, term: Term, region: str | None) -> TermValue:
         if (key := (id(term), region)) not in self._values:

@@ -1,5 +1,6 @@
 """Models describe, rules judge: the verdict on each mandate, for one text on one date."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, partial
@@ -14,9 +15,12 @@ VERDICTS = (
     *("refers_elsewhere", "not_found", "not_in_force", "not_assessed", "conditional", "other_region"),
 )
 """When it changes, lakes are audited again."""
+NOT_REQUIRED = "not_required"
+"""A verdict of `check` alone: the facts that a business states rule out the condition."""
 HAS_STATE_NOTICES = ("us",)
 LACKS_LABEL = "the model has no such label: give --model one that has it, or --questions with examples of it"
 REFUSED = "the policy refuses it"
+REQUIRED_SINCE = "required, since "
 ONLY_IF = "required only if "
 """How a finding's reason starts when the text does not show that the rule's condition holds."""
 
@@ -65,9 +69,9 @@ def _has_state_notices(region: str | None) -> bool:
 class Judge:
     """Judges one text under any number of laws, and asks for each of its disclosures once."""
 
-    def __init__(self, text: Description, unread: str | None = None) -> None:
-        """`unread` says why only part of the text was read, if so."""
-        self._text, self._unread = text, unread
+    def __init__(self, text: Description, unread: str | None = None, facts: Mapping[str, bool] = {}) -> None:
+        """`unread` says why only part of the text was read, if so. `facts` are those that its business states."""
+        self._text, self._unread, self._facts = text, unread, facts
         self._disclosure = cache(text.disclosure)
 
     def findings(self, rules: Rules, on: date) -> list[Finding]:
@@ -100,7 +104,8 @@ class Judge:
             return Finding(rule.mandate, "not_assessed", law=rules.law, reason=LACKS_LABEL)
         finding = partial(Finding, rule.mandate, score=disclosure.score, law=rules.law)
         evidence, regions = tuple(disclosure.evidence), disclosure.regions
-        if disclosure.denied and rule.accepts_none:
+        stated = rule.condition.settled_by(self._facts) if rule.condition and self._facts else None
+        if disclosure.denied and rule.accepts_none and not stated:
             return finding("stated_none", evidence=evidence)
         is_made = bool(evidence) and not disclosure.denied
         protected = None if rules.counts_any_region else rules.protects
@@ -117,8 +122,10 @@ class Judge:
         if refusals := self._text.refusals(rule.mandate, protected):
             return finding("not_found", evidence=(refusals[0].position,), nearest=refusals[0].position, reason=REFUSED)
         shown = self._showing(rule.condition) if rule.condition else ()
-        reason = _why_required(rule.condition, is_shown=bool(shown))
-        if rule.condition and not shown and not is_made:
+        reason = _why_required(rule.condition, is_shown=bool(shown), is_stated=bool(stated))
+        if rule.condition and not shown and stated is False:
+            return finding(NOT_REQUIRED, nearest=nearest, reason=f"the business denies that {rule.condition.text}")
+        if rule.condition and not shown and not stated and not is_made:
             return finding("conditional", nearest=nearest, reason=reason)
         if takes_state_notice(rules) and (pointer := self._text.pointer(protected)) is not None:
             return finding("refers_elsewhere", evidence=(pointer,), nearest=nearest, reason=reason)
@@ -143,7 +150,9 @@ def _people(regions: list[str] | None) -> str | None:
     return None if regions is None else people_of(regions)
 
 
-def _why_required(condition: Condition | None, *, is_shown: bool) -> str | None:
+def _why_required(condition: Condition | None, *, is_shown: bool, is_stated: bool) -> str | None:
     if not condition:
         return None
-    return f"required, since the policy shows that {condition.text}" if is_shown else ONLY_IF + condition.text
+    if is_shown or is_stated:
+        return f"{REQUIRED_SINCE}the {'policy shows' if is_shown else 'business states'} that {condition.text}"
+    return ONLY_IF + condition.text

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from smallprint.conf.lexicon import load_terms
 from smallprint.conf.term import law_names
+from smallprint.udfs.statements.particulars import particulars
 from smallprint.udfs.statements.statement import AFFIRMS, CATEGORY, LAW, MENTIONS, NAME, SILENT, STATE_NOTICE, Statement
 from smallprint.udfs.statements.updated import last_updated
 from smallprint.udfs.text.patterns import Searchable
@@ -23,7 +24,7 @@ _TOP, _LONGEST_TITLE = 12, 120
 
 
 def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) -> Iterator[Statement]:
-    """Yield the date of update under each of `date_labels`, a state notice's title, and the first use of each name."""
+    """Yield the date of update under each of `date_labels`, a state notice's title, the particulars, and names."""
     update = last_updated(segments)
     for label in date_labels:
         if update.date:
@@ -32,6 +33,7 @@ def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) 
             yield Statement(label, SILENT, round(1 - update.probability, 4), update.position)
     if (title := state_notice_title(segments)) is not None:
         yield Statement(STATE_NOTICE, AFFIRMS, 1.0, title)
+    yield from particulars(segments)
     lines = Searchable(["" if segment.kind == "dialog" else segment.text.lower() for segment in segments])
     names = [(NAME, name, [pattern]) for name, pattern in _NAMES.items()]
     names += [(CATEGORY, name, category.names) for name, category in load_terms().categories.items()]
