@@ -8,7 +8,7 @@ import msgspec
 
 from smallprint.conf.label import Id
 from smallprint.conf.settings import FOLDER, Settings, load_settings
-from smallprint.conf.term import Probability, Stance
+from smallprint.conf.term import Aside, Probability, Stance
 
 Sourced = Literal["read", "secondary", "memory"]
 
@@ -29,6 +29,8 @@ class Criterion(Settings, frozen=True, kw_only=True, omit_defaults=True):
     """Only members count that are labels which the law asks for on the day."""
     addressed: bool = False
     """Only statements count that name the law's people, and not those that are for everyone."""
+    aside: Aside | None = None
+    """Passages that do not count for the term."""
     topics: tuple[str, ...] = ()
     stances: tuple[Stance, ...] = ("affirms",)
     """A passage takes one of these stances on one of the topics."""
@@ -56,6 +58,7 @@ class ConcernRule(Settings, frozen=True, kw_only=True, omit_defaults=True):
     when: Annotated[tuple[Criterion, ...], msgspec.Meta(min_length=1)]
     """All must hold. The passages of the first are quoted first."""
     unless: tuple[Criterion, ...] = ()
+    """None may hold. Here a stance counts even where another passage outweighs it."""
     least: Probability = 0.5
     """The least probability at which it is raised."""
     from_absence: bool = False

@@ -16,6 +16,13 @@ SILENT = "silent"
 """The value of a choice on which the policy says nothing."""
 
 
+class Aside(Settings, frozen=True, kw_only=True, omit_defaults=True):
+    """Passages to leave out of account: those that affirm one of `topics` and none of `unless`."""
+
+    topics: tuple[str, ...]
+    unless: tuple[str, ...] = ()
+
+
 class Clue(Settings, frozen=True, kw_only=True, omit_defaults=True):
     """A kind of statement that gives a term one of its values."""
 
@@ -27,11 +34,13 @@ class Clue(Settings, frozen=True, kw_only=True, omit_defaults=True):
     least: Probability = 0.5
     """The least probability at which such a statement counts."""
     beside: tuple[str, ...] = ()
-    """It counts only if the policy affirms one of these topics too."""
+    """It counts only if the policy affirms one of these topics too, at that probability."""
     within: tuple[str, ...] = ()
     """It counts only if its own passage affirms one of these topics."""
     unless: tuple[str, ...] = ()
     """It does not count if the policy affirms one of these topics to the same people."""
+    aside: Aside | None = None
+    """Passages that do not count for `unless`."""
 
 
 class Term(Settings, frozen=True, kw_only=True, omit_defaults=True):

@@ -2,20 +2,23 @@
 
 from collections import Counter
 
+from smallprint.cli.show_concerns import show_concerns, show_terms, show_waivers
 from smallprint.cli.show_sharing import show_contradictions, show_sharing, show_third_parties
 from smallprint.cli.terminal import CAVEAT, line, shortened, table
 from smallprint.conf.label import Labels
 from smallprint.conf.questions import Questions
 from smallprint.conf.rules import SOURCED, Laws
 from smallprint.jobs.check import todo
+from smallprint.jobs.check.fixes import raised_concerns
 from smallprint.jobs.check.result import CheckedSegment, CheckResult, inputs_of
+from smallprint.jobs.check.summary import summary
 
 _FLOWS_SHOWN = 8
 _WIDTH = 110
 
 
-def show_check(result: CheckResult, laws: Laws, labels: Labels, questions: Questions) -> None:
-    """Print one document's to-do list, answers, contradictions and flows."""
+def show_check(result: CheckResult, laws: Laws, labels: Labels, questions: Questions, *, with_waivers: bool) -> None:
+    """Print one document's summary, concerns, to-do list, terms, answers, contradictions and flows."""
     line(" and ".join(", ".join(filter(None, (each["source"], each["member"]))) for each in inputs_of(result)))
     if result["status"] != "ok":
         line(f"Not assessed ({result['status']}): {result['reason']}")
@@ -27,7 +30,14 @@ def show_check(result: CheckResult, laws: Laws, labels: Labels, questions: Quest
         if result["partial"]:
             line(f"Only partly read, so what is absent is not assessed: {result['partial']}")
         if is_judged:
-            _show_todo(todo.todo_list(result, laws, labels))
+            listed, concerns = todo.todo_list(result, laws, labels), raised_concerns(result, laws)
+            for sentence in summary(result, laws, listed, concerns):
+                line(sentence)
+            show_concerns(concerns)
+            _show_todo(listed)
+            if with_waivers:
+                show_waivers(result, listed, concerns)
+            show_terms(result, laws)
         _show_answers(result, questions)
         show_contradictions(result)
         _show_practices_and_flows(result["segments"])
@@ -39,6 +49,7 @@ def show_check(result: CheckResult, laws: Laws, labels: Labels, questions: Quest
 def show_limits(laws: Laws) -> None:
     """Print what holds for every result: how the rules are sourced, and that some demands are not checked."""
     marks = {each.sourced for rules in laws for rule in rules.rules for each in rule.versions}
+    marks |= {case.sourced for rules in laws for case in rules.concerns}
     key = "; ".join(f"[{mark}] {meaning}" for mark, meaning in SOURCED.items() if mark and mark in marks)
     if key:
         line(f"Sources: {key}.")
@@ -60,9 +71,9 @@ def _show_answers(result: CheckResult, questions: Questions) -> None:
 
 def _show_todo(listed: dict[str, list[todo.Item]]) -> None:
     """Print the to-do list, each heading in the form that suits it."""
-    if todo.TO_FIX not in listed:
-        line("No gap was found" + (" in what was assessed." if todo.NOT_ASSESSED in listed else "."))
     for heading, items in listed.items():
+        if heading == todo.WAIVED:
+            continue
         line("")
         line(f"{heading} ({len(items)})")
         if heading == todo.TO_FIX:

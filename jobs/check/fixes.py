@@ -89,7 +89,7 @@ def _positions(concern: Raised) -> list[int]:
 
 
 def _gap_fixes(gaps: Sequence[Item], labels: Labels) -> Iterator[Fix]:
-    """Yield one fix for the rights that are limited to the same places, one for absent rights, and one a further gap."""
+    """Yield a fix for each gap. Absent rights share one, and so do rights that are limited to the same places."""
     groups: dict[str, list[Item]] = {}
     for item in gaps:
         worst = item.worst

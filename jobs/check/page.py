@@ -1,4 +1,4 @@
-"""Results of `check` as a memo to send on: what to fix, a table of the laws, and the policy with its evidence marked."""
+"""Results of `check` as a memo: what to fix, a table of the laws, and the policy with its evidence marked."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby

@@ -1,7 +1,7 @@
 """Raises the concerns of a law, by testing a text's terms and statements against its rulebook."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from typing import Any
@@ -10,9 +10,9 @@ from smallprint.conf.concern import ConcernRule, Criterion
 from smallprint.conf.rules import Rules
 from smallprint.conf.term import Term, bundled_terms
 from smallprint.udfs.judge.verdicts import takes_state_notice
-from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.description import Description, is_for
 from smallprint.udfs.statements.statement import AFFIRMS, Statement
-from smallprint.udfs.statements.terms import TermValue, statements_on, term_value
+from smallprint.udfs.statements.terms import TermValue, set_aside, statements_on, term_value
 
 _FACT_OF = {"sells": "sells", "targets_ads": "advertises"}
 """The fact by which a business admits a practice on which its policy may be silent."""
@@ -61,17 +61,14 @@ def concerns_of(
     found = []
     for rules in laws:
         is_whole = not is_partial and not (takes_state_notice(rules) and text.pointer(rules.protects) is not None)
-        cases: dict[str, list[tuple[ConcernRule, list[Statement]]]] = {}
+        cases: dict[str, list[Concern]] = {}
         for rule in rules.concerns:
-            if rule.is_in_force(on) and (is_whole or not rule.from_absence):
-                proof = examiner.case(rule, rules, on)
-                if proof is not None:
-                    cases.setdefault(rule.concern, []).append((rule, proof))
+            is_testable = rule.is_in_force(on) and (is_whole or not rule.from_absence)
+            if is_testable and (concern := examiner.concern(rule, rules, on)):
+                cases.setdefault(rule.concern, []).append(concern)
         for held in cases.values():
-            rule, proof = held[-1]
-            evidence = dict.fromkeys(each.position for _, statements in reversed(held) for each in statements)
-            score = min((each.score for each in proof[: len(rule.when)]), default=1.0)
-            found.append(Concern(rules.law, rule, tuple(evidence), score))
+            evidence = dict.fromkeys(position for each in reversed(held) for position in each.evidence)
+            found.append(replace(held[-1], evidence=tuple(evidence)))
     return found
 
 
@@ -84,8 +81,8 @@ class _Examiner:
         self._values: dict[tuple[int, str | None], TermValue] = {}
         self._statements_on = cache(lambda topic, stance, region: statements_on(text, topic, stance, region))
 
-    def case(self, rule: ConcernRule, rules: Rules, on: date) -> Proof:
-        """Return the case's proof: the passages of its first test, with the best of each further test second."""
+    def concern(self, rule: ConcernRule, rules: Rules, on: date) -> Concern | None:
+        """Return the concern if the case holds. It cites each test's best passage, then the first test's others."""
         proofs = []
         for test in rule.when:
             found = self._test(test, rules, on)
@@ -95,11 +92,13 @@ class _Examiner:
             if found and not firm:
                 return None
             proofs.append(firm)
-        if any(self._test(test, rules, on) is not None for test in rule.unless):
+        if any(self._test(test, rules, on, is_exception=True) is not None for test in rule.unless):
             return None
-        return [*(each[0] for each in proofs if each), *proofs[0][1:]]
+        best = [each[0] for each in proofs if each]
+        evidence = dict.fromkeys(each.position for each in (*best, *proofs[0][1:]))
+        return Concern(rules.law, rule, tuple(evidence), min((each.score for each in best), default=1.0))
 
-    def _test(self, test: Criterion, rules: Rules, on: date) -> Proof:
+    def _test(self, test: Criterion, rules: Rules, on: date, *, is_exception: bool = False) -> Proof:
         if test.fact:
             return [] if self._facts.get(test.fact) is test.equals else None
         region = rules.protects if self._is_limited else None
@@ -108,12 +107,18 @@ class _Examiner:
                 each
                 for topic in test.topics
                 for stance in test.stances
-                for each in self._statements_on(topic, stance, region)
+                for each in (
+                    self._text.said(topic, stance) if is_exception else self._statements_on(topic, stance, region)
+                )
+                if is_for(each, region)
             ]
             is_stated = AFFIRMS in test.stances and any(self._facts.get(_FACT_OF.get(each, "")) for each in test.topics)
             return [max(said, key=lambda each: each.score)] if said else [] if is_stated else None
         term = next((each for each in rules.terms if each.id == test.term), None) or bundled_terms()[str(test.term)]
         stated = self._value(term, region).stated
+        if aside := set_aside(self._text, test.aside):
+            kept = {value: [each for each in said if each.position not in aside] for value, said in stated.items()}
+            stated = {value: said for value, said in kept.items() if said}
         if not stated.keys().isdisjoint(test.lacks) or (test.fewer_than and len(stated) >= test.fewer_than):
             return None
         required = test.required and {rule.mandate for rule in rules.rules if rule.in_force_from <= on}

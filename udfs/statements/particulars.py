@@ -4,7 +4,6 @@ Any passage may give one. A term keeps those that lie in a passage on its topic.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from smallprint.udfs.statements.statement import MENTIONS, Statement
@@ -26,14 +25,17 @@ _COMPANY_FORM = (
 )
 _NAME_WORD = r"(?:[A-Z\d]|[a-z]{1,3}[A-Z])[\w&'’!-]{0,30}(?:\.[a-z]{2,3})?"
 _COMPANY = re.compile(
-    rf"\b(?P<name>{_NAME_WORD}(?: (?:& |of )?{_NAME_WORD}){{0,4}}?)(?:,? (?:Co|Pte|Pty|PTE)\b\.?)?(?:,? {_COMPANY_FORM})+"
+    rf"\b(?P<name>{_NAME_WORD}(?: (?:& |of )?{_NAME_WORD}){{0,4}}?)"
+    rf"(?:,? (?:Co|Pte|Pty|PTE)\b\.?)?(?:,? {_COMPANY_FORM})+"
 )
 _NOT_A_NAME = re.compile(
     r"(?i)(?:\W*\b(?:the|this|our|your|a|an|at|by|for|to|if|when|about|contact|welcome|copyright|attn|privacy|policy"
     r"|notice|statement|of|\d{4})\b)+\W*"
 )
-_CALLS_ITSELF = re.compile(r"(?i)^.{0,140}?(?:[\"“'‘(](?:we|us|our)\b|controller)")
-_OPENING, _CLOSING = 12, 15
+_CALLS_ITSELF = re.compile(r"(?i)^.{0,140}?(?:[\"“'‘(](?:we|us|our)\b)")
+_ABBREVIATED = ("Inc", "INC", "Ltd", "LTD", "Corp", *(f".{letter}" for letter in "ACLPSVl"))
+_IS_CONTROLLER = re.compile("[Cc]ontroller")
+_OPENING, _CLOSING, _MOST_COMPANIES, _LEAST_WEIGHT = 12, 15, 50, 2.2
 _DATA = re.compile(
     r"\b(?:[a-z][\w-]{1,24} ){0,3}?(?:data|information|logs?|log files|records?|recordings?|history|details|content"
     r"|address(?:es)?|accounts?|messages|e-?mails|communications|correspondence|invoices|documents|backups?|cookies?"
@@ -42,9 +44,10 @@ _DATA = re.compile(
 )
 _FUNCTION_WORDS = re.compile(
     r".*\b(?:the|an?|your|our|their|its|this|that|these|those|such|any|all|some|certain|of|for|to|in|on|with|and|or|as"
-    r"|we|you|is|are|be|will|may|keeps?|retains?|stores?|holds?|deletes?|removes?|anonymi[sz]es?|from|by|if|when) "
+    r"|we|you|is|are|be|will|may|keeps?|retains?|stores?|holds?|deletes?|removes?|anonymi[sz]es?|from|by|if|when|use|both"
+    r"|following) "
 )
-_LONGEST_ROW_HEAD = 60
+_ROW_HEAD_WORDS = 5
 
 
 def particulars(segments: Sequence[Segment]) -> Iterator[Statement]:
@@ -75,7 +78,7 @@ def _data_for(segment: Segment, period: Period, start: int) -> str | None:
     named = _DATA.search(text, start, period.start)
     if not named and not start:
         head = segment.context.rpartition(" > ")[0].rpartition(" > ")[2] if segment.kind == "cell" else ""
-        if 0 < len(head) <= _LONGEST_ROW_HEAD:
+        if 0 < len(head.split()) <= _ROW_HEAD_WORDS:
             return head.lower()
         named = _DATA.search(text, period.end)
     return _FUNCTION_WORDS.sub("", named[0]) if named else None
@@ -83,23 +86,22 @@ def _data_for(segment: Segment, period: Period, start: int) -> str | None:
 
 def _legal_name(texts: Sequence[str], positions: Sequence[int]) -> Statement | None:
     """Return the company that the text speaks for: one that it calls "we", opens or signs with, and names often."""
-    weights, first, whole = Counter[str](), {}, " ".join(texts)
+    best, uses, whole = (0.0, 0, ""), dict[str, float](), " ".join(texts)
     for at in positions:
         for found in _COMPANY.finditer(texts[at]):
             lead = _NOT_A_NAME.match(found["name"])
             start = found.start() + (lead.end() if lead else 0)
-            if start >= found.end("name"):
+            if not re.search("[A-Za-z]", texts[at][start : found.end("name")]):
                 continue
             name = texts[at][start : found.end()]
+            if name.endswith(_ABBREVIATED) and texts[at].startswith(".", found.end()):
+                name += "."
             is_own = _CALLS_ITSELF.match(texts[at][found.end() :])
             weight = 3 * bool(is_own) + 2 * (at < _OPENING) + (at >= len(texts) - _CLOSING)
-            if name not in first:
-                first[name] = at
-                weight += min(whole.count(name.split()[0].rstrip(",")), 10) / 10 if weight else 0
-            weights[name] += weight
-    name, weight = max(weights.items(), key=lambda each: each[1], default=("", 0))
-    return (
-        Statement(LEGAL_NAME, MENTIONS, round(weight / (weight + 1), 4), first[name], value=name)
-        if weight > 1.2
-        else None
-    )
+            weight += bool(_IS_CONTROLLER.search(texts[at]))
+            if weight and name not in uses and len(uses) < _MOST_COMPANIES:
+                uses[name] = min(whole.count(name.split()[0].rstrip(",")), 10) / 5
+            if weight and name in uses:
+                best = max(best, (weight + uses[name], -at, name))
+    score, position = round(best[0] / (best[0] + 1), 4), -best[1]
+    return Statement(LEGAL_NAME, MENTIONS, score, position, value=best[2]) if best[0] >= _LEAST_WEIGHT else None

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from smallprint.conf.term import Clue, Term, Value, bundled_terms
+from smallprint.conf.term import Aside, Clue, Term, Value, bundled_terms
 from smallprint.udfs.statements.description import Description, is_for
 from smallprint.udfs.statements.statement import AFFIRMS, DENIES, MENTIONS, Statement
-from smallprint.udfs.statements.values import NUMBER_FORMS
+from smallprint.udfs.statements.values import NUMBER_FORMS, number_for_region
 
 _MOST_EVIDENCE = 3
 TRUE = "true"
@@ -65,13 +65,24 @@ def statements_on(text: Description, topic: str, stance: str, region: str | None
     return [each for each in found if is_for(each, region)]
 
 
+def set_aside(text: Description, aside: Aside | None) -> set[int]:
+    """Return the positions of the passages that are to be left out of account."""
+
+    def affirming(topics: Sequence[str]) -> set[int]:
+        return {each.position for topic in topics for each in text.said(topic, AFFIRMS)}
+
+    return affirming(aside.topics) - affirming(aside.unless) if aside else set()
+
+
 def _valued(text: Description, term: Term, clue: Clue, region: str | None) -> Iterator[tuple[str, Statement]]:
     """Yield each statement that fits the clue, after the value that it gives."""
 
     def affirming(topics: Sequence[str]) -> list[Statement]:
         return [each for topic in topics for each in statements_on(text, topic, AFFIRMS, region)]
 
-    if not text.said(clue.topic) or (clue.beside and not affirming(clue.beside)) or affirming(clue.unless):
+    if not text.said(clue.topic) or (clue.beside and all(each.score < clue.least for each in affirming(clue.beside))):
+        return
+    if {each.position for each in affirming(clue.unless)} - set_aside(text, clue.aside):
         return
     passages = {each.position for each in affirming(clue.within)}
     for each in statements_on(text, clue.topic, clue.stance, region):
@@ -81,6 +92,8 @@ def _valued(text: Description, term: Term, clue: Clue, region: str | None) -> It
         value = TRUE if term.type == "flag" else clue.value or each.value
         if term.form and not (value or "").isdecimal():  # Only the bundled topics get their numbers from `annotate`.
             value = NUMBER_FORMS[term.form](text.segments[each.position].text)
+        if term.form and region:
+            value = number_for_region(term.form, text.segments[each.position].text, region) or value
         if value:
             yield value, each
 

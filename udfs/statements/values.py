@@ -6,10 +6,13 @@ from functools import cache
 from math import ceil
 from typing import NamedTuple
 
+from smallprint.conf.region import reaches
 from smallprint.conf.term import bundled_terms
+from smallprint.udfs.statements.places import named_places
+from smallprint.udfs.text.segment import Segment
 
 _TOLL_FREE = re.compile(
-    r"toll[- ]?free|(?<!\d)1?8(?:00|33|44|55|66|77|88)[-.)‐‑– ]{0,3}"
+    r"(?<!\d)1?8(?:00|33|44|55|66|77|88)[-.)‐‑– ]{0,3}"
     r"(?:\d{3}[-.‐‑– ]?\d{4}\b|[a-z0-9]{1,7}-[a-z0-9-]{2,}\b|[a-z]{7,}\b)"
 )
 _SMALL = (
@@ -30,6 +33,7 @@ _PERIOD = re.compile(
 )
 _AGE = re.compile(rf"(?<![$§/]){_NUMBER}(?![.,/:]\d|\)? (?:u\.?s\.?c|c\.?f\.?r|(?:business )?days|hours|months))")
 _AGES = range(6, 26)
+_CLAUSE_END = re.compile(r"[,;] | (?:and|or|but) | \((?=[^()]{14})")
 _ACKNOWLEDGED_DAYS = 15
 
 
@@ -85,6 +89,16 @@ NUMBER_FORMS: dict[str, Callable[[str], str | None]] = {"days": _days, "age": _a
 """The readers of a number, by the name that a term gives as its `form`."""
 
 
+def number_for_region(form: str, passage: str, region: str) -> str | None:
+    """Return a region's number, if a passage ties several to places, as in "45 days, or a month in Europe"."""
+    read = NUMBER_FORMS[form]
+    clauses = [(clause, number) for clause in _CLAUSE_END.split(passage) if (number := read(clause))]
+    places = named_places([Segment(clause, "", "paragraph", 0) for clause, _ in clauses]) if len(clauses) > 1 else []
+    own = [place.position for place in places if reaches(place.regions, region)]
+    unplaced = [at for at in range(len(clauses)) if all(place.position != at for place in places)]
+    return read("; ".join(clauses[at][0] for at in own or unplaced)) if places else None
+
+
 @cache
 def _readers() -> dict[str, Callable[[str], str | None]]:
     numbers = {
@@ -94,7 +108,10 @@ def _readers() -> dict[str, Callable[[str], str | None]]:
 
 
 def _kind_of_phone(passage: str) -> str:
-    return "toll_free" if _TOLL_FREE.search(passage.lower()) else "phone"
+    """Return `toll_free` or `phone`. A North American number decides, whatever the passage calls it."""
+    passage = passage.lower()
+    is_called_free = re.search("toll[- ]?free", passage) and not re.search(r"\d{3}\W{1,2}\d{3}\W\d{4}", passage)
+    return "toll_free" if is_called_free or _TOLL_FREE.search(passage) else "phone"
 
 
 def value_of(topic: str, passage: str) -> str | None:

@@ -99,7 +99,7 @@ def test_a_change_is_worse_in_one_direction(term, before, after):
         ("vague_retention", ["retention_detail.vague"], "us-mn", "2025-07-31"),
         ("dead_transfer_framework", ["safeguards.privacy_shield"], "gdpr", "2020-07-16"),
         ("dead_transfer_framework", ["safeguards.safe_harbor"], "gdpr", "2015-10-06"),
-        ("no_transfer_safeguard", ["transfers"], "gdpr", "2018-05-25"),
+        ("no_transfer_safeguard", ["transfers", "legal_basis"], "gdpr", "2018-05-25"),
         ("denial_beside_ads", ["sells:denies", "targets_ads"], "ccpa", "2020-01-01"),
         ("consent_by_use", ["consent_by_use", "sensitive_data.health"], "us-tx", "2024-07-01"),
         ("charges_fee", ["charges_fee"], "us-va", "2023-01-01"),
@@ -120,6 +120,9 @@ def test_a_concern_starts_on_its_day(concern, written, law, day):
         ("slow_response", ["response_days=60@us"], "ccpa us-va", "gdpr"),
         ("slow_response", ["response_days=45", "law:mentions=ccpa"], "", "gdpr ccpa"),
         ("slow_response", ["response_days=45@eu", "law:mentions=ccpa"], "gdpr", "ccpa"),
+        ("slow_response", ["response_days=60 days, or one month in Europe"], "ccpa us-va", "gdpr"),
+        ("slow_response", ["response_days=45 days in California and two months elsewhere"], "gdpr us-va", "ccpa"),
+        ("no_transfer_safeguard", ["transfers"], "", "gdpr"),
         ("right_refused", ["appeal:refuses"], "us-va", "ccpa us-ut us-al gdpr"),
         ("right_refused", ["L5:refuses", "L5@us-ca"], "us-va gdpr", "ccpa"),
         ("right_refused", ["L9:refuses"], "", "ccpa us-va"),
@@ -128,7 +131,7 @@ def test_a_concern_starts_on_its_day(concern, written, law, day):
         ("consent_by_use", ["consent_by_use"], "gdpr", "ccpa us-tx"),
         ("consent_by_use", ["consent_by_use", "legal_basis"], "", "gdpr"),
         ("denial_beside_ads", ["sells:denies", "targets_ads", "ads_opt_out"], "ccpa", "us-co us-va"),
-        ("one_request_method", ["request_methods.mail"], "ccpa us-tx us-ne", "us-va gdpr"),
+        ("one_request_method", ["request_methods.mail", "L5"], "ccpa us-tx us-ne", "us-va gdpr"),
         ("one_request_method", [], "", "ccpa us-tx"),
         ("vague_retention", ["retention_detail.vague", "pointer"], "gdpr", "ccpa"),
         ("placeholders", ["placeholders"], "ccpa caloppa us-ut gdpr", ""),
@@ -141,13 +144,14 @@ def test_each_law_has_its_exceptions(concern, written, raised, spared):
 
 
 def test_a_partly_read_text_raises_nothing_that_rests_on_absence():
-    said = text("retention_detail.vague", "transfers", "charges_fee")
+    said = text("retention_detail.vague", "transfers", "legal_basis", "charges_fee")
     assert {each.concern for each in concerns_of(said, LAWS, LATE, is_partial=True)} == {"charges_fee"}
 
 
 def test_facts_settle_how_many_ways_to_ask_are_needed():
     email, online = text("request_methods.email"), {"online_only": True}
-    assert "ccpa" in raising("one_request_method", email, date(2026, 12, 31))
+    assert "ccpa" in raising("one_request_method", email, date(2026, 12, 31), facts={"online_only": False})
+    assert not raising("one_request_method", email, date(2026, 12, 31))
     assert not raising("one_request_method", email, date(2026, 12, 31), facts=online)
     assert raising("one_request_method", email, date(2027, 1, 1), facts=online) == {"ccpa", "ccpa-regs"}
     two = text("request_methods.email", "request_methods.mail")
