@@ -77,7 +77,6 @@ class _Examiner:
 
     def __init__(self, text: Description, facts: Mapping[str, Any]) -> None:
         self._text, self._facts = text, facts
-        self._is_limited = any(each.included or each.excluded for each in text.statements)
         self._values: dict[tuple[int, str | None], TermValue] = {}
         self._statements_on = cache(lambda topic, stance, region: statements_on(text, topic, stance, region))
 
@@ -101,7 +100,7 @@ class _Examiner:
     def _test(self, test: Criterion, rules: Rules, on: date, *, is_exception: bool = False) -> Proof:
         if test.fact:
             return [] if self._facts.get(test.fact) is test.equals else None
-        region = rules.protects if self._is_limited else None
+        region = rules.protects
         if test.topics:
             said = [
                 each
