@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import count
 from multiprocessing.connection import Connection
 from types import TracebackType
 
@@ -19,6 +20,8 @@ from smallprint.udfs.clean.records.record import Record
 from smallprint.udfs.text.segment import as_segments
 
 _START_SECONDS = 120
+_FEWEST_DOCUMENTS = 20
+"""Before a child is replaced. Under a low limit, loading the language detector alone would count as growth."""
 
 
 class Sandbox:
@@ -42,7 +45,9 @@ class Sandbox:
         try:
             pipe.send(record)
             if pipe.poll(seconds):
-                cleaned, columns = pipe.recv()
+                cleaned, columns, has_grown = pipe.recv()
+                if has_grown:
+                    self._stop()
                 cleaned.segments = as_segments(zip(*columns, strict=True))
                 return cleaned
             cleaned = Cleaned("too_large", f"took more than {seconds} seconds to parse (limits.seconds)")
@@ -85,12 +90,15 @@ def serve(descriptor: int) -> None:
     """Run the child: clean each record that arrives on the pipe."""
     pipe = Connection(descriptor)
     reading: Reading = pipe.recv()
+    process = psutil.Process()
+    # The Markdown parser never frees its trees. A child that has grown is replaced before a document meets the limit.
+    grown_at = process.memory_info().rss + reading.limits.memory_mb * MEGABYTE // 4
     with suppress(ValueError, OSError):  # macOS has no such limit
-        most = psutil.Process().memory_info().vms + reading.limits.memory_mb * MEGABYTE
+        most = process.memory_info().vms + reading.limits.memory_mb * MEGABYTE
         resource.setrlimit(resource.RLIMIT_AS, (most, most))
     collect_garbage_seldom()
     pipe.send(True)
-    while True:
+    for done in count(1):
         record = pipe.recv()
         # Ends a hung parser even if the parent was killed meanwhile.
         signal.alarm(reading.limits.seconds + 5)
@@ -98,4 +106,4 @@ def serve(descriptor: int) -> None:
         signal.alarm(0)
         # Columns pickle much faster than named tuples.
         columns, cleaned.segments = list(zip(*cleaned.segments, strict=True)), []
-        pipe.send((cleaned, columns))
+        pipe.send((cleaned, columns, done >= _FEWEST_DOCUMENTS and process.memory_info().rss > grown_at))

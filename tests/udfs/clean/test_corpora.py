@@ -17,6 +17,7 @@ from smallprint.jobs.clean.documents import identify_records, records_of
 from smallprint.jobs.clean.layout import with_layout
 from smallprint.jobs.clean.sandbox import Sandbox
 from smallprint.lake.sources import find_sources
+from smallprint.udfs.clean.records.record import Record
 from tests.policies import BODY, TEXT, records, texts
 
 SCHEMA = Path(__file__).parent / "cases" / "princeton-schema.sql"
@@ -131,3 +132,10 @@ def test_a_saved_data_set_with_its_url_and_date_under_metadata(tmp_path, read, w
 def test_a_column_of_its_own_wins_over_metadata():
     (record,) = records(json.dumps({"text": "A", "link": "own", "metadata": {"url": "other", "html": "B"}}), "a.jsonl")
     assert (record.url, record.content) == ("own", b"A")
+
+
+def test_a_long_run_of_markdown_does_not_use_up_the_memory_limit():
+    """Each of these leaks several megabytes in the Markdown parser."""
+    record = Record(f"# {TEXT}\n\n{'*of* ' * 8000}".encode(), name="a.md")
+    with Sandbox(Reading(limits=Limits(memory_mb=200))) as sandbox:
+        assert {sandbox.clean(record).format for _ in range(70)} == {"markdown"}
