@@ -130,3 +130,26 @@ def test_row_names_as_r_writes_them(table):
 @pytest.mark.parametrize("table", ["site,text\nAcme,We collect, and share", "id,text\n1,We collect, and share"])
 def test_a_comma_outside_quotes_is_no_row_name(table):
     assert "more cells" in records(table, "table.csv")[0].refusal.reason
+
+
+OPT_OUT = "You have the right to opt out of the sale or sharing of your personal information for advertising."
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f'{BODY}<div role="dialog"><h2>Your Privacy Choices</h2><p>{OPT_OUT}</p><button>Save</button></div>',
+        f'{BODY}<div id="ccpa-modal"><p>{OPT_OUT}</p><button>Confirm</button></div>',
+        f"{TEXT}\n\nDo Not Sell My Personal Information\n\n{OPT_OUT}\n\nConfirm My Choices",
+        f"{TEXT}\n\nOpt-out Preferences\n\n{OPT_OUT}\n\nCancel Save My Preferences",
+    ],
+)
+def test_an_opt_out_dialog_that_names_no_cookie_is_not_the_policy(page):
+    judged = [segment.text for segment in cleaned(page, "a").segments if segment.kind != "dialog"]
+    assert judged == texts(TEXT, "a.txt")
+
+
+def test_the_policys_own_opt_out_stays_above_a_dialog():
+    dialog = "Privacy Preference Center\n\nWe use cookies.\n\nConfirm My Choices"
+    segments = cleaned(f"{TEXT}\n\nYour Privacy Choices\n\n{OPT_OUT}\n\n{dialog}", "a.txt").segments
+    assert [segment.text for segment in segments if segment.kind != "dialog"][-1] == OPT_OUT

@@ -30,7 +30,8 @@ _NAMES = re.compile(
     r"|iubenda-cs-banner|termly-code-snippet-support|borlabscookiebox|cookiescript_injected|klaro|ketch-banner"
     r"|lanyard_root|transcend-consent-manager|sp_message_container_\w+|_evidon[-_]banner|shopify-pc__(?:banner|prefs)"
     r"|tarteaucitronroot|axeptio_overlay|ketch-modal|cmpbox|ccc-module|fc-consent-root|cc-main)"
-    r"|(?P<dialog>[\w-]{0,30}(?:cookie|consent|gdpr|privacy[-_]?(?:pref|choices|banner|popup|modal))[\w-]{0,30})"
+    r"|(?P<dialog>[\w-]{0,30}(?:cookie|consent|gdpr|privacy[-_]?(?:pref|choices|banner|popup|modal)"
+    r"|(?:ccpa|opt[-_]?out|do[-_]?not[-_]?sell)[-_]{0,2}(?:banner|popup|modal|dialog))[\w-]{0,30})"
     r"|(?P<footer>(?:(?:site|page|global|main)[-_]{0,2})?footer(?:[-_]{0,2}(?:links|nav|menu|wrap|wrapper|bottom))?)"
     r"|(?P<sidebar>sidebar|widget-area|(?:related|recent|latest|popular)[-_](?:posts|articles|news|stories)|comments)"
     r"|(?P<menu>navbar|breadcrumbs?|(?:main|mega|top|primary|mobile|sub|site)[-_]?(?:nav|navigation|menu))"
@@ -38,7 +39,8 @@ _NAMES = re.compile(
 )
 _CONSENT_BUTTON = re.compile(
     r"(?:i |yes, i )?(?:accept|agree|allow|reject|decline|deny|got it|ok|okay|understand)\b"
-    r"|(?:confirm|save|submit)(?: my| your)? (?:choices?|preferences|settings|selection)|(?:only )?necessary",
+    r"|(?:confirm|save|submit)(?: my| your)? (?:choices?|preferences|settings|selection)|(?:only )?necessary"
+    r"|(?:save|confirm|apply)(?: changes)?$",
     re.I,
 )
 _POLICY_WORDS = re.compile(r"personal (?:information|data)|right to", re.I)
@@ -46,7 +48,7 @@ _PRIVACY_WORDS = re.compile(
     r"personal (?:information|data)|(?<!reserve )the right (?:not )?to|your (?:information|data)\b"
     r"|\bwe (?:may |also |do not )?(?:collect|disclose|retain)|(?:privacy|these|your) rights"
 )
-_OF_CONSENT = re.compile(r"cookie|tracking technolog|toggle")
+_OF_CONSENT = re.compile(r"cookie|tracking technolog|toggle|opt.out of (?:the |our )?(?:sale|selling|sharing|targeted)")
 _GRANTS_A_RIGHT = re.compile(r"right to (?:request|know|delet|correct|access)|categories of personal", re.I)
 _DO_NOT_SELL = re.compile(
     r"\W*(?:(?:ca|california)\b[\w ]{0,20}\W+)?"
@@ -72,7 +74,7 @@ class PageRegion:
     prose: int = 0
     """Characters of prose, those of inner regions included."""
     asks_consent: bool = False
-    names_cookies: bool = False
+    is_about_consent: bool = False
     grants_rights: bool = False
     furniture: "PageRegion | None" = None
     """The outermost region around this one, or itself, that proved to be furniture."""
@@ -81,7 +83,7 @@ class PageRegion:
         self.blocks.append(block)
         self.prose += len(block.text) * block.is_prose
         if self.kind == "dialog":
-            self.names_cookies |= bool(_OF_CONSENT.search(block.text.lower()))
+            self.is_about_consent |= bool(_OF_CONSENT.search(block.text.lower()))
             self.grants_rights |= bool(_GRANTS_A_RIGHT.search(block.text))
 
     def add_control(self, label: str) -> None:
@@ -92,7 +94,7 @@ class PageRegion:
             self.outer.prose += self.prose
             if self.kind != "consent_tool" and self.outer.kind == "dialog":
                 self.outer.asks_consent |= self.asks_consent
-                self.outer.names_cookies |= self.names_cookies
+                self.outer.is_about_consent |= self.is_about_consent
                 self.outer.grants_rights |= self.grants_rights
 
 
@@ -171,7 +173,7 @@ def _is_furniture(region: PageRegion, page_prose: int) -> bool:
     if region.kind == "consent_tool":
         return True
     if region.kind == "dialog":
-        if not (region.asks_consent and region.names_cookies):
+        if not (region.asks_consent and region.is_about_consent):
             return False
         # Some sites show their whole policy in a dialog.
         is_beside_policy = region.prose < page_prose - 1000 and region.prose < 8000

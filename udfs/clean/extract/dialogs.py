@@ -12,9 +12,11 @@ _SWITCH_ENDS = ("active", "enabled", "on", "choices", "accept", "cookies", "sett
 _TITLE = re.compile(
     r"(?:close|×)? ?(?:privacy overview|(?:privacy|cookie) preferences? cent(?:er|re)|manage (?:cookie )?consent"
     r"|(?:cookie|consent) (?:settings|preferences)|customi[sz]e consent preferences|close gdpr cookie settings"
+    r"|(?:opt.out|privacy|manage(?: your| my)?(?: consent| cookie| privacy)?) (?:preferences|settings)"
     r"|(?:do not sell(?: or share)? my personal (?:information|data)|your privacy choices))"
 )
 _OF_A_DIALOG = re.compile(r"cookie|toggle|switch", re.I)
+_OF_AN_OPT_OUT = re.compile(r"opt.out of (?:the |our )?(?:sale|selling|sharing|targeted)", re.I)
 _BUTTON = r"(?:i |yes, i )?(?:accept|agree|allow|reject|decline|got it|ok|okay|understand)(?: all)?(?: cookies)?!?"
 _BUTTONS = re.compile(rf"(?:(?:{_BUTTON}|(?:cookie )?settings|(?:read|learn) more|more info\w*|close|×)[ |]*)+", re.I)
 _BANNER = re.compile(r"\b(?:uses?|using) cookies\b", re.I)
@@ -35,12 +37,17 @@ def mark_dialogs(blocks: list[Block]) -> None:
 
 def _mark_settings(blocks: list[Block], switch: int) -> int:
     """Mark the dialog around a switch, from its title to its last words on cookies. Return where it ends."""
-    start = None
+    start, offers_opt_out = None, False
     for at in range(switch - 1, max(switch - _REACH, -1), -1):
         if _is_policy_prose(blocks[at]):
-            break
+            # An opt-out that names no cookie is the dialog's only below the nearest title. Above, it is the policy's.
+            if start is not None or not _OF_AN_OPT_OUT.search(blocks[at].text):
+                break
+            offers_opt_out = True
         if _TITLE.fullmatch(blocks[at].text.lower()):
             start = at
+            if offers_opt_out:
+                break
     if start is None:
         return switch
     end = switch + 1

@@ -6,7 +6,7 @@ from functools import lru_cache
 from smallprint.udfs.clean.refusal import Refusal
 
 # UTF-8's lead bytes for Latin letters and punctuation, as Windows-1252 or Mac Roman shows them.
-_GARBLED_STARTS = ("Â", "Ã", "â", "‚Ä", "ï»¿")
+_GARBLED_STARTS = "ÂÃâ‚ï"
 _GARBLED = re.compile(r"[ÂÃÄÅâïð‚¬√](?:[^\x00-\x7f]+\w?|(?<=[ÂÃ]) \w?)")
 _ENTITY = re.compile(r"&#?\w{2,24};")
 _LITERAL = re.compile(r"""\s*(?:b(['"]).*\1|\[\s*[bu]?['"].*['"],?\s*\]|c\(".*"\))\s*""", re.S)

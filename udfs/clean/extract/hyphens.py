@@ -1,8 +1,11 @@
 """Joins the halves of a word that a line's end broke, with its hyphen only if that belongs to the word."""
 
+import gzip
 import re
 from functools import cache
-from typing import Any
+from importlib.resources import files
+
+import msgspec
 
 _BROKEN_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]++)-\n([A-Za-z]+)")
 # The word list gives 50 to every word that its corpus lacks.
@@ -34,11 +37,11 @@ def joined_word(start: str, end: str, whole: str) -> str:
 
 def frequency(word: str) -> int:
     """Return how often a corpus of English has the word, or 0 for no word."""
-    return int(_english()[word.lower()])
+    return _english().get(word.lower(), 0)
 
 
 @cache
-def _english() -> Any:
-    from spellchecker import SpellChecker
-
-    return SpellChecker()
+def _english() -> dict[str, int]:
+    """Read pyspellchecker's word list. Its own loader takes several times as long, in each parser process."""
+    packed = (files("spellchecker") / "resources" / "en.json.gz").read_bytes()
+    return msgspec.json.decode(gzip.decompress(packed), type=dict[str, int])
