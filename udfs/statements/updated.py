@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from smallprint.models.common import DATES, common_arrays
 from smallprint.models.logistic import sigmoid
-from smallprint.udfs.text.dates import StatedDate, dates_by_line
+from smallprint.udfs.text.dates import StatedDate, as_far_as_sure, dates_by_line
 from smallprint.udfs.text.ngrams import NgramScorer
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.words import words
@@ -67,4 +67,7 @@ def last_updated(segments: Sequence[Segment]) -> Update:
         return Update(None, 0, 0.0)
     probabilities = sigmoid(_scorer().logits([candidate.features for candidate in found])[:, 0])
     best, probability = found[probabilities.argmax()], round(float(probabilities.max()), 4)
-    return Update(best.date if probability >= _LEAST_PROBABILITY else None, best.position, probability)
+    if probability < _LEAST_PROBABILITY:
+        return Update(None, best.position, probability)
+    lines = [segment.text for segment in segments if segment.kind != "dialog"]
+    return Update(as_far_as_sure(best.date, segments[best.position].text, lines), best.position, probability)

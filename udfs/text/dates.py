@@ -34,6 +34,10 @@ _SHAPES = {
 }
 _DATE = re.compile(r"(?<![\d$])(?:" + "|".join(f"(?P<{name}>{shape})" for name, shape in _SHAPES.items()) + ")", re.I)
 _MAY_HOLD_A_YEAR = re.compile(r"19[7-9]\d|20\d\d|[-/.'’]\d\d|\d, \d\d")
+_NUMERIC = re.compile(r"(?<![\d.])(\d\d?) ?([-–‑/._ ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![-/.]?\d)")
+_US_CONTACT = re.compile(r"\b[A-Z]{2},? \d{5}\b|(?:\([2-9]\d\d\) ?|(?<![\d+] )\b[2-9]\d\d[-.])\d{3}[-.]\d{4}\b")
+"""A state with its ZIP code, or a telephone number as Americans write one."""
+_US_PLACE = re.compile(r"United States|California|\bU\.S\.|\bUSA\b")
 _LONGEST_BEFORE_YEAR = 60
 _PARTS = re.compile(rf"\d+|{_MONTH}|{'|'.join(reversed(_ORDINALS)).replace('-', '[- ]')}")
 _CUE = re.compile(
@@ -71,6 +75,24 @@ def dates_in(text: str) -> list[StatedDate]:
         if read := _read(match[0].lower(), match.lastgroup or ""):
             found.append(StatedDate(*read, start=match.start(), end=match.end()))
     return found
+
+
+def as_far_as_sure(stated: StatedDate, line: str, lines: Sequence[str]) -> StatedDate:
+    """Settle a date such as 02-04-2026 in `line` by the rest of its text. If nothing shows the order, keep the year."""
+    numbers = _NUMERIC.fullmatch(line, stated.start, stated.end)
+    if not numbers or stated.day.day > 12 or stated.day.day == stated.day.month:
+        return stated
+    text = "\n".join(lines)
+    pairs = [(int(found[1]), int(found[3])) for found in _NUMERIC.finditer(text) if dates_in(found[0])]
+    day_first = {first > 12 for first, second in pairs if max(first, second) > 12}
+    if not day_first and numbers[2] == "." and len(numbers[4]) == 4:
+        day_first = {True}
+    elif not day_first and (_US_CONTACT.search(text) or (numbers[2] == "/" and _US_PLACE.search(text))):
+        day_first = {False}
+    if len(day_first) != 1:
+        return stated._replace(day=date(stated.day.year, 1, 1), precision="year")
+    day, month = (numbers[1], numbers[3]) if day_first.pop() else (numbers[3], numbers[1])
+    return stated._replace(day=date(stated.day.year, int(month), int(day)))
 
 
 def dates_by_line(lines: Sequence[str]) -> list[tuple[StatedDate, int]]:

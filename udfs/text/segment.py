@@ -11,6 +11,10 @@ from smallprint.udfs.text.blocks import NUMBERING, Block
 LONGEST_SEGMENT = 1000
 _BOLD_LEVEL, _PLAIN_LEVEL = 7, 8
 _CONTEXT_HEADINGS = 3
+_REST_OF_DATE = re.compile(
+    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.? (?:\d{4}|\d\d?\.(?! ?\d))"
+)
+"""What follows the first dot in "12. Oct. 2024" and "2024. Nov. 18."."""
 _NOT_A_WORD = re.compile(r"\(?(?:[a-z]|(?:[a-z]\.)+[a-z])", re.I)
 
 
@@ -99,7 +103,8 @@ def sentences(text: str, forms: SentenceForms = ENGLISH_SENTENCES) -> list[str]:
         stop, after = end.span()
         word = text[max(text.rfind(" ", start, stop) + 1, start) : stop]
         is_numbering = stop - start < 8 and not word.isalpha()
-        if not (is_numbering or word.lower() in forms.abbreviations or _NOT_A_WORD.fullmatch(word)):
+        is_in_date = word.isdigit() and _REST_OF_DATE.match(text, after)
+        if not (is_numbering or is_in_date or word.lower() in forms.abbreviations or _NOT_A_WORD.fullmatch(word)):
             found.append(text[start : after - 1])
             start = after
         end = forms.end.search(text, after)

@@ -124,7 +124,8 @@ def test_a_pointer_to_a_state_notice():
     [
         (["Last Updated: Sept. 3rd, 2023"], "2023-09-03", "day"),
         (["This policy was last revised on 3 September 2023."], "2023-09-03", "day"),
-        (["Effective date: 9/3/23"], "2023-09-03", "day"),
+        (["Effective date: 9/3/23"], "2023-01-01", "year"),
+        (["Effective date: 9/3/23", "We are based in California."], "2023-09-03", "day"),
         (["Version of 13.09.2023"], "2023-09-13", "day"),
         (["Last modified", "2023-09-03"], "2023-09-03", "day"),
         (["Updated September 2023"], "2023-09-01", "month"),
