@@ -136,6 +136,6 @@ def test_a_column_of_its_own_wins_over_metadata():
 
 def test_a_long_run_of_markdown_does_not_use_up_the_memory_limit():
     """Each of these leaks several megabytes in the Markdown parser."""
-    record = Record(f"# {TEXT}\n\n{'*of* ' * 8000}".encode(), name="a.md")
+    record = Record(f"# {TEXT}\n\nEnd{'<!---->' * 25_000}.".encode(), name="a.md")
     with Sandbox(Reading(limits=Limits(memory_mb=200))) as sandbox:
-        assert {sandbox.clean(record).format for _ in range(70)} == {"markdown"}
+        assert {sandbox.clean(record).format for _ in range(45)} == {"markdown"}
