@@ -28,7 +28,7 @@ def _data(what: str) -> Any:
 
 _SECTIONS = {
     "Measure a model": ("benchmark", "mandates", "practices", "flows", "roles"),
-    "Measure the steps around the model": ("gates", "questions", "history"),
+    "Measure the steps around the model": ("gates", "questions", "parties", "history"),
     "Repeat a paper's studies": ("c3pa", "embeddings"),
 }
 
@@ -36,7 +36,7 @@ _SECTIONS = {
 @click.group(
     cls=SectionedGroup,
     sections=_SECTIONS,
-    commands=[evaluate_parts.gates, evaluate_parts.questions, evaluate_parts.history],
+    commands=[evaluate_parts.gates, evaluate_parts.questions, evaluate_parts.parties, evaluate_parts.history],
 )
 def evaluate() -> None:
     """Measure a model, or repeat a paper's studies."""

@@ -1,4 +1,4 @@
-"""The commands that measure the parts around the models: the gates, questions, and changes over time."""
+"""The commands that measure the parts around the models: the gates, questions, third parties and changes over time."""
 
 import json
 from pathlib import Path
@@ -44,6 +44,24 @@ def questions(data: Path, as_json: bool) -> None:
     from smallprint.jobs.evaluate.questions import score_questions
 
     terminal.show_rows(list(score_questions(data)), as_json=as_json)
+
+
+@click.command()
+@options.fetched_data
+@options.as_json
+def parties(data: Path, as_json: bool) -> None:
+    """Score the third parties that are named in 30 policies.
+
+    It reads the set history.
+
+    \b
+    Example:
+      smallprint evaluate parties
+    """
+    from smallprint.cli import terminal
+    from smallprint.jobs.evaluate.parties import evaluate_parties
+
+    terminal.show_rows(evaluate_parties(data), as_json=as_json)
 
 
 @click.command()

@@ -16,6 +16,7 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.label import Labels, bundled_labels
 from smallprint.conf.recipe import TASKS, TRAINABLE, Recipe
 from smallprint.jobs.datasets.examples import Examples, import_examples
+from smallprint.jobs.datasets.propbank import written_role_sentences
 from smallprint.jobs.datasets.tasks import read_sets, training_part
 from smallprint.jobs.evaluate.scores import score_disclosures, score_task
 from smallprint.jobs.runtime.progress import say
@@ -25,9 +26,12 @@ from smallprint.jobs.train.destination import new_model_folder
 from smallprint.jobs.train.disclosures import DisclosureTraining
 from smallprint.jobs.train.tasks import items_by_head, joint_plan
 from smallprint.jobs.train.trainers import Trainers
-from smallprint.models.folder import MANIFEST, TOKENIZER, ModelFolder
+from smallprint.models.folder import MANIFEST, TOKENIZER, VERBS, ModelFolder
 from smallprint.udfs.annotate.encoder import Encoder
+from smallprint.udfs.annotate.roles.labelled import RoleSentence
+from smallprint.udfs.annotate.roles.labeller import RoleLabeller
 from smallprint.udfs.annotate.windows import Packer
+from smallprint.udfs.learn.fit_verbs import fit_verbs
 from smallprint.udfs.learn.targets.batches import Example
 from smallprint.udfs.learn.targets.imitation import policy_windows, without_targets
 from smallprint.udfs.learn.targets.roles import role_tags
@@ -85,6 +89,8 @@ def train_model(
         if recipe.pruning:
             say("train: pruning")
             _prune_encoder(_written(folder, recipe, about), items, examples if disclosures else None, recipe, trainers)
+        if "role_tags" in about:
+            write_verb_model(_written(folder, recipe, about), training_part(sets["roles"]), threads)
 
         model = _written(folder, recipe, about)
         say("train: scoring")
@@ -93,6 +99,12 @@ def train_model(
         (folder / "scores.json").write_text(json.dumps(scores, indent=1) + "\n")
         (folder / "README.md").write_text(card(model, recipe, learnt_from, recipe_name))
     return ModelFolder.open(out.resolve())
+
+
+def write_verb_model(model: ModelFolder, sentences: Sequence[RoleSentence], threads: int) -> None:
+    """Fit the finder of verbs on the model's final encoder, and write it into the model's folder."""
+    labeller = RoleLabeller(model, Encoder(model, threads=threads))
+    np.savez(model.path / VERBS, allow_pickle=False, **fit_verbs(labeller, sentences, written_role_sentences()))
 
 
 def _written(folder: Path, recipe: Recipe, about: dict[str, Any]) -> ModelFolder:

@@ -50,9 +50,10 @@ def test_a_site_that_begins_to_share_and_to_contradict_itself(engines, tmp_path)
     promise = "We never sell your personal information."
     sale = "We sell your email address and browsing history to data brokers."
     location = "We share your GPS location with advertising networks so that they can show local offers."
+    vendor = "We use Mailchimp to send our newsletter."
     site = tmp_path / "crawl" / "marmalade.example"
     site.mkdir(parents=True)
-    earlier = f"{BODY}<h2>Our promise</h2><p>{promise}</p>"
+    earlier = f"{BODY}<h2>Newsletter</h2><p>{vendor}</p><h2>Our promise</h2><p>{promise}</p>"
     (site / "2023-03-01.html").write_text(earlier, "utf-8")
     (site / "2024-03-01.html").write_text(f"{earlier}<h2>Advertising</h2><p>{location}</p><p>{sale}</p>", "utf-8")
     lake = smallprint.scan(site.parent, tmp_path / "lake")
@@ -63,6 +64,11 @@ def test_a_site_that_begins_to_share_and_to_contradict_itself(engines, tmp_path)
         "WHERE category = 'geolocation' AND receiver_kind = 'advertisers' AND stance = 'affirmed'"
     ).fetchall()
     assert [said[key] for key in shared] == [location]
+    named = duckdb.sql(
+        f"SELECT text_id, evidence[1] FROM '{lake.storage.location}/third_parties/*=*/**/*.parquet' "
+        "WHERE company = 'Intuit'"
+    ).fetchall()
+    assert [said[key] for key in named] == [vendor, vendor]
     (row,) = lake.table("contradictions").to_pylist()
     assert [said[row["text_id"], row[side]] for side in ("denial", "admission")] == [promise, sale]
     changes = {change["change"]: change for change in lake.table("changes").to_pylist()}
@@ -80,7 +86,9 @@ def test_each_task_has_its_own_current_model(scanned, copied, capsys):
     assert "annotate: 0 texts" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("table", [name for name in PUBLIC if name not in ("left_out", "contradictions")])
+@pytest.mark.parametrize(
+    "table", [name for name in PUBLIC if name not in ("left_out", "contradictions", "third_parties")]
+)
 def test_plain_readers_see_the_same_rows(scanned, spark, table):
     folder = f"{scanned.storage.location}/{table}"
     pattern, ours = f"{folder}/*=*/**/*.parquet", scanned.table(table)

@@ -15,12 +15,14 @@ from smallprint.udfs.annotate.parties.names import NameFinder
 from smallprint.udfs.learn.regression import fit_logistic
 from smallprint.udfs.text.segment import Segment
 
-_LOWER_CASE_SHARE, _CAPITALISED_SHARE = 0.012, 0.015
+_LOWER_CASE_SHARE, _CAPITALISED_SHARE = 0.004, 0.015
 """The share of pages in which a word must stand, in lower case or as a name, to be an ordinary word."""
 _FAMOUS_OWNERS = ("Google", "Meta", "Microsoft", "Apple", "X")
 _LISTED = "form:listed"
 _LEAST_EXAMPLES = 2
-_PENALTY = 1.5
+_PENALTY = 1.0
+_SCALES = {"near": 0.3, "before": 0.4, "after": 0.3, "above": 0.3, "edge": 0.7}
+"""A group of many words counts for less a word, so that the few signs of form and place are not drowned."""
 
 
 class NamedText(NamedTuple):
@@ -41,23 +43,25 @@ def fit_parties(pages: Sequence[NamedText], written: Sequence[NamedText]) -> dic
     examples = []
     for text in (*pages, *written):
         known = dict(labelled_features(text, knowing))
-        examples += [(features, text.kinds[place]) for place, features in known.items()]
-        for place, features in labelled_features(text, naive):
-            if _LISTED in known.get(place, ()) and _LISTED not in features:
-                examples.append((features, text.kinds[place]))
+        examples += [(own, text.kinds[place]) for place, own in known.items()]
+        for place, own in labelled_features(text, naive):
+            if _LISTED in known.get(place, ()) and _LISTED not in own:
+                examples.append((own, text.kinds[place]))
     rows, kinds = zip(*examples, strict=True)
     vectorizer = CountVectorizer(analyzer=list, min_df=_LEAST_EXAMPLES, dtype=np.float32)
     matrix = sparse.csr_array(vectorizer.fit_transform(rows))
+    features = vectorizer.get_feature_names_out().astype(str)
+    scales = np.array([_SCALES.get(feature.partition(":")[0], 1) for feature in features], np.float32)
     outputs = [RECEIVES, *sorted(set(kinds) - {None, ANY_KIND})]
     targets = np.array([[kind is not None, *(kind == each for each in outputs[1:])] for kind in kinds], np.float32)
     # A kind is asked only of a receiver.
     weights = np.where(np.arange(len(outputs)) == 0, 1, targets[:, :1])
-    coefficients, biases = fit_logistic(matrix, targets, weights, _PENALTY)
+    coefficients, biases = fit_logistic(sparse.csr_array(matrix * scales), targets, weights, _PENALTY)
     return {
         "ordinary_words": np.array(ordinary),
-        "features": vectorizer.get_feature_names_out().astype(str),
+        "features": features,
         "outputs": np.array(outputs),
-        "weights": coefficients.astype(np.float16),
+        "weights": (coefficients * scales[:, None]).astype(np.float16),
         "biases": biases,
     }
 
@@ -83,6 +87,6 @@ def _ordinary_words(pages: Sequence[NamedText]) -> list[str]:
     for page in pages:
         unlisted = [mention for mention in names.find(page.segments) if not mention.name.listed]
         as_names.update({mention.name.head for mention in unlisted})
-        receivers |= {each.name.head for each in unlisted if page.kinds.get((each.position, each.start))}
+        receivers |= {each.name.text.lower() for each in unlisted if page.kinds.get((each.position, each.start))}
     common = {head for head, count in as_names.items() if count >= _CAPITALISED_SHARE * len(pages)}
     return sorted(ordinary | (common - receivers))

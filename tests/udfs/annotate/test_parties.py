@@ -1,11 +1,15 @@
-"""The named third parties of a policy. None of these passages was trained on."""
+"""The named third parties of a policy."""
 
 import pytest
 
+import smallprint
 from smallprint.conf.companies import load_companies
-from smallprint.udfs.annotate.parties.finder import bundled_party_finder
+from smallprint.jobs.datasets.parties import read_written_names
+from smallprint.udfs.annotate.parties.finder import PartyFinder, bundled_party_finder
 from smallprint.udfs.annotate.parties.names import spelling_key
 from smallprint.udfs.annotate.sharing.aspects import KINDS
+from smallprint.udfs.evaluate.parties import score_parties
+from smallprint.udfs.learn.fit_parties import NamedText, fit_parties
 from smallprint.udfs.text.segment import Segment
 
 OPENING = [
@@ -71,3 +75,25 @@ def test_the_list_has_known_kinds_and_no_spelling_with_two_meanings():
     for spelling, company in load_companies().items():
         assert company.kind in (*KINDS, "other_third_party")
         assert meanings.setdefault(spelling_key(spelling), company) == company
+
+
+def test_documents_that_are_checked_together_give_one_row_a_name(tmp_path):
+    passages = ["We use Hotjar to record visits.", "We share your IP address with Hotjar, our analytics provider."]
+    for number, passage in enumerate(passages):
+        (tmp_path / f"{number}.txt").write_text("\n\n".join([*OPENING, passage]))
+    (result,) = smallprint.check(sorted(tmp_path.iterdir()), model="fast", together=True, assume_policy=True)
+    (party,) = result["third_parties"]
+    assert [result["segments"][position]["text"] for position in party["evidence"]] == passages
+    assert (party["company"], party["categories"]) == ("Contentsquare", ["identifiers"])
+
+
+def test_a_model_that_is_fitted_on_the_written_passages_finds_a_new_name():
+    page = NamedText([Segment("our payments are processed by a firm", "", "paragraph", 0)], {})
+    finder = PartyFinder(fit_parties([page], list(read_written_names()) * 5))
+    (party,) = finder.find([Segment("Our payments are processed by Tillwright.", "", "paragraph", 0)])
+    assert (party.name, party.kind) == ("Tillwright", "service_providers")
+
+
+def test_scores_count_companies():
+    counts = score_parties([(["Google", "Google Analytics", "Tillwright Pay"], ["AdSense", "Tillwright", "Stripe"])])
+    assert [(own.right, own.predicted, own.true) for own in counts.values()] == [(2, 2, 3), (1, 1, 1)]

@@ -13,8 +13,10 @@ Features = dict[str, Sequence[str]]
 """The values that are present, by group of features."""
 
 _TOKEN = re.compile(r"[a-z]+|\d+|[^\w\s]")
+_MAIL_DOMAIN, _DOMAIN = re.compile(r"@([\w.-]+)"), re.compile(r"(?:://|www\.)([\w.-]+)")
 _LAST_CAPITALISED = re.compile(r"[A-Z][a-z]+$")
 _BETWEEN_LISTED_NAMES = frozenset([*",;./®™!&", "and", "or", "inc", "llc", "ltd"])
+_NEGATIONS = frozenset(("not", "never", "no", "longer", "t", "stopped"))
 _NEAR_WORDS, _NEAR_CHARACTERS, _NEAR_SEGMENTS = 8, 160, 3
 _SHORT_SEGMENT = 80
 _OPENING_SEGMENTS = 4
@@ -36,8 +38,10 @@ class Surroundings:
         self._heads = Counter(mention.name.head for mention in mentions)
         self._commonest = self._heads.most_common(1)[0][0] if mentions else ""
         self._with_listed = Counter(mention.position for mention in mentions if mention.name.listed)
-        addresses = (text.partition("@")[2][:40] for text, *_ in segments if "@" in text)
-        self._mail_domains = " ".join(address.partition(" ")[0] for address in addresses).lower().replace("-", "")
+        self._mail_domains = _domains(_MAIL_DOMAIN, [text for text, _, _, _ in segments if "@" in text])
+        self._linked_domains = _domains(
+            _DOMAIN, [text for text, _, _, _ in segments if "://" in text or "www." in text]
+        )
 
     def features(self, mention: NameMention) -> Features:
         """Return the features of one mention."""
@@ -53,6 +57,7 @@ class Surroundings:
             "after": after[:_NEAR_WORDS],
             "near": list(dict.fromkeys(before + after)),
             "edge": [f"{before[-1]} _", f"_ {after[0]}", f"{' '.join(before[-2:])} _", f"_ {' '.join(after[:2])}"],
+            "denial": _denials(before[-_NEAR_WORDS - 4 :]),
             "above": _distinct_words(above) if is_short or not mention.start else (),
             "name": mention.name.text.lower().split(" "),
             "place": list(self._place(mention, is_short)),
@@ -83,6 +88,7 @@ class Surroundings:
             "opens": self._first[name.head] < _OPENING_SEGMENTS,
             "early": self._first[name.head] < len(self._segments) // 10,
             "mail": name.head in self._mail_domains,
+            "linked": name.head in self._linked_domains,
             "short": is_short,
             "beside listed": self._with_listed[position] > bool(name.listed),
             "near listed": any(at in self._with_listed for at in nearby if at != position),
@@ -93,9 +99,22 @@ class Surroundings:
         yield self._segments[position].kind
 
 
+def _domains(pattern: re.Pattern[str], texts: list[str]) -> set[str]:
+    """Return the parts between the dots of each domain name in the texts."""
+    return set(".".join(pattern.findall(" ".join(texts))).lower().replace("-", "").split("."))
+
+
 @lru_cache(_REMEMBERED)
 def _distinct_words(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_TOKEN.findall(text.lower())))
+
+
+def _denials(words: list[str]) -> list[str]:
+    """Return the word that the last negation is followed by, and whether the business is what it speaks of."""
+    if _NEGATIONS.isdisjoint(words):
+        return []
+    at = max(at for at, word in enumerate(words) if word in _NEGATIONS)
+    return [*words[at + 1 : at + 2], "by us" if "we" in words[:at] else "by another"]
 
 
 def _are_joined(text: str, left: NameMention, right: NameMention) -> bool:

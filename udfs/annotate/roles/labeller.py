@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from smallprint.conf.errors import ModelError
-from smallprint.models.folder import ROLE_LENGTH_STEP, ROLES, ModelFolder
+from smallprint.models.folder import ROLE_LENGTH_STEP, ROLES, VERBS, ModelFolder
 from smallprint.models.session import open_session
-from smallprint.udfs.annotate.encoder import Encoder
+from smallprint.udfs.annotate.encoder import Encoded, Encoder
 from smallprint.udfs.annotate.roles.bio import best_tags, tagged_spans
 from smallprint.udfs.text.ngrams import Floats, Indices
 from smallprint.udfs.text.segment import Segment
@@ -30,25 +31,38 @@ class RoleLabeller:
             raise ModelError(f"The model {model.id} labels no semantic roles. The model `default` does.")
         self._encoder, self._session = encoder, open_session(model.path / ROLES)
         self._tags = tuple(model.manifest["role_tags"])
+        self._verb_model = model.arrays(VERBS)
 
     def label(self, sentence: Sentence, among: Sequence[int] | None = None, *, given: bool = False) -> Frames:
         """Return the role tags of each verb. With `given`, every word at `among` is taken for a verb."""
-        if not (read := self._read(sentence, ["roles", "states"])):
+        if not (read := self._read(sentence)):
             return {}
         encoded, firsts = read
-        is_verb = encoded.of("roles", 0)[firsts, 0] > 0
+        is_verb = self._are_verbs(encoded, firsts)
         verbs = [at for at in (range(len(firsts)) if among is None else among) if given or is_verb[at]]
         return self.frames(encoded.states[0], firsts, verbs)
 
     def verbs(self, sentence: Sentence) -> list[int]:
-        read = self._read(sentence, ["roles"])
-        return np.flatnonzero(read[0].of("roles", 0)[read[1], 0] > 0).tolist() if read else []
+        """Return the indices of the sentence's verbs."""
+        read = self._read(sentence)
+        return np.flatnonzero(self._are_verbs(*read)).tolist() if read else []
 
-    def _read(self, sentence: Sentence, heads: list[str]) -> tuple[Any, Indices] | None:
+    def word_states(self, sentence: Sentence) -> Floats:
+        """Return the encoder's state at the first token of each word, of shape (words, width)."""
+        read = self._read(sentence)
+        return read[0].states[0][read[1]] if read else np.zeros((0, 0), np.float32)
+
+    def _are_verbs(self, encoded: Encoded, firsts: Indices) -> NDArray[np.bool_]:
+        """Return whether each word is a verb. A model that has no `verbs.npz` goes by the head of its encoder."""
+        if not self._verb_model:
+            return encoded.of("roles", 0)[firsts, 0] > 0
+        return encoded.states[0][firsts] @ self._verb_model["weights"] + self._verb_model["bias"] > 0
+
+    def _read(self, sentence: Sentence) -> tuple[Encoded, Indices] | None:
         offsets = self._encoder.packer.offsets(sentence.text)
         if not len(offsets) or not sentence.words:
             return None
-        (encoded,) = self._encoder.encode([[Segment(sentence.text, "", "paragraph", 0)]], heads)
+        (encoded,) = self._encoder.encode([[Segment(sentence.text, "", "paragraph", 0)]], ["roles", "states"])
         return encoded, sentence.first_tokens(offsets)
 
     def frames(self, states: Floats, firsts: Indices, verbs: Sequence[int]) -> Frames:
