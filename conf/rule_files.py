@@ -322,7 +322,17 @@ def refuse_misspelt_labels(laws: Laws, labels: Labels) -> None:
     A label that the model merely lacks is no error: its requirement is not assessed.
     """
     known = {*labels, *bundled_labels()}
+    topics = {*load_topics(), *bundled_labels(), *(label.topic for label in labels.values())}
+    topics |= {clue.topic for term in bundled_terms().values() for clue in term.clues}
     for rules in laws:
+        clues = [clue for term in rules.terms for clue in term.clues]
+        named = [topic for clue in clues for topic in (clue.topic, *clue.beside, *clue.within, *clue.unless)]
+        named += [topic for case in rules.concerns for test in (*case.when, *case.unless) for topic in test.topics]
+        if unknown := [topic for topic in named if topic not in topics]:
+            raise InputError(
+                f"A term or concern in {rules.law} names {unknown[0]}, which is no topic."
+                f"{_suggestion(unknown[0], topics)} A question's topic is question.ID, and needs --questions."
+            )
         for rule in rules.rules:
             place = f"The rule for {rule.mandate} in {rules.law}"
             hint = "" if rule.mandate in known else _suggestion(rule.mandate, known, 0.8)

@@ -54,7 +54,7 @@ def _show_laws(laws: Laws) -> None:
 
 
 def _show_law(law: Rules, day: datetime.date) -> None:
-    """Print one law's requirements as they stood on the day, and what it asks for that is not checked."""
+    """Print one law's requirements and concerns as they stood on the day, and what it asks for that is not checked."""
     from smallprint.cli.terminal import line
 
     counted = " A right counts whoever it is granted to." if law.counts_any_region else ""
@@ -64,6 +64,11 @@ def _show_law(law: Rules, day: datetime.date) -> None:
         line(f"{rule.title} ({rule.mandate})")
         for text in _details(rule.on(day)):
             line(f"  {text}")
+    if cases := [case for case in law.concerns if case.is_in_force(day)]:
+        line("")
+        line("It raises these concerns:")
+    for text in dict.fromkeys(f"{case.title} ({case.concern}): {case.citation}" for case in cases):
+        line(f"  - {text}")
     if law.unchecked:
         line("")
         line("It also asks for these, which are not checked:")

@@ -51,12 +51,17 @@ class Sharing(Struct):
     stance: str = "affirmed"
 
 
+class TermValue(Struct):
+    value: str | int | bool | list[str] | None = None
+
+
 class Result(Struct):
     id: str | None = None
     source: str = ""
     status: str = "ok"
     last_updated: str | UnsetType | None = UNSET
     facts: dict[str, Any] = {}
+    terms: dict[str, TermValue] = {}
     segments: list[TaggedSegment] = []
     disclosures: list[Verdict] = []
     findings: list[Verdict] = []

@@ -6,7 +6,7 @@ import pytest
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.label import bundled_labels
-from smallprint.conf.rule_files import load_laws
+from smallprint.conf.rule_files import load_laws, refuse_misspelt_labels
 from smallprint.conf.term import bundled_terms
 from smallprint.udfs.judge.concerns import concerns_of
 from smallprint.udfs.statements.description import Description
@@ -194,6 +194,7 @@ def test_a_rulebook_adds_a_term_and_a_concern(tmp_path):
         ('term = "appeal_days"', 'term = "gpc"', "it is a choice"),
         ('term = "appeal_days", above = 60', 'term = "gpc", has = ["no"]', "honours, ignores"),
         ("above = 60", "abov = 60", "Did you mean above"),
+        ('topic = "appeal"', 'topic = "apeal"', "no topic. Did you mean appeal"),
         ('form = "days"', "", "needs a `form`"),
         ('id = "appeal_days"', 'id = "gpc"', "id of a bundled one"),
     ],
@@ -201,4 +202,4 @@ def test_a_rulebook_adds_a_term_and_a_concern(tmp_path):
 def test_a_faulty_term_or_concern_is_named(tmp_path, right, wrong, message):
     (tmp_path / "own.toml").write_text(OWN.replace(right, wrong))
     with pytest.raises(InputError, match=message):
-        load_laws(tmp_path / "own.toml")
+        refuse_misspelt_labels(load_laws(tmp_path / "own.toml"), bundled_labels())
