@@ -22,6 +22,13 @@ def test_roles_in_allennlps_shape():
     assert smallprint.roles([" "]) == [{"verbs": [], "words": []}]
 
 
+def test_the_verbs_of_a_policy_are_found():
+    (result,) = smallprint.roles("You may delete your account at any time.")
+    assert [verb["description"] for verb in result["verbs"]] == [
+        "[ARG0: You] [ARGM-MOD: may] [V: delete] [ARG1: your account] [ARGM-TMP: at any time] ."
+    ]
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_viterbi_gives_the_best_valid_path(seed):
     scores = np.random.default_rng(seed).random((4, len(TAGS)), np.float32)
