@@ -33,7 +33,7 @@ def load_companies() -> dict[str, Company]:
     listed = _listed()
     groups = [(kind, owner, names) for kind, owners in listed.owned.items() for owner, names in owners.items()]
     groups += [(kind, "", names) for kind, names in listed.independent.items()]
-    companies = {}
+    companies: dict[str, Company] = {}
     for kind, owner, names in groups:
         for spellings in (each.split(" | ") for each in names):
             companies |= dict.fromkeys(spellings, Company(spellings[0], owner or spellings[0], kind))
