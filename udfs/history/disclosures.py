@@ -100,11 +100,15 @@ def _is_borne_out(label: str, step: Step) -> bool:
         return has_changed_passage(step)
     is_loss = step.had.value == Reach.PROTECTED
     wide, narrow, found = (step.had, step.has, step.went) if is_loss else (step.has, step.had, step.came)
-    if not found.capture or (found.likeness != KEPT and any(each.excluded for each in narrow.statements)):
+    if found.likeness != KEPT and any(each.excluded for each in narrow.statements):
         return True
-    # Where a section for one place ends is often misread, so other places must be named right over the passage.
-    places = _places_over(found.capture, found.position)
-    return bool(places) and places != _places_over(wide.capture, found.source)
+    # Where a section for one place ends is often misread, so the places that are named over the passage must differ.
+    if found.capture:
+        named, limited_to = _places_over(wide.capture, found.source), _places_over(found.capture, found.position)
+    else:
+        named = _places_over(wide.capture, wide.statements[0].position)
+        limited_to = {region for each in narrow.statements for region in each.included}
+    return bool(limited_to) and not (named and named <= limited_to)
 
 
 def _is_date_cut_out(step: Step) -> bool:

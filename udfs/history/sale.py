@@ -74,12 +74,11 @@ def _began(step: Step) -> Change:
     )
     if still_denies and not is_plain:
         change.doubt = change.doubt or doubts.MAYBE_NOT_MADE
-    if _admitted_in_other_words(step):
+    if any(
+        each.score >= FIRM
+        for capture in step.before.captures
+        for topic in _PLAIN
+        for each in capture.said(topic, AFFIRMS)
+    ):
         change.doubt = change.doubt or doubts.MAYBE_SAID_BEFORE
     return change
-
-
-def _admitted_in_other_words(step: Step) -> bool:
-    """Return whether the earlier text, with no denial, admitted a sale under another topic."""
-    admitted = any(capture.said(topic, AFFIRMS) for capture in step.before.captures for topic in (SELLS, *_PLAIN))
-    return step.had.value != _NO and admitted
