@@ -69,10 +69,10 @@ def parties(data: Path, as_json: bool) -> None:
 @options.model_name
 @options.as_json
 def history(data: Path, model: str | None, as_json: bool) -> None:
-    """Score removals and leads against a labelled sample.
+    """Score changes, edits and leads against labelled samples.
 
-    It reads the set history. The sample holds what `fast` reports, so another model leaves cases unlabelled, which
-    --json lists.
+    It reads the set history. The samples hold what `fast` reports, so another model leaves cases unlabelled.
+    --json lists the leads among them.
 
     \b
     Example:
@@ -81,7 +81,7 @@ def history(data: Path, model: str | None, as_json: bool) -> None:
     from smallprint.cli import terminal
     from smallprint.jobs.evaluate.history import LAWS, score_history
 
-    chosen = Options(model=model, tasks="mandates", rules=LAWS)
+    chosen = Options(model=model, tasks="mandates,flows", rules=LAWS)
     figures = score_history(data, chosen.reading(), chosen.work(), chosen.laws())
     if as_json:
         click.echo(json.dumps(figures))

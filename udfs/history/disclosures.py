@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from smallprint.conf.history import BETTER, NEUTRAL, WORSE
 from smallprint.conf.region import reaches
+from smallprint.conf.topic import POINTER
 from smallprint.udfs.history import doubts
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.change import Change
@@ -138,7 +139,7 @@ def _change(step: Step, mandate: Mandate) -> Change | None:
     if kind == "moved":
         change.after_text = step.after.pointer
     elif kind == "removed" and not step.has.statements:
-        if mandate.area in (US, None) and doubts.points_anew(step.old, step.new, mandate.rules.protects):
+        if doubts.points_anew(step.old, step.new, mandate.rules.protects):
             change.doubt = change.doubt or doubts.MAYBE_MOVED
         # "We do not sell" that becomes "we do not sell for money" has not simply gone.
         if limited := step.new.said_of(mandate.label, DENIES_IN_PART):
@@ -158,12 +159,11 @@ def _kind(step: Step, mandate: Mandate) -> str | None:
         return None
     if has > had:
         return None if step.before.codes[mandate.number] <= WORST_DISCLOSED and had == Reach.NOBODY else "added"
-    verdict = step.after.verdict(mandate)
-    if verdict == "stated_none":
+    if step.after.verdict(mandate) == "stated_none":
         return None
     to_state_notice = step.after.pointer and mandate.area in (US, None) and had == Reach.PROTECTED
-    # A gap that stands beside a pointer shows that the pointer is for the people of another state.
-    is_for_others = not counts_others and verdict in ("not_found", "other_region")
+    pointers = (each for capture in step.after.captures for each in capture.said(POINTER, AFFIRMS))
+    is_for_others = not counts_others and not any(is_for(each, mandate.rules.protects) for each in pointers)
     if to_state_notice and not is_for_others and mandate.label not in step.new.dates:
         return "moved"
     if has == Reach.OTHERS:

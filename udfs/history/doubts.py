@@ -7,7 +7,6 @@ from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.cuts import ends_in_heading, is_folded
 from smallprint.udfs.history.mandates import EUROPE, US
 from smallprint.udfs.statements.description import is_for
-from smallprint.udfs.statements.statement import AFFIRMS
 
 _DATE_SLACK = timedelta(90)
 _EDITED, _REWRITTEN_LENGTH = 0.7, 0.6
@@ -61,6 +60,6 @@ def _is_other_edition(old: Capture, new: Capture) -> bool:
 
 
 def points_anew(old: Capture, new: Capture, region: str | None) -> bool:
-    """Return whether a passage that came with the later text sends the region's people to a state notice."""
+    """Return whether a passage that came with the later text may send the region's people to another notice."""
     changed = old.aligned_with(new).after.changed
-    return any(each.position in changed and is_for(each, region) for each in new.said(POINTER, AFFIRMS))
+    return any(each.position in changed and is_for(each, region) for each in new.said(POINTER))

@@ -185,8 +185,9 @@ def _likeness(own: Side, theirs: Side, statement: Statement) -> tuple[int, int |
     counterpart, closest, similarity = own.changed[at]
     if counterpart is not None:
         stems, other_stems = set(own.text.stems[at]), set(theirs.text.stems[counterpart])
+        lost, gained = stems - other_stems, other_stems - stems
         is_recognisable = len(stems) < _MOST_CUT * len(other_stems)
-        if stems - other_stems and is_recognisable and all(len(stem) <= _JOINING_WORD for stem in other_stems - stems):
+        if len(lost) > len(gained) and is_recognisable and all(len(stem) <= _JOINING_WORD for stem in gained):
             return CUT_SHORT, counterpart
         return RETOUCHED if closest == counterpart and similarity >= _NEARLY_THE_SAME else REWORDED, counterpart
     is_like = similarity >= (_LIKE_A_NEW_ONE if closest in theirs.changed else _NEARLY_THE_SAME)

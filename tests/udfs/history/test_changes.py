@@ -24,7 +24,9 @@ from tests.udfs.history.histories import (
     says,
 )
 
-POINTER = "\n\n" + says("California residents should read our separate California Privacy Notice.", "pointer")
+POINTER = "\n\n" + says(
+    "California residents should read our separate California Privacy Notice.", "pointer", included=["us-ca"]
+)
 NOTICE = f"California Privacy Notice\n\n{DELETE}\n\n{FAIR}"
 UPGRADE = "Apply technical or declaration upgrade on Shop Privacy Policy"
 ERASURE = says("If you are in the European Economic Area, you may have your data erased.", "L5", included=["europe"])
@@ -268,6 +270,18 @@ def test_a_pointer_for_californians_moves_no_european_right():
     before = WHOLE.replace(DISCLOSE, f"{DISCLOSE}\n\n{right}")
     (row,) = rows(monthly(before, WHOLE + POINTER, laws="gdpr"), "gdpr")
     assert (row["mandate"], row["change"]) == ("complaint", "removed")
+
+
+def test_a_pointer_moves_a_right_only_for_its_own_state():
+    right = says("Anybody may have their records erased.", "L5")
+    laws, rest = "ccpa,us-va", WHOLE.replace(DELETE, "")
+    found = rows(monthly(adding(right, to=rest), rest + POINTER, laws=laws), laws)
+    assert [(row["law"], row["change"]) for row in found] == [("ccpa", "moved"), ("us-va", "removed")]
+
+
+def test_a_new_name_in_a_sentence_is_no_loss_whatever_the_model_reads():
+    earlier = says("Quillfeather will never charge you more for using any of your privacy rights.", "L11")
+    assert changes(monthly(adding(earlier, to=WITHOUT), adding(earlier.replace("Quillfeather", "Q"), to=WITHOUT))) == []
 
 
 def test_a_hedged_denial_is_weakened_and_not_dropped():
