@@ -19,6 +19,8 @@ class TextGroup:
         ends = runs.run_ends.to_pylist()
         self._places = dict(zip(runs.values.to_pylist(), map(slice, [0, *ends], ends), strict=True))
         self._columns = rows.columns[1:]
+        self.language = file.partition("/language=")[2].partition("/")[0]
+        """The code of the texts' language, or `other` for one that is not read."""
 
     def rows(self, text_id: str) -> Iterator[SegmentRow]:
         """Return a text's segments in order, each as its text, context, kind and block."""

@@ -21,9 +21,10 @@ _GATE = "models/common_weights/gate.npz"
 _AUDIENCE = ("conf/lexicons/audience.toml", "models/common_weights/audience.npz")
 _SHARED = ("conf/lexicons/*.toml", "conf/regions/*.toml", "models/common_weights/*.npz")
 _STANCES = ("conf/topics/*.toml", *(f"models/stance_weights/*.{suffix}" for suffix in ("npz", "onnx", "json")))
+_LANGUAGES = ("conf/languages/*/*.toml", "conf/languages/*/*.npz")
 _READS = {
-    "clean": (_GATE, *_AUDIENCE),
-    "annotate": (*_SHARED, *_STANCES, "conf/terms/laws.toml"),
+    "clean": (*_LANGUAGES, _GATE, *_AUDIENCE),
+    "annotate": (*_LANGUAGES, *_SHARED, *_STANCES, "conf/terms/laws.toml"),
     "questions": tuple(f"models/question_weights/*.{suffix}" for suffix in ("npz", "onnx", "json")),
     "audit": (*_SHARED, "conf/topics/*.toml", "conf/terms/terms.toml"),
 }

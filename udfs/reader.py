@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any
 
+from smallprint.conf.language import ENGLISH, readable_languages
 from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
 from smallprint.udfs.annotate.disclosures.tagger import Tagger
@@ -18,6 +19,7 @@ from smallprint.udfs.annotate.sharing.finder import SharingFinder
 from smallprint.udfs.annotate.sharing.table import sharing_rows
 from smallprint.udfs.annotate.tags import Tag, Tags
 from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.other_languages import statements_in
 from smallprint.udfs.statements.reading import StatementReader
 from smallprint.udfs.text.segment import Segment
 
@@ -57,12 +59,20 @@ class Reader:
     def of(cls, model: ModelFolder, task: str, *, threads: int = 1) -> "Reader":
         return cls(Work.of(model, [task]), threads=threads)
 
-    def read(self, segments: Sequence[Segment]) -> Annotation:
-        return next(self.read_all([segments]))
+    def read(self, segments: Sequence[Segment], language: str | None = ENGLISH) -> Annotation:
+        return next(self.read_all([segments], language=language))
 
-    def read_all(self, texts: Sequence[Sequence[Segment]], tasks: Sequence[str] = ()) -> Iterator[Annotation]:
-        """Annotate several texts at once, so that a GPU fills its batches. `tasks` picks some of the loaded tasks."""
+    def read_all(
+        self, texts: Sequence[Sequence[Segment]], tasks: Sequence[str] = (), language: str | None = ENGLISH
+    ) -> Iterator[Annotation]:
+        """Annotate several texts at once, so that a GPU fills its batches. `tasks` picks some of the loaded tasks.
+
+        Texts in a language that has a model of its own are read by that alone, and only for disclosures.
+        """
         tasks = tasks or self._tasks
+        if language and language in readable_languages():
+            yield from (self._read_in(language, each) if "mandates" in tasks else Annotation() for each in texts)
+            return
         tagger = self._tagger if "mandates" in tasks else None
         finder = self._flows if "flows" in tasks else None
         classifier = self._practices if "practices" in tasks or (finder and self._gates_flows) else None
@@ -87,11 +97,19 @@ class Reader:
                 bundled_party_finder().find(segments, flows) if finder else [],
             )
 
+    def _read_in(self, language: str, segments: Sequence[Segment]) -> Annotation:
+        description = Description(segments, statements_in(language, segments, self._labels), self._labels)
+        return Annotation(description, self._tags(description, ()))
+
     def _describe(self, segments: Sequence[Segment], guessed: Tags) -> tuple[Description, list[Tag]]:
-        """Return what the text says, and the tags of the disclosures that it makes. Their evidence is always tagged."""
+        """Return what the text says, and its tags."""
         description = Description(segments, self._statements.read(segments, guessed.disclosures), self._labels)
+        return description, self._tags(description, guessed.labels)
+
+    def _tags(self, description: Description, guessed: Sequence[Tag]) -> list[Tag]:
+        """Return the guessed tags of the disclosures that the text makes, and a tag for each one's evidence."""
         made = [each for each in description.disclosures if each.evidence and self._labels[each.label].tags_segments]
         scores = {(position, each.label): each.score for each in made for position in each.evidence}
         labels = {each.label for each in made}
-        scores |= {(tag.position, tag.label): tag.score for tag in guessed.labels if tag.label in labels}
-        return description, [Tag(*place, score) for place, score in sorted(scores.items())]
+        scores |= {(tag.position, tag.label): tag.score for tag in guessed if tag.label in labels}
+        return [Tag(*place, score) for place, score in sorted(scores.items())]

@@ -29,6 +29,8 @@ def show_check(result: CheckResult, laws: Laws, labels: Labels, questions: Quest
         line(f"{captured} Last updated: {result['last_updated'] or 'no date found'}." if is_judged else captured)
         if result["partial"]:
             line(f"Only partly read, so what is absent is not assessed: {result['partial']}")
+        if result["not_read"]:
+            line(f"Only partly assessed, since {result['not_read']} (--rules gdpr).")
         if is_judged:
             listed, concerns = todo.todo_list(result, laws, labels), raised_concerns(result, laws)
             for sentence in summary(result, laws, listed, concerns):

@@ -11,6 +11,7 @@ import msgspec
 
 from smallprint.cluster.machine import collect_garbage_seldom
 from smallprint.conf.errors import SmallprintError
+from smallprint.conf.language import NOT_ASSESSED, not_read_in, readable_languages
 from smallprint.conf.profile import Gpu
 from smallprint.lake.files import DataFile, write_table
 from smallprint.lake.schemas import ANNOTATED, PUBLIC
@@ -61,13 +62,13 @@ class Annotator:
         step = _TEXTS_A_GPU_CALL if self._gpu.per_actor else 1
         for start in range(0, len(shard.text_ids), step):
             texts = [(text_id, as_segments(group.rows(text_id))) for text_id in shard.text_ids[start : start + step]]
-            for text_id, result in self._read(texts, shard.tasks):
+            for text_id, result in self._read(texts, shard.tasks, group.language):
                 if isinstance(result, str):
                     failures[text_id] = result
                     continue
                 for task in shard.tasks:
                     key = {"text_id": text_id, "model": self._ids[task], "task": task}
-                    for table, own in _rows(result, task).items():
+                    for table, own in _rows(result, task, group.language).items():
                         rows[table] += [key | row for row in own]
         files = [
             file
@@ -77,23 +78,23 @@ class Annotator:
         return files + write_failures(self._storage, {task: self._ids[task] for task in shard.tasks}, failures)
 
     def _read(
-        self, texts: list[tuple[str, list[Segment]]], tasks: Sequence[str]
+        self, texts: list[tuple[str, list[Segment]]], tasks: Sequence[str], language: str
     ) -> Iterator[tuple[str, Annotation | str]]:
         """Yield each text's id with its annotation, or with the reason why the model failed on it."""
         try:
-            results = list(self._reader.read_all([segments for _, segments in texts], tasks))
+            results = list(self._reader.read_all([segments for _, segments in texts], tasks, language))
         except SmallprintError:
             raise
         except Exception as error:
             if len(texts) == 1:
                 yield texts[0][0], f"{type(error).__name__}: {error}"[:300]
             else:
-                yield from (result for text in texts for result in self._read([text], tasks))
+                yield from (result for text in texts for result in self._read([text], tasks, language))
         else:
             yield from zip((text_id for text_id, _ in texts), results, strict=True)
 
 
-def _rows(annotation: Annotation, task: str) -> dict[str, list[dict[str, object]]]:
+def _rows(annotation: Annotation, task: str, language: str) -> dict[str, list[dict[str, object]]]:
     """Return one task's part of an annotation as rows, by the name of their table."""
     rows: dict[str, list[dict[str, object]]] = {ANNOTATED.name: [{"outcome": "ok"}]}
     if task == "mandates":
@@ -105,11 +106,18 @@ def _rows(annotation: Annotation, task: str) -> dict[str, list[dict[str, object]
             "disclosures": text.disclosures + text.facts,
         }
         return rows | {table: [each._asdict() for each in own] for table, own in made.items()}
+    if language in readable_languages():
+        return {ANNOTATED.name: [unread_in(language)]}
     if task == "practices":
         return rows | {"practices": [label._asdict() for label in annotation.practices]}
     found = {"flows": annotation.flows, "sharing": annotation.sharing, "contradictions": annotation.contradictions}
     rows["third_parties"] = [party._asdict() for party in annotation.third_parties]
     return rows | {table: table_rows or [] for table, table_rows in found.items()}
+
+
+def unread_in(language: str) -> dict[str, object]:
+    """Return the columns of `annotated` for a task that has no model in a text's language."""
+    return {"outcome": NOT_ASSESSED, "reason": not_read_in(language)}
 
 
 def write_failures(storage: Storage, models: dict[str, str], reasons: dict[str, str]) -> list[DataFile]:

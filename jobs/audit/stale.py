@@ -22,9 +22,9 @@ def with_annotation_flags(lake: Lake, documents: pa.Table) -> pa.Table:
 
     `is_read` also needs an answer to each question.
     """
-    annotated = lake.read(ANNOTATED, ["text_id", "task", "outcome"]).filter(pc.field("outcome") == "ok")
+    annotated = lake.read(ANNOTATED, ["text_id", "task", "outcome"]).filter(pc.field("outcome") != "failed")
     for column, task in (("is_read", "mandates"), ("has_flows", "flows" if flows_model(lake) else "")):
-        read = annotated.filter(pc.field("task") == task)["text_id"]
+        read = annotated.filter((pc.field("task") == task) & (pc.field("outcome") == "ok"))["text_id"]
         for question in lake.manifest.question_models if task == "mandates" else ():
             read = read.filter(pc.is_in(read, annotated.filter(pc.field("task") == question)["text_id"]))
         documents = documents.append_column(column, pc.is_in(documents["text_id"], read))

@@ -8,6 +8,7 @@ import msgspec
 
 from smallprint.conf.business import NO_BUSINESS, Business
 from smallprint.conf.label import Labels
+from smallprint.conf.language import ENGLISH, NOT_ASSESSED, not_read_in
 from smallprint.conf.questions import Questions, labels_of
 from smallprint.conf.rule_files import refuse_misspelt_labels
 from smallprint.conf.rules import Laws
@@ -32,7 +33,7 @@ from smallprint.udfs.text.segment import Segment
 
 _DOCUMENT_KEYS = (
     *("doc_id", "source", "member", "site", "url", "captured_at", "status", "reason", "audience"),
-    *("format", "text_id", "do_not_sell_link", "words"),
+    *("language", "format", "text_id", "do_not_sell_link", "words"),
 )
 _FACTS_OF_FIRST_PART = ("audience", "audience_evidence", "is_state_notice")
 _PART_KEYS = ("doc_id", "source", "member", "status", "reason")
@@ -89,12 +90,11 @@ def described(
             for capture in identify_records(source, records_of(source, reading), reading):
                 row, cleaned = capture.clean(sandbox, settings)
                 addresses.add((row["site"], row["url"]))
-                annotation = reader.read(cleaned.segments) if cleaned.status == "ok" else Annotation()
+                annotation = reader.read(cleaned.segments, cleaned.language) if cleaned.status == "ok" else Annotation()
                 description = annotation.description
                 if description and questions:
-                    answered = (
-                        each for answer in answers(questions, cleaned.segments) for each in as_statements(answer)
-                    )
+                    asked = answers(questions, cleaned.segments) if description.language == ENGLISH else ()
+                    answered = (each for answer in asked for each in as_statements(answer))
                     description = Description(cleaned.segments, [*description.statements, *answered], labels)
                 row |= {"sharing": annotation.sharing, "contradictions": annotation.contradictions}
                 row["third_parties"] = annotation.third_parties
@@ -197,7 +197,9 @@ def _result(
         "rules": laws.id,
         "segments": segments,
         "statements": [msgspec.to_builtins(each._asdict()) for each in text.statements] if text else [],
-        "terms": {
+        "not_read": not_read_in(text.language) if text and text.language != ENGLISH else None,
+        "terms": {name: {"value": NOT_ASSESSED, "evidence": [], "score": None} for name in laws.terms if text}
+        | {
             name: {"value": each.value, "evidence": each.evidence, "score": each.score}
             for name, each in (term_values(text, laws.terms.values()) if text else {}).items()
         },

@@ -69,7 +69,8 @@ class CheckedTerm(TypedDict):
 
     value: str | int | bool | list[str] | None
     evidence: list[int]
-    score: float
+    score: float | None
+    """None if the value is `not_assessed`."""
 
 
 class CheckedConcern(TypedDict):
@@ -119,6 +120,9 @@ class CheckResult(CheckedInput):
     partial: str | None
     """Why only a part of it was read, if so. Nothing is then reported as absent."""
     audience: str | None
+    language: str | None
+    not_read: str | None
+    """For a language other than English, why terms, most concerns, practices, flows and questions are not assessed."""
     format: str | None
     text_id: str | None
     do_not_sell_link: bool | None

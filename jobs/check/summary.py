@@ -18,13 +18,13 @@ def summary(result: CheckResult, laws: Laws, listed: dict[str, list[Item]], conc
     more = "".join(f"; {count} {what}" for what, count in others.items() if count)
     unassessed = len(listed.get(todo.NOT_ASSESSED, ()))
     kinds = {case.concern for rules in laws for case in rules.concerns if case.is_in_force(day_of(result))}
-    examined = (
-        f"{_counted(len(laws.mandates) - unassessed, 'disclosure')} and {_counted(len(kinds), 'kind')} of concern"
-    )
+    of_concern = "refused rights" if result["not_read"] else f"{_counted(len(kinds), 'kind')} of concern"
+    examined = f"{_counted(len(laws.mandates) - unassessed, 'disclosure')} and {of_concern}"
     unchecked = len({each for rules in laws for each in rules.unchecked})
     unexamined = [
         *([f"{_counted(unassessed, 'disclosure')} that could not be assessed"] if unassessed else []),
         *([f"{_counted(unchecked, 'further demand')} of the law"] if unchecked else []),
+        *([f"US laws, terms, flows and questions, since {result['not_read']}"] if result["not_read"] else []),
         "other unlawful wording",
         "whether each disclosure is complete and true",
         "the site's own links, forms and cookies",

@@ -64,6 +64,7 @@ class IdentifiedRecord:
             "reason": cleaned.reason and storable(cleaned.reason),
             "partial": cleaned.partial and storable(cleaned.partial),
             "audience": cleaned.audience,
+            "language": cleaned.language,
             "id": record.id,
             "location": storable(self.source.location),
             "member": storable(record.member),

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from smallprint.cluster.machine import collect_garbage_seldom
+from smallprint.conf.language import ENGLISH, readable_languages
 from smallprint.conf.settings import MEGABYTE, Reading, fingerprint
 from smallprint.jobs.clean.documents import (
     FAILED,
@@ -231,13 +232,13 @@ class _ShardWriter:
 
 
 def _segment_rows(texts: Sequence[Cleaned]) -> pa.Table:
-    counts = [len(text.segments) for text in texts]
+    counts, read = [len(text.segments) for text in texts], (ENGLISH, *readable_languages())
     owners = np.repeat(np.arange(len(texts)), counts)
     segments = [segment for text in texts for segment in text.segments]
     columns = {name: list(map(itemgetter(at), segments)) for at, name in enumerate(Segment._fields)} | {
         "text_id": pa.array([text.text_id for text in texts]).take(owners),
         "position": np.concatenate([np.arange(count, dtype=np.int32) for count in counts]),
         "cleaner": pa.repeat(CLEANER, len(owners)),
-        "language": pa.array([text.language for text in texts]).take(owners),
+        "language": pa.array([text.language if text.language in read else "other" for text in texts]).take(owners),
     }
     return pa.table(columns, CLEANED_SEGMENTS.schema)

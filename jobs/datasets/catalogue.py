@@ -57,6 +57,14 @@ _RESEARCH_ONLY = "For research, teaching and scholarship only. Cite the paper."
 _ARCHIVES = "Open Terms Archive's contributors, ODC-BY 1.0; ToSBack and ToS;DR, GPL-2.0."
 _OPEN_TERMS = Repository("OpenTermsArchive/contrib-versions", "d6fb386")
 _TOSBACK = Repository("tosdr/tosback2", "fefd60a")
+_OF_LANGUAGES = """
+cliqz-oss/privacy-bot formidabile/policies-analysis mozilla/legal-docs nlp-unibo/Privacy-Policies-Compliance
+OpenTermsArchive/france-versions OpenTermsArchive/sante-numerique-france-versions OpenTermsArchive/dating-versions
+OpenTermsArchive/versions-france-elections OpenTermsArchive/contrib-versions OpenTermsArchive/p2b-compliance-versions
+tosdr/tosback-versions marcodelpin/pinesoft-privacy anya-doctor/superfittingroom-legal ayseandleo2026/pamuuc-studio
+ecovivamallorca-coder/ecoviva-site Aberkane/NLP4RE-Privacy-Policies UTCID/DMOZ-Privacy-Policy-Corpus-CODASPY21
+Deskreen/deskreen.github.io
+"""
 _SPLITS = ("train", "dev", "test")
 
 DATASETS: dict[str, Published | Pages | Ours] = {
@@ -167,6 +175,11 @@ DATASETS: dict[str, Published | Pages | Ours] = {
             Repository("sonu-gupta/tosdr-terms-of-service-corpus", "d50edf3"),
         ),
         makes=("pages/other-terms",),
+    ),
+    "languages": Pages(
+        terms=f"Policies in German, French and Italian. The texts are the businesses'. MAPP's: {_RESEARCH_ONLY}",
+        homes=tuple(map(Repository, _OF_LANGUAGES.split())),
+        makes=("languages/de", "languages/fr", "languages/it"),
     ),
     "policond": Pages(
         terms="PoliCond's policies of apps. MIT licence.",

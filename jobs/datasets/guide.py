@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from smallprint.conf.label import Labels
+from smallprint.conf.language import ENGLISH
 from smallprint.conf.settings import Limits
 from smallprint.conf.topic import POINTER, SELLS
 from smallprint.udfs.clean.extract.formats import read_page
 from smallprint.udfs.clean.refusal import Refusal
 from smallprint.udfs.learn.examples import Judgement
+from smallprint.udfs.text.language_forms import sentence_forms
 from smallprint.udfs.text.segment import Segment, segment
 
 # The guide asks for only the best six passages of these.
@@ -21,13 +23,13 @@ _NEAR_MISS, _PARTIAL = 0.1, 0.5
 _SALE_VALUES = {"yes": "yes", "no": "none", "unclear": "no"}
 
 
-def page_segments(path: Path) -> list[Segment]:
+def page_segments(path: Path, language: str = ENGLISH) -> list[Segment]:
     try:
         _, page = read_page(path.read_bytes(), name=path.name, charset=None, limits=Limits())
     except Refusal as refusal:
         warnings.warn(f"{path} is left out: {refusal.reason}.", stacklevel=1)
         return []
-    return segment(page.blocks)
+    return segment(page.blocks, sentence_forms(language))
 
 
 def judgements(row: Mapping[str, Any], places: Sequence[Sequence[int]], labels: Labels) -> list[Judgement]:

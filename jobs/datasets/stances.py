@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from smallprint.conf.language import ENGLISH
 from smallprint.jobs.datasets.guide import page_segments
 from smallprint.jobs.datasets.model_labelled import find_passages
 from smallprint.jobs.datasets.our_labels import has_hash
@@ -14,27 +15,34 @@ from smallprint.udfs.learn.stance_examples import StanceExamples, from_marks
 from smallprint.udfs.statements.scope import Limit, Scope
 from smallprint.udfs.text.segment import Segment, as_segments
 
-_STANCES, _WRITTEN_STANCES = "labels/stances.jsonl", "labels/written-stances.jsonl"
+_STANCES, _WRITTEN_STANCES = "stances.jsonl", "written-stances.jsonl"
 _SCOPES, _WRITTEN_SCOPES = "labels/scopes.jsonl", "labels/written-scopes.jsonl"
 
 
 def read_stances(data: Path, topics: Sequence[str]) -> StanceExamples:
-    """Return the passages that were labelled for stance. Each file's first line says what a missing mark means."""
-    about, *pages = json_lines(data / _STANCES)
+    """Return the English passages that were labelled for stance."""
+    return read_marks(data, data / "labels", topics, ENGLISH)
+
+
+def read_marks(data: Path, folder: Path, topics: Sequence[str], language: str) -> StanceExamples:
+    """Return the real and the fictional passages of a folder of labels. Its first line says what no mark means."""
+    about, *pages = json_lines(folder / _STANCES)
     marked = []
-    for page, segments, places in located(data, pages):
+    for page, segments, places in located(data, pages, language):
         passages = in_context(segments)
         marked += [(passages[at], marks) for place, marks in zip(places, page["stances"], strict=True) for at in place]
-    for row in json_lines(data / _WRITTEN_STANCES):
+    for row in json_lines(folder / _WRITTEN_STANCES):
         marked.append((Segment(row["text"], row["context"], "paragraph", 0), row["stances"]))
     return from_marks(marked, about["unmarked"], topics)
 
 
-def located(data: Path, pages: Sequence[Any]) -> Iterator[tuple[Any, list[Segment], list[list[int]]]]:
+def located(
+    data: Path, pages: Sequence[Any], language: str = ENGLISH
+) -> Iterator[tuple[Any, list[Segment], list[list[int]]]]:
     """Yield each page that `data` holds in the labelled version, with its segments and the places of its passages."""
     for page in pages:
         if has_hash(data / page["origin"], page["sha256"]):
-            segments = page_segments(data / page["origin"])
+            segments = page_segments(data / page["origin"], language)
             yield page, segments, find_passages(page["passages"], segments)
 
 

@@ -50,6 +50,7 @@ def on_two_dates(lake: Lake, site: str, days: Sequence[date | None]) -> list[Ver
         earlier = [each for each in dated if each["captured_at"] <= before]
     else:
         earlier = [each for each in dated if each["captured_at"] < later["captured_at"]]
+    earlier = [each for each in earlier if each["language"] == later["language"]] or earlier
     # A page that has no earlier capture may have had another address.
     same_page = [each for each in earlier if _page(each) == _page(later)]
     same_kind = [each for each in earlier if _kind(each) == _kind(later)]
@@ -122,6 +123,8 @@ def as_capture(document: Row, description: Description | None, laws: Laws) -> Ca
 def _caution(old: Capture, new: Capture, unread: str | None) -> str | None:
     if unread:
         return f"A capture was read only in part ({unread}), so nothing is reported as a change."
+    if old.language != new.language:
+        return "These are editions in different languages, so nothing is reported as a change."
     if is_cut_off(new, old):
         return "The later capture looks cut off, so nothing is reported as a change."
     settle_editions([old, new])

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from smallprint.conf.errors import InputError
+from smallprint.conf.language import readable_languages
 from smallprint.jobs.datasets.c3pa import C3pa, is_c3pa
-from smallprint.jobs.datasets.our_labels import LABELS
+from smallprint.jobs.datasets.our_labels import LABELS, has_hash
 from smallprint.jobs.datasets.splits import json_lines
 from smallprint.jobs.evaluate.overlaps import score_actions, score_paragraphs, score_sharing, score_statements
 from smallprint.jobs.evaluate.results import Figures, Result
@@ -78,11 +79,22 @@ def _sharing(data: Path, split: str) -> Part | None:
     return Part(list(pages), {page.name: row for page, row in pages.items()}) if pages else None
 
 
+def _language(code: str, data: Path, split: str) -> Part | None:
+    path = LABELS / "languages" / code / f"{split}.jsonl"
+    rows = json_lines(path) if path.is_file() else ()
+    pages = {data / row["origin"]: row for row in rows if has_hash(data / row["origin"], row["sha256"])}
+    return Part(list(pages), {page.name: row for page, row in pages.items()}) if pages else None
+
+
 _VERDICTS = {"tasks": "mandates", "date": "2025-06-01"}
 _FLOWS = {"tasks": "flows", "assume_policy": True}
 BENCHMARKS = {
     "ordinary": Benchmark("ordinary", partial(_policies, "ordinary"), score_policies, _VERDICTS),
     "gdpr-apps": Benchmark("gdpr-apps", partial(_policies, "gdpr-apps"), score_policies, _VERDICTS),
+    **{
+        code: Benchmark("languages", partial(_language, code), partial(score_policies, is_grouped=False), _VERDICTS)
+        for code in readable_languages()
+    },
     "c3pa": Benchmark("c3pa", _c3pa, score_spans, {"tasks": "mandates", "date": "2023-06-01"}),
     "opp115": Benchmark(
         "opp115-split",

@@ -21,11 +21,12 @@ class _Case(NamedTuple):
     score: float | None
 
 
-def score_policies(pairs: Iterable[tuple[dict[str, Any], Result]]) -> Figures:
+def score_policies(pairs: Iterable[tuple[dict[str, Any], Result]], *, is_grouped: bool = True) -> Figures:
+    """Score the verdicts on whole policies. `is_grouped` gives the rates of C3PA's twelve and of the others apart."""
     tally = _Tally()
     for policy, result in pairs:
         tally.add(policy, result)
-    return tally.figures()
+    return tally.figures(is_grouped)
 
 
 class _Tally:
@@ -72,12 +73,13 @@ class _Tally:
         if "pointer" in policy and "pointer" in result.facts and (policy["pointer"] or result.facts["pointer"]):
             self._outcomes["pointer"].append(bool(policy["pointer"] and result.facts["pointer"]))
 
-    def figures(self) -> Figures:
+    def figures(self, is_grouped: bool) -> Figures:
         figures: Figures = {"policies": len(self._outcomes["policies_judged"])}
-        for group, is_in_c3pa in (("twelve", True), ("further", False)):
+        for group, is_in_c3pa in (("twelve", True), ("further", False)) if is_grouped else ():
             cases = [case for name, each in self._cases.items() if (name in MANDATES) == is_in_c3pa for case in each]
             figures |= {f"{group}_{measure}": value for measure, value in _rates(cases).items() if cases}
-        every = (case for each in self._cases.values() for case in each)
+        every = [case for each in self._cases.values() for case in each]
+        figures |= {} if is_grouped else _rates(every)
         errors = [(case.score - case.is_made) ** 2 for case in every if case.score is not None]
         by_label = {name: _rates(cases) for name, cases in self._cases.items()}
         figures |= {

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smallprint.conf.language import readable_languages
 from smallprint.conf.questions import Questions
-from smallprint.jobs.annotate.actor import Shard
+from smallprint.jobs.annotate.actor import Shard, unread_in
 from smallprint.lake.files import DataFile, read_row_group, write_table
 from smallprint.lake.manifest import QUESTION_TASK
 from smallprint.lake.schemas import ANNOTATED, DISCLOSURES, PASSAGE_VECTORS, STATEMENTS, Table
@@ -48,6 +49,10 @@ def answer_shard(storage: Storage, task: QuestionShard) -> ShardAnswers:
     group = TextGroup(storage, shard.file, shard.row_group)
     rows: dict[Table, list[dict[str, object]]] = {table: [] for table in TABLES}
     for text_id in shard.text_ids:
+        if group.language in readable_languages():
+            tasks = [{"task": name, "model": task.models[name]} for name in shard.tasks]
+            rows[ANNOTATED] += [{"text_id": text_id} | each | unread_in(group.language) for each in tasks]
+            continue
         known = dict(kept[text_id])
         for answer in answers(questions, as_segments(group.rows(text_id)), known):
             name = QUESTION_TASK + answer.label

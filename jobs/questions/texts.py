@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from smallprint.conf.language import readable_languages
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import DOCUMENTS, TEXTS
 from smallprint.lake.selecting import having, strings
@@ -16,9 +17,14 @@ _READERS = 4
 
 
 def policies(lake: Lake, columns: Sequence[str] = ("site", "captured_at", "source", "url", "doc_id")) -> pa.Table:
-    """Return `text_id` and these columns of the documents that are `ok`, the latest first."""
-    documents = lake.read(DOCUMENTS, ["text_id", "status", *columns]).filter(pc.field("status") == "ok")
-    return documents.drop_columns("status").sort_by([("captured_at", "descending"), ("doc_id", "ascending")])
+    """Return `text_id` and these columns of the documents that are `ok` and read in English, the latest first."""
+    documents = lake.read(DOCUMENTS, ["text_id", "status", "language", *columns])
+    documents = documents.filter(
+        (pc.field("status") == "ok") & ~pc.field("language").isin(strings(readable_languages()))
+    )
+    return documents.drop_columns(["status", "language"]).sort_by(
+        [("captured_at", "descending"), ("doc_id", "ascending")]
+    )
 
 
 def by_row_group(lake: Lake, text_ids: pa.Array) -> list[tuple[str, int, list[str]]]:

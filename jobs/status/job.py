@@ -87,7 +87,7 @@ def status(lake: Lake) -> Status:
     refuse_damage(lake.storage, manifest)
     documents = lake.read(DOCUMENTS, ["text_id", "status", "captured_at"])
     policies = pc.unique(documents.filter(pc.field("status") == "ok")["text_id"])
-    read = lake.read(ANNOTATED, ["text_id", "task", "outcome"]).filter(pc.field("outcome") == "ok")
+    read = lake.read(ANNOTATED, ["text_id", "task", "outcome"]).filter(pc.field("outcome") != "failed")
     done = policies
     settings = settings_of(manifest)
     for task in [*(settings.tasks or settings.models or ["mandates"]), *manifest.question_models]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from smallprint.conf import language
 from smallprint.conf.label import bundled_labels
 from smallprint.jobs.datasets.examples import import_examples
 from smallprint.jobs.datasets.fetch import require_datasets
@@ -14,6 +15,7 @@ from smallprint.jobs.datasets.parties import read_named_pages, read_written_name
 from smallprint.jobs.datasets.stances import read_scopes
 from smallprint.jobs.train.audience import train_audience
 from smallprint.jobs.train.edits import train_edits
+from smallprint.jobs.train.languages import train_languages
 from smallprint.jobs.train.questions import export_encoder, train_scorer, train_words
 from smallprint.lake.outputs import Output
 from smallprint.models import stances
@@ -61,6 +63,7 @@ COMMON_TASKS: dict[str, tuple[list[str], Callable[[Path], Sequence[dict[str, Any
     "audience": ([AUDIENCE], train_audience),
     "parties": ([PARTIES], _train_parties),
     "edits": ([EDITS], train_edits),
+    "languages": ([f"{code}/{language.WEIGHTS}" for code in language.load_languages()], train_languages),
     "question-encoder": ([WEIGHTS, TOKENIZER], export_encoder),
     "question-words": ([WORDS, BACKGROUND], train_words),
     "question-scorer": ([SCORER], train_scorer),
@@ -74,7 +77,12 @@ def train_common(data: Path, out: Path, task: str = "common") -> list[str]:
     outputs = [Output.at(out / name) for name in names]
     for output in outputs:
         # The bundled weights are ours, though they ship with no receipts.
-        if out.resolve() in (FOLDER.resolve(), stances.FOLDER.resolve(), encoder.FOLDER.resolve()):
+        if out.resolve() in (
+            FOLDER.resolve(),
+            stances.FOLDER.resolve(),
+            encoder.FOLDER.resolve(),
+            language.LANGUAGES.resolve(),
+        ):
             output.adopt()
         output.require_replaceable()
     for output, content in zip(outputs, train(data), strict=True):

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from smallprint.conf.audience import Cue, load_audience_cues
+from smallprint.conf.language import ENGLISH, readable_languages
 from smallprint.models.common import AUDIENCE, common_arrays
 from smallprint.udfs.text.patterns import Phrases, may_match
 from smallprint.udfs.text.sentence import Span
@@ -23,11 +24,13 @@ class Audience(NamedTuple):
     evidence: str | None = None
 
 
-def audience_of(text: str, url: str | None = None) -> Audience:
+def audience_of(text: str, url: str | None = None, language: str = ENGLISH) -> Audience:
     """Return the region that a lower-case text is for.
 
     Naming US law outweighs most else, since a global policy names other laws too.
     """
+    if language in readable_languages():
+        return Audience("non_us", f"written in {readable_languages()[language].name}")
     known = load_audience_cues()
     american = _first_spans(text, known.us_laws)
     if len(american) > 1:

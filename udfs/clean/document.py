@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+from smallprint.conf.language import ENGLISH, readable_languages
 from smallprint.conf.settings import Reading
 from smallprint.udfs.clean import completeness, gates
 from smallprint.udfs.clean.audience import audience_of
 from smallprint.udfs.clean.extract.formats import read_page
+from smallprint.udfs.clean.language import edition_of
 from smallprint.udfs.clean.records.record import Record
 from smallprint.udfs.clean.refusal import Refusal
 from smallprint.udfs.text.minhash import signature
@@ -31,7 +33,8 @@ class Cleaned:
     """Whose policy it is, where a corpus says so in a note above it."""
     audience: str = "unknown"
     text_id: str | None = None
-    language: str = "other"
+    language: str | None = None
+    """An ISO 639-1 code, if there is a text."""
     words: int = 0
     signature: bytes | None = None
     segments: list[Segment] = field(default_factory=list)
@@ -56,19 +59,22 @@ def _clean(record: Record, reading: Reading) -> Cleaned:
     if all(each.kind == "dialog" for each in segments):
         cleaned.status, cleaned.reason = "empty", "no text without running its scripts" if page.scripted else "no text"
         return cleaned
-    outline = gates.Outline([each.text for each in segments if each.kind != "dialog"])
+    language, segments, outline = edition_of(page.blocks, segments)
     hashes = outline.words.hashes
     cleaned.segments, cleaned.text_id, cleaned.words = segments, text_id(segments), len(hashes)
-    cleaned.signature = signature(hashes)
-    cleaned.audience = audience_of(" ".join(outline.lines).lower(), record.url or page.url).region
-    foreign = gates.not_english(outline)
-    cleaned.language = "other" if foreign else "en"
-    missing = None if foreign else completeness.no_body(segments, page)
+    cleaned.language, cleaned.signature = language, signature(hashes)
+    cleaned.audience = audience_of(" ".join(outline.lines).lower(), record.url or page.url, language).region
+    is_english = language == ENGLISH
+    missing = completeness.no_body(segments, page) if is_english else None
     refusal = None
     if not reading.assume_policy:
-        refusal = foreign or missing or gates.not_policy(outline, page)
+        refusal = (
+            (missing or gates.not_policy(outline, page)) if is_english else gates.not_policy_in(language, segments)
+        )
     if refusal:
         cleaned.status, cleaned.reason = refusal.status, refusal.reason
+    elif language in readable_languages():  # The signs of a missing part are English words.
+        cleaned.partial = page.partial
     else:
         cleaned.partial = page.partial or (missing.reason if missing else completeness.missing_part(segments, page))
     return cleaned

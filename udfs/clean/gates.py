@@ -1,12 +1,16 @@
-"""Refuses texts that are no English privacy policy, since a finding on one would accuse a business for nothing."""
+"""Refuses texts that are no privacy policy that we can read, since a finding on one would be a false accusation."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
+from smallprint.conf.language import readable_languages
+from smallprint.udfs.annotate.language_model import PRIVACY, language_model
 from smallprint.udfs.clean.policy_gate import load_gate
 from smallprint.udfs.clean.refusal import Refusal
 from smallprint.udfs.text.blocks import Page
+from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.word_hasher import WordHasher
 
 _FAILURES = {
@@ -34,7 +38,11 @@ _POLICY_NAME = re.compile(r"privacy (?:policy|notice|statement)", re.I)
 _SENTENCE_LENGTH = 30
 # In doubt a page passes.
 _LEAST_LOGIT = -1.0
-_ENOUGH_ENGLISH_WORDS = 300
+_FEWEST_ON_PRIVACY, _LEAST_SHARE_ON_PRIVACY = 4, 0.45
+"""Of the sentences of a text in another language. Terms of sale have a section on privacy, too."""
+_SURELY_ON_PRIVACY = 0.8
+"""High, since most of the examples are on privacy."""
+_TOO_LITTLE = "says too little about handling personal information"
 _FEWEST_WORDS = 20
 
 
@@ -46,23 +54,42 @@ class Outline:
         self.words = _LEXICON.read(lines)
         self.sentences = [at for at, line in enumerate(lines) if len(line) > _SENTENCE_LENGTH]
 
+    @classmethod
+    def of(cls, segments: Sequence[Segment]) -> "Outline":
+        return cls([each.text for each in segments if each.kind != "dialog"])
 
-def not_english(outline: Outline) -> Refusal | None:
-    letters = sum(map(len, outline.lines))
-    english = np.count_nonzero(outline.words.word_meanings & _ENGLISH)
-    # English has one of these words in about twenty characters.
-    if not outline.sentences or 60 * english >= letters:
-        return None
-    # A title is mostly names, in which the detector sees any language.
-    if len(outline.words.hashes) < _FEWEST_WORDS and "".join(filter(str.isalpha, "".join(outline.lines))).isascii():
-        return None
-    # Enough of an English policy to judge, whatever else the page holds.
-    if english >= _ENOUGH_ENGLISH_WORDS and 300 * english >= letters and load_gate().logit(outline.words) > 0:
-        return None
-    import py3langid
+    @property
+    def english_words(self) -> int:
+        """How many of the words are among the commonest of English."""
+        return int(np.count_nonzero(self.words.word_meanings & _ENGLISH))
 
-    language = py3langid.classify(" ".join(sorted(outline.lines, key=len)[-20:])[-4000:])[0]
-    return None if language == "en" else Refusal("not_english", f"mostly in another language (code: {language})")
+    def letters_without_english(self) -> int:
+        """Return the length of the sentences that have none of the commonest words of English."""
+        has_english = (self.words.meanings() & _ENGLISH).tolist()
+        return sum(len(self.lines[at]) for at in self.sentences if not has_english[at])
+
+    @property
+    def is_ascii_title(self) -> bool:
+        """Whether the text is a few words with no accent. Those are mostly names, which fit any language."""
+        return len(self.words.hashes) < _FEWEST_WORDS and "".join(filter(str.isalpha, "".join(self.lines))).isascii()
+
+
+def not_policy_in(language: str, segments: Sequence[Segment]) -> Refusal | None:
+    """Refuse a text that is not English, if its language is not read or if it is no policy."""
+    if language not in readable_languages():
+        return Refusal("not_english", f"mostly in another language (code: {language})")
+    prose = [each for each in segments if each.kind in ("paragraph", "item", "cell") and _is_sentence(each.text)]
+    is_on_privacy = []
+    if prose:
+        model = language_model(language)
+        is_on_privacy = (model.probabilities(prose)[0][:, model.topics.index(PRIVACY)] >= _SURELY_ON_PRIVACY).tolist()
+    is_policy = sum(is_on_privacy) >= max(_FEWEST_ON_PRIVACY, _LEAST_SHARE_ON_PRIVACY * len(prose))
+    return None if is_policy else Refusal("not_policy", _TOO_LITTLE)
+
+
+def _is_sentence(line: str) -> bool:
+    """Return whether the line is prose, and not part of a menu or of markup."""
+    return line.count(" ") > 6 and line[-1] in ".:;,!" and "](" not in line
 
 
 def not_policy(outline: Outline, page: Page) -> Refusal | None:
@@ -87,4 +114,4 @@ def _what_it_looks_like(outline: Outline, page: Page) -> str:
         return failures[0]
     if np.count_nonzero(outline.words.meanings() & _TERMS) >= max(3, sentences / 12):
         return "terms or rules, not a privacy policy"
-    return "says too little about handling personal information"
+    return _TOO_LITTLE

@@ -6,9 +6,13 @@ from html.parser import HTMLParser
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
+from smallprint.conf.language import load_languages, without_accents
 from smallprint.udfs.crawl.addresses import owner_of, web_url
 
-_POLICY = re.compile(r"privacy|data (?:protection|policy)")
+_IN_OTHER_LANGUAGES = "|".join(
+    re.escape(without_accents(link)) for language in load_languages().values() for link in language.policy_links
+)
+_POLICY = re.compile(f"privacy|data (?:protection|policy)|{_IN_OTHER_LANGUAGES}")
 _STATE = re.compile(
     r"california|\bccpa|\bcpra|\bca (?:privacy|notice|resident)|state (?:privacy|specific)|notice at collection"
 )
@@ -22,7 +26,7 @@ _NO_POLICY = re.compile(
 _GENERIC = re.compile(
     r"(?:(?:our|your|the|read|view|new|updated|online|website|full|us|u s|ca|california|ccpa|state|consumer|privacy"
     r"|data|protection|policy|notice|statement|rights|cookies?|and|security"
-    r"|terms|center|at|collection|residents|pdf)\b ?)+"
+    r"|terms|center|at|collection|residents|pdf)\b ?)+|" + _IN_OTHER_LANGUAGES
 )
 _SPEAKS_OF_ANOTHER = re.compile(
     r"recaptcha|hcaptcha|powered by|protected by|provided by|processed by|\btheir\b|\w's$|\bpartner"
@@ -71,7 +75,7 @@ class Link(NamedTuple):
 
 
 def plain_words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+    return " ".join(re.findall(r"[^\W_]+", without_accents(text)))
 
 
 def is_opt_out_page(title: str) -> bool:

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from smallprint.conf.history import load_hints
+from smallprint.conf.language import ENGLISH
 from smallprint.conf.term import bundled_terms
 from smallprint.udfs.annotate.parties.finder import ThirdParty
 from smallprint.udfs.annotate.sharing.claims import DENIED
@@ -24,7 +25,7 @@ from smallprint.udfs.history.pages import archive_of, column_of, page_of
 from smallprint.udfs.judge.verdicts import ONLY_IF, Finding
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.statement import SILENT, Statement
-from smallprint.udfs.statements.terms import TermValue, term_value
+from smallprint.udfs.statements.terms import TermValue, term_values
 from smallprint.udfs.text.segment import Segment
 
 OF_DOCUMENT = (
@@ -51,6 +52,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
     do_not_sell_link: bool | None
     is_partial: bool
     audience: str
+    language: str = ENGLISH
     laws_named: list[str]
     last_updated: date | None
     precision: str | None
@@ -68,7 +70,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
     topics: dict[str, str]
     """The topic of each label that is not its own topic."""
     terms: dict[str, TermValue]
-    """Those whose changes are followed."""
+    """Those whose changes are followed, if its language is read for them."""
     has_basics: bool
     """Whether it makes the disclosures that nearly every whole policy makes."""
     dates: list[str]
@@ -103,6 +105,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
             **{name: document[name] for name in OF_DOCUMENT},
             **{name: facts[name] for name in _OF_FACTS},
             given_site=document["site"],
+            language=description.language,
             is_partial=bool(document["partial"]),
             laws_named=laws_named(text),
             is_government=is_government((document["site"], document["url"]), text),
@@ -111,8 +114,8 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
             disclosures=disclosures,
             statements={topic: description.said(topic) for topic in topics},
             topics={label.id: label.topic for label in labels.values() if label.topic != label.id},
-            terms={name: term_value(description, bundled_terms()[name]) for name in load_hints().term_labels},
-            has_basics=all(disclosures[label.id].evidence for label in labels.values() if label.is_basic),
+            terms=term_values(description, [bundled_terms()[name] for name in load_hints().term_labels]),
+            has_basics=all(each.evidence for each in disclosures.values() if labels[each.label].is_basic),
             dates=[label.id for label in labels.values() if label.is_date],
             verdicts=bytes([CODES[finding.verdict] for finding in judged]),
             owed={

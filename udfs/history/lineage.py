@@ -1,4 +1,4 @@
-"""Which captures are versions of the same page, in the same edition. Only those are ever compared."""
+"""Which captures are versions of the same page, in the same edition and language. Only those are ever compared."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -20,7 +20,7 @@ def series_of(captures: Sequence[Capture], standing_days: int) -> list[list[Stan
     archives = _archives(dated)
     by_page: dict[Hashable, list[Capture]] = defaultdict(list)
     for capture in dated:
-        by_page[archives[capture.origin], capture.page].append(capture)
+        by_page[archives[capture.origin], capture.language, capture.page].append(capture)
     kept = set()
     for versions in by_page.values():
         whole = _whole(_last_of_each_day(versions))
@@ -30,7 +30,8 @@ def series_of(captures: Sequence[Capture], standing_days: int) -> list[list[Stan
     series: dict[Hashable, list[Capture]] = defaultdict(list)
     for capture in filter(kept.__contains__, dated):
         is_side = is_side_page(capture.page_name) and not capture.is_state_notice
-        series[archives[capture.origin], capture.audience == "non_us", is_side and capture.page].append(capture)
+        edition = capture.language, capture.audience == "non_us"
+        series[archives[capture.origin], edition, is_side and capture.page].append(capture)
     return [_standings(each, standing_days) for each in series.values()]
 
 
@@ -44,7 +45,7 @@ def handovers(by_series: Sequence[Sequence[Standing]]) -> list[list[Standing]]:
 
 
 def _may_follow(old: Capture, new: Capture) -> bool:
-    is_same_page = old.page == new.page and _is_same_archive(old.origin, new.origin)
+    is_same_page = (old.page, old.language) == (new.page, new.language) and _is_same_archive(old.origin, new.origin)
     return is_same_page and old.day < new.day and {old.audience, new.audience} == {"unknown", "non_us"}
 
 

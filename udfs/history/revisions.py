@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from smallprint.conf.history import NEUTRAL, WORSE
+from smallprint.conf.language import ENGLISH
 from smallprint.udfs.compare.edits import Edit, edits_of
 from smallprint.udfs.history import doubts
 from smallprint.udfs.history.captures import Capture
@@ -119,7 +120,7 @@ def _page_edits(old: Capture, new: Capture, changes: Sequence[Change], *, is_ret
     worse = [each for each in changes if each.direction == WORSE and not each.doubt]
     went = {at for each in worse if each.old is old for at in each.went}
     came = {at for each in worse if each.new is new for at in each.came}
-    edits = edits_of(old.aligned_with(new), went, came)
+    edits = edits_of(old.aligned_with(new), went, came) if new.language == ENGLISH else []
     doubt = doubts.doubt_about(old, new, is_loss=new.words < old.words) if edits else None
     return PageEdits(old, new, edits, doubt or (doubts.ALTERNATES if is_return else None))
 

@@ -10,7 +10,7 @@ from smallprint.udfs.history.leads import leads_of, why_left_out
 from smallprint.udfs.history.lineage import handovers, series_of
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.revisions import revisions_of
-from smallprint.udfs.history.standings import Standing, timeline
+from smallprint.udfs.history.standings import Standing, english_first, timeline
 
 
 class SiteHistory:
@@ -31,11 +31,12 @@ class SiteHistory:
         """By area, why the site gets no leads there."""
 
     def standings(self, area: str | None) -> list[Standing]:
-        """A site that has no dated documents has one standing, of its undated ones."""
+        """A site that has no dated documents has one standing, of its undated ones in one language."""
         if self.timelines[area]:
             return self.timelines[area]
-        for_area = [capture for capture in self._captures if capture.is_for(area)]
-        return [Standing(None, for_area or list(self._captures))]
+        for_area = [capture for capture in self._captures if capture.is_for(area)] or self._captures
+        language = min((capture.language for capture in for_area), key=english_first)
+        return [Standing(None, [capture for capture in for_area if capture.language == language])]
 
     def latest(self, area: str | None) -> Standing:
         return self.standings(area)[-1]

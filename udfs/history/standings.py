@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from smallprint.conf.language import ENGLISH
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.mandates import BEST_FIRST, CODES, Codes, Mandate
 from smallprint.udfs.history.pages import is_side_page
@@ -88,6 +89,11 @@ class Standing:
         return any(capture.is_for(area) for capture in self.captures)
 
 
+def english_first(language: str) -> str:
+    """Return a key that sorts languages by their codes, but for English, in which more is read."""
+    return "" if language == ENGLISH else language
+
+
 def _main_first(capture: Capture) -> tuple[object, ...]:
     is_side = is_side_page(capture.page_name)
     return capture.is_partial, capture.is_state_notice, is_side, bool(capture.page_name), -capture.words, capture.doc_id
@@ -96,11 +102,11 @@ def _main_first(capture: Capture) -> tuple[object, ...]:
 def timeline(by_series: Iterable[Iterable[Standing]], area: str | None, standing_days: int) -> list[Standing]:
     """One standing a date, over all archives.
 
-    An edition for another area, or a side page, counts only while nothing better stands.
+    An edition for another area, a side page or a translation counts only while nothing better stands.
     """
 
-    def remoteness(standing: Standing) -> tuple[bool, bool]:
-        return not standing.is_for(area), standing.is_side_page
+    def remoteness(standing: Standing) -> tuple[bool, bool, str]:
+        return not standing.is_for(area), standing.is_side_page, english_first(standing.main.language)
 
     standings = [(standing, number) for number, series in enumerate(by_series) for standing in series]
     standings.sort(key=lambda pair: (pair[0].day, remoteness(pair[0]), pair[0].main.doc_id))

@@ -16,6 +16,8 @@ from smallprint.udfs.history.steps import UNNOTICED, Answer, Items, Step, listed
 
 def term_changes(series: Sequence[Standing], mandates: Mandates) -> Iterator[Change]:
     for name, labels in load_hints().term_labels.items():
+        if name not in series[0].main.terms:
+            continue
         term = bundled_terms()[name]
         for change in (_of_set if term.type == "set" else _of_value)(series, term):
             yield from change.under_each_law(mandates, labels)

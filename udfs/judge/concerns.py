@@ -7,8 +7,10 @@ from functools import cache
 from typing import Any
 
 from smallprint.conf.concern import ConcernRule, Criterion
+from smallprint.conf.language import ENGLISH
 from smallprint.conf.rules import Rules
 from smallprint.conf.term import Term, bundled_terms
+from smallprint.conf.topic import POINTER
 from smallprint.udfs.judge.verdicts import takes_state_notice
 from smallprint.udfs.statements.description import Description, is_for
 from smallprint.udfs.statements.statement import AFFIRMS, Statement
@@ -61,15 +63,26 @@ def concerns_of(
     found = []
     for rules in laws:
         is_whole = not is_partial and not (takes_state_notice(rules) and text.pointer(rules.protects) is not None)
+        if takes_state_notice(rules) and not text.was_read_for(POINTER):
+            continue
         cases: dict[str, list[Concern]] = {}
         for rule in rules.concerns:
-            is_testable = rule.is_in_force(on) and (is_whole or not rule.from_absence)
+            is_testable = rule.is_in_force(on) and (is_whole or not rule.from_absence) and _is_read(text, rule)
             if is_testable and (concern := examiner.concern(rule, rules, on)):
                 cases.setdefault(rule.concern, []).append(concern)
         for held in cases.values():
             evidence = dict.fromkeys(position for each in reversed(held) for position in each.evidence)
             found.append(replace(held[-1], evidence=tuple(evidence)))
     return found
+
+
+def _is_read(text: Description, rule: ConcernRule) -> bool:
+    """Return whether the text's language is read for all that would clear the text of the concern."""
+    if text.language == ENGLISH:
+        return True
+    needs_whole_term = any(test.lacks or test.fewer_than or test.aside for test in rule.when)
+    is_excepted = any(test.term or not all(map(text.was_read_for, test.topics)) for test in rule.unless)
+    return not (rule.from_absence or needs_whole_term or is_excepted)
 
 
 class _Examiner:

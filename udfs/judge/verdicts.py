@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache, partial
 
+from smallprint.conf.language import ENGLISH, not_read_in
 from smallprint.conf.region import people_of, reaches
 from smallprint.conf.rules import QUESTIONS, Condition, Rule, Rules
+from smallprint.conf.topic import POINTER
 from smallprint.udfs.statements.description import Description, is_for
 
 DISCLOSED = ("found", "stated_none")
@@ -83,7 +85,8 @@ class Judge:
 
     def _whatever_the_law(self, label: str) -> Finding:
         disclosure = self._disclosure(label)
-        assert disclosure
+        if not disclosure:
+            return Finding(label, "not_assessed", reason=not_read_in(self._text.language))
         finding = partial(Finding, label, score=disclosure.score)
         if not disclosure.evidence:
             if not self._unread and (refusals := self._text.refusals(label, None)):
@@ -101,7 +104,9 @@ class Judge:
         needs_whole_denial = rule.none_covers_sharing_from is not None and on >= rule.none_covers_sharing_from
         disclosure = self._disclosure(rule.mandate, part_denial_counts=not needs_whole_denial)
         if not disclosure:
-            return Finding(rule.mandate, "not_assessed", law=rules.law, reason=LACKS_LABEL)
+            is_lacking = rule.mandate not in self._text.labels or self._text.language == ENGLISH
+            why = LACKS_LABEL if is_lacking else not_read_in(self._text.language)
+            return Finding(rule.mandate, "not_assessed", law=rules.law, reason=why)
         finding = partial(Finding, rule.mandate, score=disclosure.score, law=rules.law)
         evidence, regions = tuple(disclosure.evidence), disclosure.regions
         stated = rule.condition.settled_by(self._facts) if rule.condition and self._facts else None
@@ -117,6 +122,8 @@ class Judge:
         nearest = evidence[0] if evidence else disclosure.nearest
         if self._unread:
             return finding("not_assessed", nearest=nearest, reason=self._unread)
+        if takes_state_notice(rules) and not self._text.was_read_for(POINTER):
+            return finding("not_assessed", nearest=nearest, reason=not_read_in(self._text.language))
         if on < rule.in_force_from:
             return finding("not_in_force", nearest=nearest)
         if refusals := self._text.refusals(rule.mandate, protected):

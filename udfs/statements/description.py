@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import accumulate
 
 from smallprint.conf.label import Labels
+from smallprint.conf.language import ENGLISH, LANGUAGE_TOPIC
 from smallprint.conf.region import reaches, regions_but
 from smallprint.conf.topic import POINTER, SELLS, load_topics
 from smallprint.udfs.annotate.tags import Disclosure
-from smallprint.udfs.statements.statement import AFFIRMS, DENIES, REFUSES, STATE_NOTICE, Statement
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, REFUSES, SILENT, STATE_NOTICE, Statement
 from smallprint.udfs.text.dates import StatedDate
 from smallprint.udfs.text.segment import Segment
 
@@ -54,6 +55,8 @@ class Description:
         dated = next((part for part in parts if part.updated), parts[0])
 
         def stays(statement: Statement, part: Description) -> bool:
+            if statement.stance == SILENT and not all(each.was_read_for(statement.topic) for each in parts):
+                return False
             if statement.topic == POINTER:
                 return not any(not states or any(is_for(statement, each) for each in states) for states in notices)
             return statement.topic != STATE_NOTICE and (part is dated or statement.topic not in part._date_labels)
@@ -66,6 +69,15 @@ class Description:
             if stays(statement, part)
         ]
         return cls([segment for part in parts for segment in part.segments], statements, parts[0].labels)
+
+    @cached_property
+    def language(self) -> str:
+        """The ISO 639-1 code of the language in which the text was read."""
+        return next(iter(self.values(LANGUAGE_TOPIC)), ENGLISH)
+
+    def was_read_for(self, topic: str) -> bool:
+        """Return whether the text's language has a model for the topic. If not, the text may say anything of it."""
+        return self.language == ENGLISH or bool(self._by_topic.get(topic))
 
     def said(self, topic: str, *stances: str) -> list[Statement]:
         """Return the statements on a topic that take one of the stances, or any stance, the likeliest first."""
@@ -126,6 +138,7 @@ class Description:
         return [
             _disclosure(topic, found, denied=not affirms, regions=None) if found else Disclosure(topic, 0, [], 0, False)
             for topic, affirms, found in ((SELLS, admitted, admitted or self.denials(SELLS)), (POINTER, True, pointers))
+            if self.was_read_for(topic)
         ]
 
     def _denials_of(self, label: str) -> list[Statement]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from smallprint.conf.language import ENGLISH
 from smallprint.conf.term import Aside, Clue, Term, Value, bundled_terms
 from smallprint.udfs.statements.description import Description, is_for
 from smallprint.udfs.statements.statement import AFFIRMS, DENIES, MENTIONS, Statement
@@ -29,8 +30,18 @@ class TermValue(NamedTuple):
 
 
 def term_values(text: Description, terms: Iterable[Term] | None = None) -> dict[str, TermValue]:
-    """Return the text's value for each of the terms, or of the bundled ones, by the term's id."""
-    return {term.id: term_value(text, term) for term in (bundled_terms().values() if terms is None else terms)}
+    """Return the text's value for each of the terms, or of the bundled ones, by the term's id.
+
+    A term that the text's language is not read for is left out.
+    """
+    asked = bundled_terms().values() if terms is None else terms
+    return {term.id: term_value(text, term) for term in asked if was_read_for(text, term)}
+
+
+def was_read_for(text: Description, term: Term) -> bool:
+    """Return whether the text's language has a model for every topic that the term rests on."""
+    topics = (topic for clue in term.clues for topic in (clue.topic, *clue.beside, *clue.within, *clue.unless))
+    return text.language == ENGLISH or all(map(text.was_read_for, topics))
 
 
 def term_value(text: Description, term: Term, region: str | None = None) -> TermValue:

@@ -8,9 +8,9 @@ TERMS = "<h1>Terms of Service</h1>" + "".join(
     f"<p>{number}. You agree not to resell the service, and we disclaim every warranty and all liability.</p>"
     for number in range(1, 40)
 )
-FRENCH = (
-    "<h1>Politique de confidentialité</h1><p>Nous collectons vos données personnelles lorsque vous passez une "
-    "commande. Vous pouvez demander la suppression de ces informations à tout moment en nous écrivant.</p>"
+SPANISH = (
+    "<h1>Política de privacidad</h1><p>Recogemos sus datos personales cuando realiza un pedido en nuestra tienda. "
+    "Puede solicitar la supresión de esa información en cualquier momento si nos escribe.</p>"
 )
 INDEX = "".join(f"<p><a href='/{place}'>Privacy Policy ({place})</a></p>" for place in "US UK DE FR JP BR IN".split())
 
@@ -24,7 +24,7 @@ INDEX = "".join(f"<p><a href='/{place}'>Privacy Policy ({place})</a></p>" for pl
         (TERMS + "<p>Our Privacy Policy explains how we use your information.</p>", "not_policy", "terms"),
         (INDEX, "not_policy", "index"),
         ("<p>Slice the oranges thinly, and simmer them with the sugar for two hours.</p>", "not_policy", "too little"),
-        (FRENCH, "not_english", "fr"),
+        (SPANISH, "not_english", "es"),
     ],
     ids=range(7),
 )

@@ -105,8 +105,8 @@ function sourceOf(doc) {
     ["Last updated", updated ?? "no date found"],
     ["Audience", joined([asWords(doc.audience), doc.audience_evidence && h("q", doc.audience_evidence)], " ")],
     ["Sells", doc.sells],
-    ["Request methods", doc.request_methods.map(asWords).join(", ")],
-    ["Categories named", doc.categories.map(asWords).join(", ")],
+    ["Request methods", (doc.request_methods ?? []).map(asWords).join(", ")],
+    ["Categories named", (doc.categories ?? []).map(asWords).join(", ")],
     ["Mentions", named.filter(Boolean).join(", ")],
   ];
   const ofFile = [
