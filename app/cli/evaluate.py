@@ -13,7 +13,7 @@ from smallprint.cli.sections import SectionedGroup
 from smallprint.conf.errors import InputError
 from smallprint.conf.recipe import load_recipe
 
-_BENCHMARKS = ("ordinary", "gdpr-apps", "c3pa", "opp115", "policyie", "gkc", "piextract", "sharing")
+_BENCHMARKS = ("ordinary", "gdpr-apps", "c3pa", "opp115", "policyie", "gkc", "piextract", "terms", "sharing")
 _STUDIES = ("agreement", "prevalence", "keywords", "embeddings", "splits", "opp-model")
 _SPAN_SPLITS = ("random", "by-policy", "brokers-to-websites", "websites-to-brokers")
 _METHODS = ("combined", "bert", "hmm", "dp", "srl", "ci-srl", "qa")
@@ -61,7 +61,7 @@ def benchmark(
 ) -> None:
     """Give the docs' accuracy figures for a model, or for another tool's output.
 
-    SET is ordinary, gdpr-apps, c3pa, opp115, policyie, gkc, piextract or sharing. Default: all that --data has.
+    SET is ordinary, gdpr-apps, c3pa, opp115, policyie, gkc, piextract, terms or sharing. Default: all that --data has.
 
     \b
     Examples:

@@ -24,6 +24,7 @@ from smallprint.udfs.judge.findings import findings_by_law
 from smallprint.udfs.judge.terms import term_rows
 from smallprint.udfs.judge.verdicts import Judge
 from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.mail_links import with_mail_links
 from smallprint.udfs.statements.stored import stored_description
 from smallprint.udfs.statements.terms import term_values
 from smallprint.udfs.text.segment import as_segments
@@ -68,7 +69,8 @@ class Auditor:
         site, captured_at = known_as(document["site"], self.aliases), document["captured_at"]
         key: dict[str, Any] = {name: document[name] for name in ("doc_id", "source", "captured_at", "text_id")}
         key |= {"site": site, **self.origin}
-        description = description if document["status"] == "ok" else None
+        is_judged = document["status"] == "ok"
+        description = with_mail_links(description, document["mail_links"]) if description and is_judged else None
         judge = Judge(description, document["partial"]) if description else None
         findings = findings_by_law(judge, self.laws, status=document["status"], on=captured_at or self.today)
         block.add(key, findings, description)

@@ -28,6 +28,7 @@ from smallprint.udfs.judge.verdicts import Finding, Judge
 from smallprint.udfs.questions.asker import answers, as_statements
 from smallprint.udfs.reader import Annotation, Reader
 from smallprint.udfs.statements.description import Description
+from smallprint.udfs.statements.mail_links import with_mail_links
 from smallprint.udfs.statements.terms import term_values
 from smallprint.udfs.text.segment import Segment
 
@@ -91,7 +92,7 @@ def described(
                 row, cleaned = capture.clean(sandbox, settings)
                 addresses.add((row["site"], row["url"]))
                 annotation = reader.read(cleaned.segments, cleaned.language) if cleaned.status == "ok" else Annotation()
-                description = annotation.description
+                description = annotation.description and with_mail_links(annotation.description, row["mail_links"])
                 if description and questions:
                     asked = answers(questions, cleaned.segments) if description.language == ENGLISH else ()
                     answered = (each for answer in asked for each in as_statements(answer))

@@ -73,6 +73,7 @@ class IdentifiedRecord:
             "dated_by": dated_by,
             "words": cleaned.words,
             "do_not_sell_link": cleaned.do_not_sell_link,
+            "mail_links": cleaned.mail_links,
             "columns": json.dumps(columns, ensure_ascii=False) if columns else None,
             "settings": settings,
             "cleaner": CLEANER,

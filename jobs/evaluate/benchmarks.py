@@ -14,6 +14,7 @@ from smallprint.jobs.datasets.splits import json_lines
 from smallprint.jobs.evaluate.overlaps import score_actions, score_paragraphs, score_sharing, score_statements
 from smallprint.jobs.evaluate.results import Figures, Result
 from smallprint.jobs.evaluate.spans import score_spans
+from smallprint.jobs.evaluate.terms import score_terms
 from smallprint.jobs.evaluate.verdicts import score_policies
 
 
@@ -86,6 +87,12 @@ def _language(code: str, data: Path, split: str) -> Part | None:
     return Part(list(pages), {page.name: row for page, row in pages.items()}) if pages else None
 
 
+def _terms(data: Path, split: str) -> Part | None:
+    rows = [row for row in json_lines(LABELS / "terms.jsonl") if row["split"] == split]
+    pages = {data / row["origin"]: row for row in rows if has_hash(data / row["origin"], row["sha256"])}
+    return Part(list(pages), {"/".join(page.parts[-2:]): row for page, row in pages.items()}) if pages else None
+
+
 _VERDICTS = {"tasks": "mandates", "date": "2025-06-01"}
 _FLOWS = {"tasks": "flows", "assume_policy": True}
 BENCHMARKS = {
@@ -105,6 +112,7 @@ BENCHMARKS = {
     "policyie": Benchmark("policyie", partial(_rows, "flows/policyie-{}.jsonl"), score_statements, _FLOWS),
     "gkc": Benchmark("gkc", partial(_rows, "flows/gkc-{}.jsonl"), score_statements, _FLOWS),
     "piextract": Benchmark("piextract", partial(_rows, "piextract/{}.jsonl"), score_actions, _FLOWS),
+    "terms": Benchmark("labels", _terms, score_terms, _VERDICTS),
     "sharing": Benchmark("ordinary", _sharing, score_sharing, _FLOWS),
 }
 

@@ -15,6 +15,7 @@ DOCUMENTS = Table(
         *("doc_id", "source", "site", "url", CAPTURED_AT, "text_id", "status", "reason", "audience"),
         *("id", "location", "member", "sha256", "format", "dated_by", ("words", pa.int32())),
         *(("do_not_sell_link", pa.bool_()), "columns", "settings", "cleaner", "template", "partial", "language"),
+        "mail_links",
     ),
     ("status", "cleaner"),
 )

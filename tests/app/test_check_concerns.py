@@ -112,3 +112,15 @@ def test_the_memo_gives_each_fix_once_and_ranks_them():
     assert "59.1-578" not in page.partition("The laws against the requirements</h3>")[0]
     assert "59.1-578" in page
     assert "Wording to start from" in page
+
+
+def test_an_address_behind_a_link_is_a_contact_and_a_way_to_ask():
+    offer = "call us toll-free at 1-800-555-0163 or email privacy@kettleworth.example"
+    Path("linked.md").write_text(
+        POLICY.replace(offer, "please [contact us](mailto:DPO@kettleworth.example?subject=Hi)")
+    )
+    Path("plain.md").write_text(POLICY.replace(offer, "please contact us"))
+    linked, plain = smallprint.check(["linked.md", "plain.md"], model="fast", tasks="mandates")
+    assert linked["text_id"] == plain["text_id"]
+    assert [each["terms"]["contacts"]["value"] for each in (linked, plain)] == [["dpo@kettleworth.example"], []]
+    assert [each["facts"]["request_methods"] for each in (linked, plain)] == [["email"], []]

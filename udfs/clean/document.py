@@ -8,6 +8,7 @@ from smallprint.conf.settings import Reading
 from smallprint.udfs.clean import completeness, gates
 from smallprint.udfs.clean.audience import audience_of
 from smallprint.udfs.clean.extract.formats import read_page
+from smallprint.udfs.clean.extract.mail_links import placed_links
 from smallprint.udfs.clean.language import edition_of
 from smallprint.udfs.clean.records.record import Record
 from smallprint.udfs.clean.refusal import Refusal
@@ -26,6 +27,7 @@ class Cleaned:
     format: str | None = None
     url: str | None = None
     do_not_sell_link: bool | None = None
+    mail_links: str | None = None
     partial: str | None = None
     """What of the document could not be read, and the cure."""
     saved_on: date | None = None
@@ -63,6 +65,7 @@ def _clean(record: Record, reading: Reading) -> Cleaned:
     hashes = outline.words.hashes
     cleaned.segments, cleaned.text_id, cleaned.words = segments, text_id(segments), len(hashes)
     cleaned.language, cleaned.signature = language, signature(hashes)
+    cleaned.mail_links = placed_links(page.mail_links, segments)
     cleaned.audience = audience_of(" ".join(outline.lines).lower(), record.url or page.url, language).region
     is_english = language == ENGLISH
     missing = completeness.no_body(segments, page) if is_english else None

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -44,6 +45,8 @@ class Page:
     url: str | None = None
     title: str = ""
     do_not_sell_link: bool = False
+    mail_links: Sequence[tuple[str, str]] = ()
+    """The words and the address of each `mailto:` link whose words do not show it."""
     scripted: bool = False
     partial: str | None = None
     """What of the document could not be read, and the cure."""

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from smallprint.udfs.clean.extract.boilerplate import without_regions
 from smallprint.udfs.clean.extract.edges import with_more_body, without_outer_menus
 from smallprint.udfs.clean.extract.embedded import embedded_blocks
+from smallprint.udfs.clean.extract.mail_links import mail_links
 from smallprint.udfs.clean.extract.repairs import repair
 from smallprint.udfs.clean.extract.unloaded import has_placeholder, unloaded_part
 from smallprint.udfs.clean.extract.walker import Walker
@@ -31,6 +32,7 @@ def read_html(markup: str, frames: Mapping[str, str] | None = None) -> Page:
         url=_own_url(tree, markup),
         title=tidy(title.text()) if title else "",
         do_not_sell_link=walker.do_not_sell_link,
+        mail_links=mail_links(tree),
         scripted=scripted,
         partial=unloaded_part(tree, blocks),
         has_placeholder=is_short and has_placeholder(tree),
