@@ -10,7 +10,7 @@ from smallprint.udfs.text.blocks import ends_sentence
 from smallprint.udfs.text.segment import Segment
 
 _STUB_WORDS = 600
-_FOLDED_SECTIONS = 3
+_FOLDED_SECTIONS, _REWRITTEN = 3, 0.2
 
 
 def is_stub(short: Capture, whole: Capture) -> bool:
@@ -56,8 +56,10 @@ def breaks_off(short: Capture, whole: Capture) -> bool:
 def is_folded(having: Side, lacking: Side) -> bool:
     """Return whether a text has a list's opening, or several headings, without what the other text has under them.
 
-    A page that unfolds its sections only on a click is captured so.
+    A page that unfolds its sections only on a click is captured so. A rewrite moves its headings about as well.
     """
+    if len(lacking.changed) > _REWRITTEN * len(lacking.text.segments):
+        return False
     emptied = [
         having.text.segments[at]
         for at, there in having.kept.items()

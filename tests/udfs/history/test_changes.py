@@ -195,6 +195,12 @@ def test_a_capture_that_lacks_what_it_announces_is_in_doubt(left, doubt):
     assert doubt in row["doubt"] if doubt else row["doubt"] is None
 
 
+def test_a_rewrite_that_leaves_a_lead_in_bare_is_no_folded_page():
+    fresh = "".join(f"\n\nOur shop number {n} has its own recipes." for n in range(4))
+    (row,) = rows(monthly(f"{WITHOUT}\n\nWe promise this:\n\n{FAIR}", f"{WITHOUT}{fresh}\n\nWe promise this:"))
+    assert (row["change"], row["doubt"]) == ("removed", None)
+
+
 def test_a_change_stands_under_each_law_whose_people_had_the_right():
     laws = "c3pa,ccpa-regs,us-va,gdpr"
     found = rows(monthly(WHOLE, WHOLE.replace(CORRECT, ""), laws=laws), laws)
