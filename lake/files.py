@@ -71,9 +71,10 @@ class TableWriter(ExitStack):
     def write(self, rows: pa.Table) -> list[tuple[str, int, pa.Table]]:
         """Add a row group to each partition that has rows, and return each group's file name, number and rows."""
         written = []
-        rows = rows.select(self._table.schema.names).cast(self._table.schema)
+        schema = self._table.schema_of(rows.schema)
+        rows = rows.select(schema.names).cast(schema)
         for folder, part in _by_partition(rows, self._table.partitions, self._table.name):
-            target = self._open.get(folder) or self._start(folder)
+            target = self._open.get(folder) or self._start(folder, schema)
             with reaching(self._storage.location):
                 target.parquet.write_table(part, row_group_size=len(part))
             written.append((target.name, target.row_groups, part))
@@ -81,11 +82,9 @@ class TableWriter(ExitStack):
             target.row_groups += 1
         return written
 
-    def _start(self, folder: str) -> _OpenFile:
+    def _start(self, folder: str, schema: pa.Schema) -> _OpenFile:
         name = f"{folder}/part-{uuid.uuid4().hex}.parquet"
-        target = self._open[folder] = _OpenFile(
-            name, self.enter_context(self._storage.create(name)), self._table.schema
-        )
+        target = self._open[folder] = _OpenFile(name, self.enter_context(self._storage.create(name)), schema)
 
         @self.callback
         def finish() -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from smallprint.conf.errors import InputError, StorageError
-from smallprint.lake.files import DataFile, read_row_groups
+from smallprint.lake.files import DataFile, open_parquet, read_row_groups
 from smallprint.lake.manifest import JournalReader, Manifest
 from smallprint.lake.schemas import AUDITED, PUBLIC, Table
 from smallprint.lake.storage import MANIFEST, Storage, require_bucket
@@ -58,15 +58,23 @@ class Lake:
         if name not in PUBLIC:
             raise InputError(f"There is no table {name!r}. The tables are: {', '.join(PUBLIC)}.")
         table = PUBLIC[name]
-        if unknown := [column for column in columns or () if column not in table.schema.names]:
-            raise InputError(f"{name} has no column {unknown[0]!r}. It has: {', '.join(table.schema.names)}.")
+        schema = self._schema(table)
+        if unknown := [column for column in columns or () if column not in schema.names]:
+            raise InputError(f"{name} has no column {unknown[0]!r}. It has: {', '.join(schema.names)}.")
         if model and model not in self.models:
             raise InputError(f"The lake has no output of {model!r}. It has: {', '.join(self.models) or 'none'}.")
         if table in AUDITED and self.manifest.audited and not self.findings_are_current:
             message = "The lake has changed since its findings were made. Run `smallprint audit`."
             warnings.warn(message, StaleFindingsWarning, stacklevel=2)
-        yield table.schema.empty_table().select(columns or table.schema.names)
+        yield schema.empty_table().select(columns or schema.names)
         yield from read_row_groups(self.storage, self.files(table, model=model), columns)
+
+    def _schema(self, table: Table) -> pa.Schema:
+        """Return a table's schema in this lake. All files of an open table have the same further columns."""
+        if not (table.is_open and (files := self.files(table))):
+            return table.schema
+        with open_parquet(self.storage, files[0].name) as parquet:
+            return table.schema_of(parquet.schema_arrow)
 
     def files(self, table: Table, *, model: str | None = None) -> list[DataFile]:
         """Return a table's committed files. Of models' output, only that of `model`, or else of the current one."""

@@ -30,9 +30,9 @@ def _widened(storage: Storage, file: DataFile) -> DataFile:
     table = PUBLIC[file.table]
     with open_parquet(storage, file.name) as parquet:
         found = parquet.schema_arrow
-    if found.equals(table.schema):
+    if found.equals(table.schema_of(found)):
         return msgspec.structs.replace(file, schema=table.schema_id)
-    if unknown := set(found.names) - set(table.schema.names):
+    if unknown := set(found.names) - set(table.schema_of(found).names):
         raise StorageError(
             f"{table.name} in {storage.location} has a column {min(unknown)!r} from a later release. "
             "Upgrade smallprint to write to this lake."

@@ -40,11 +40,13 @@ def decisions(lake):
 def assert_other_tools_read_all(lake):
     for name, table in PUBLIC.items():
         if files := list(Path(lake.storage.location, name).rglob("*.parquet")):
-            assert all(pq.read_schema(file).equals(table.schema) for file in files), name
+            schema = lake.table(name).schema
+            assert schema.equals(table.schema_of(schema)), name
+            assert all(pq.read_schema(file).equals(schema) for file in files), name
             pattern = f"{lake.storage.location}/{name}/*=*/**/*.parquet"
             count = sum(file.rows for file in lake.manifest.files if file.table == name)
             assert len(duckdb.execute("SELECT * FROM read_parquet(?)", [pattern]).fetchall()) == count
-            assert polars.read_parquet(pattern).shape == (count, len(table.schema))
+            assert polars.read_parquet(pattern).shape == (count, len(schema))
 
 
 @pytest.mark.parametrize("name", RECORDED["columns"])

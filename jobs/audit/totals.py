@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.history import History
+from smallprint.jobs.audit.panel import VERSIONS, Panel, version_row
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.engines import are_quick
 from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.files import DataFile, TableWriter, open_parquet, read_row_group, read_row_groups
 from smallprint.lake.lake import Lake
 from smallprint.lake.row_writer import write_tables
-from smallprint.lake.schemas import BREAKDOWNS, DOCUMENTS, LEADS, PENDING, TIMELINES, TRENDS
+from smallprint.lake.schemas import BREAKDOWNS, DOCUMENTS, LEADS, PANEL, PENDING, TIMELINES, TOPIC_TRENDS, TRENDS
 from smallprint.lake.storage import Storage
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.pages import column_of
@@ -64,26 +65,37 @@ class SiteCounter:
         """Return an empty tally for each area, such as `us` or `europe`."""
         return {area: Tally(asked, self.history) for area, asked in self.mandates.by_area.items()}
 
-    def __call__(self, place: tuple[str, int, int]) -> dict[str | None, dict[Key, Counts]]:
-        """Return the counts by area of one slice of timelines, given as a file, a row group and a first row."""
+    def __call__(self, place: tuple[str, int, int]) -> tuple[dict[str | None, dict[Key, Counts]], pa.Table]:
+        """Count one slice of timelines, given as a file, a row group and a first row.
+
+        Return its counts by area, and the versions that count in some period.
+        """
         name, row_group, start = place
-        sites = read_row_group(self.storage, name, row_group, ["moments"]).slice(start, _SITES_A_TASK)
-        tallies = self.tallies()
-        for encoded in sites["moments"].to_pylist():
-            for area, moments in _MOMENTS.decode(encoded):
-                tallies[area].add_site(moments, self.last_day)
-        return {area: dict(tally.counts) for area, tally in tallies.items()}
+        sites = read_row_group(self.storage, name, row_group, ["doc_id", "moments"]).slice(start, _SITES_A_TASK)
+        tallies, versions = self.tallies(), []
+        for site in sites.to_pylist():
+            for area, moments in _MOMENTS.decode(site["moments"]):
+                key = {"site_doc_id": site["doc_id"], "area": list(tallies).index(area)}
+                spans = tallies[area].add_site(moments, self.last_day)
+                versions += [key | version_row(*pair) for pair in zip(moments, spans, strict=True) if pair[1]]
+        return {area: dict(tally.counts) for area, tally in tallies.items()}, pa.Table.from_pylist(versions, VERSIONS)
 
 
 def write_trends(edits: Edits, counter: SiteCounter, origin: Row) -> History:
-    """Write `trends` and `breakdowns`, and return the history settings with the panel that was chosen."""
+    """Write the panel and all trends, and return the history settings with the fixed panel that was chosen."""
     files, tallies = edits.files(TIMELINES.name), counter.tallies()
     is_quick = sum(file.rows for file in files) <= _SITES_A_TASK
-    for _, counted in edits.engines.each(counter, list(_timeline_slices(counter.storage, files)), is_quick=is_quick):
+    slices, versions = list(_timeline_slices(counter.storage, files)), [VERSIONS.empty_table()]
+    for _, (counted, own) in edits.engines.each(counter, slices, is_quick=is_quick):
+        versions.append(own)
         for area, by_key in counted.items():
             for key, counts in by_key.items():
                 tallies[area].counts[key] += counts
-    # One panel serves all laws, so that their trends can be set side by side.
+    edits.replace(edits.files(PANEL.name, TOPIC_TRENDS.name))
+    if sum(map(len, versions)):
+        panel = Panel(edits, pa.concat_tables(versions), counter.mandates, counter.history, origin)
+        edits.replace([], _write_panel(counter.storage, panel, list(tallies.values())))
+    # One fixed panel serves all laws, so that their trends can be set side by side.
     first = next(iter(tallies.values()))
     first.choose_panel()
     for tally in tallies.values():
@@ -91,8 +103,18 @@ def write_trends(edits: Edits, counter: SiteCounter, origin: Row) -> History:
     for table, rows_of in ((TRENDS, Tally.trends), (BREAKDOWNS, Tally.breakdowns)):
         rows = ((table, row | origin) for tally in tallies.values() for row in rows_of(tally))
         edits.replace(edits.files(table.name), write_tables(counter.storage, rows))
-    panel = first.panel and tuple(map(Periods(counter.history.period).name, first.panel))
-    return msgspec.structs.replace(counter.history, panel=panel)
+    fixed = first.panel and tuple(map(Periods(counter.history.period).name, first.panel))
+    return msgspec.structs.replace(counter.history, panel=fixed)
+
+
+def _write_panel(storage: Storage, panel: Panel, tallies: list[Tally]) -> list[DataFile]:
+    """Write `panel` and `topic_trends` a period at a time, and add to the tallies what only all sites together show."""
+    with TableWriter(storage, PANEL) as of_sites, TableWriter(storage, TOPIC_TRENDS) as of_topics:
+        for period in panel.periods():
+            of_sites.write(panel.rows(period))
+            of_topics.write(panel.topic_trends(period))
+            panel.count_templates_once(period, tallies)
+    return [*of_sites.files, *of_topics.files]
 
 
 def _timeline_slices(storage: Storage, files: list[DataFile]) -> Iterator[tuple[str, int, int]]:

@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from smallprint.conf.errors import InputError, SmallprintError
+from smallprint.jobs.sheets.context import Context, is_keyed_by_text
 from smallprint.jobs.sheets.reading import read_sheet
 from smallprint.lake.lake import Lake
 from smallprint.lake.outputs import Output
@@ -36,12 +37,15 @@ def export(
 ) -> int:
     """Write a table to the file `to`, in the format that its name ends with, and return the number of rows.
 
+    Rows that are keyed by text get their documents and quotes.
     `change` is applied to each batch of rows. A sheet of leads gets the stamps that `review` merges it by.
     """
     output, write = _target(to)
     batches = lake.batches(table, model=model)
     if table == LEADS.name and write in (_write_csv, _write_xlsx):
         batches = map(stamped, batches)
+    if table in PUBLIC and is_keyed_by_text(PUBLIC[table].schema):
+        batches = map(Context(lake), batches)
     if change:
         batches = map(change, batches)
     schema = next(batches).schema

@@ -1,6 +1,6 @@
 """The tables of a lake. Those whose names start with `_` are its own bookkeeping."""
 
-from smallprint.lake.schemas import annotate, bookkeeping, clean, history, judge, questions
+from smallprint.lake.schemas import annotate, bookkeeping, clean, history, judge, panel, questions
 from smallprint.lake.schemas.annotate import (
     ANNOTATED,
     CONTRADICTIONS,
@@ -37,6 +37,7 @@ from smallprint.lake.schemas.history import (
     TRENDS,
 )
 from smallprint.lake.schemas.judge import CONCERNS, FACTS, FINDINGS, TERMS
+from smallprint.lake.schemas.panel import PANEL, TOPIC_TRENDS
 from smallprint.lake.schemas.questions import CACHES, PASSAGE_VECTORS, SEARCH_INDEX
 from smallprint.lake.schemas.table import Table
 
@@ -70,6 +71,7 @@ __all__ = [
     "OF_SITES",
     "OF_TEXTS",
     "OUTPUT_OF",
+    "PANEL",
     "PASSAGE_VECTORS",
     "PENDING",
     "PRACTICES",
@@ -86,11 +88,12 @@ __all__ = [
     "TEXTS",
     "THIRD_PARTIES",
     "TIMELINES",
+    "TOPIC_TRENDS",
     "TRENDS",
     "Table",
 ]
 
-AUDITED = (*judge.TABLES, *history.TABLES)
+AUDITED = (*judge.TABLES, *history.TABLES, *panel.TABLES)
 """What an audit shows."""
 PUBLIC = {table.name: table for table in (*clean.TABLES, *annotate.TABLES, *AUDITED)}
 BOOKKEEPING = (*bookkeeping.TABLES, *clean.BOOKKEEPING, *history.BOOKKEEPING, *questions.CACHES)

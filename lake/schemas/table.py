@@ -17,6 +17,14 @@ class Table:
     """Public tables have exactly two, since Spark reads the `**` of a glob as one folder."""
     defaults: Mapping[str, object] = field(default_factory=dict, hash=False)
     """What a column holds in rows that were written before it existed. Any other is null there."""
+    is_open: bool = False
+    """Whether further columns follow those of `schema`, which differ from lake to lake."""
+
+    def schema_of(self, found: pa.Schema) -> pa.Schema:
+        """Return the table's schema, with the further columns of `found` if the table is open."""
+        if not self.is_open:
+            return self.schema
+        return pa.schema([*self.schema, *(column for column in found if column.name not in self.schema.names)])
 
     @property
     def schema_id(self) -> str:
@@ -26,7 +34,8 @@ class Table:
 
     def widened(self, rows: pa.Table, columns: Sequence[str] | None = None) -> pa.Table:
         """Return rows of any release with today's `columns`, or with all. A missing column gets its default."""
-        wanted = pa.schema(map(self.schema.field, columns)) if columns else self.schema
+        known = self.schema_of(rows.schema)
+        wanted = pa.schema(map(known.field, columns)) if columns else known
         for column in wanted:
             if column.name not in rows.column_names:
                 default = pa.scalar(self.defaults.get(column.name), column.type)

@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 from smallprint.conf.errors import InputError
 from smallprint.conf.history import History
 from smallprint.conf.region import people_of
-from smallprint.udfs.history.mandates import CODES, WORST_DISCLOSED, Mandate
+from smallprint.udfs.history.mandates import CODES, WORST_DISCLOSED, Codes, Mandate
 from smallprint.udfs.history.standings import Standing
 
 SMALL = 30
 """Fewer sites than this make a share too unsteady to read."""
-OWN_DIMENSIONS = ALL, STAY, STANDING, RIGHTS = "all", "stay", "standing_days", "rights"
+OWN_DIMENSIONS = ALL, STAY, STANDING, RIGHTS, TEMPLATES = "all", "stay", "standing_days", "rights", "templates"
+ONCE, NO_VALUE = "counted once", "(none)"
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
 _Z = 1.96
 Key = tuple[str, str, int]
@@ -62,6 +63,8 @@ class Moment(NamedTuple):
     for_europeans: list[int]
     """The places of the mandates that are granted to Europeans only."""
     groups: dict[str, str]
+    doc_ids: list[str]
+    """The main policy first."""
 
 
 def moments_of(timeline: Sequence[Standing], mandates: Sequence[Mandate], history: History) -> list[Moment]:
@@ -72,16 +75,17 @@ def moments_of(timeline: Sequence[Standing], mandates: Sequence[Mandate], histor
         groups = groups_of(standing, history)
         european = _for_europeans_only(standing)
         places = [at for at, mandate in enumerate(mandates) if mandate.label in european] if european else []
-        moments.append(Moment(standing.day, standing.codes[numbers].tobytes(), places, groups))
+        doc_ids = [capture.doc_id for capture in standing.captures]
+        moments.append(Moment(standing.day, standing.codes[numbers].tobytes(), places, groups, doc_ids))
     return moments
 
 
 def groups_of(standing: Standing, history: History) -> dict[str, str]:
     """Its value in each dimension that trends are broken down by."""
     groups = {"source": standing.main.collection, "audience": standing.audience}
-    groups["generator"] = standing.main.generator or "(none)"
+    groups["generator"] = standing.main.generator or NO_VALUE
     for column in history.by:
-        groups[column] = next(filter(None, (each.column(column) for each in standing.captures)), "(none)")
+        groups[column] = next(filter(None, (each.column(column) for each in standing.captures)), NO_VALUE)
     return groups
 
 
@@ -99,14 +103,15 @@ class Tally:
         self.counts: dict[Key, Counts] = defaultdict(lambda: np.zeros(1 + 3 * len(mandates), np.int32))
         self.panel: tuple[int, int] | None = None
 
-    def add_site(self, moments: Sequence[Moment], last_day: date) -> None:
-        """`last_day` is that of the lake's latest capture."""
+    def add_site(self, moments: Sequence[Moment], last_day: date) -> list[range]:
+        """Count a site, and return the periods in which each moment counts. `last_day` is the latest capture's."""
         days, periods = self._history.standing_days, self._periods
         present: list[tuple[int, Counts]] = []
+        spans = []
         ends = [*(periods.of(moment.day) for moment in moments[1:]), periods.of(last_day) + 1]
         for moment, end in zip(moments, ends, strict=True):
             first = periods.of(moment.day)
-            counts = _counts_of(moment)
+            counts, counted = _counts_of(np.frombuffer(moment.verdicts, np.uint8)), len(present)
             not_european = counts.copy()
             not_european[1:][moment.for_europeans] = 0
             for period in range(first, end):
@@ -119,9 +124,15 @@ class Tally:
                     self.counts[RIGHTS, "not for Europeans only", period] += not_european
                     for dimension, value in ((ALL, ""), *moment.groups.items()):
                         self.counts[dimension, value, period] += counts
+            spans.append(range(first, first + len(present) - counted))
         for run in np.split(np.arange(len(present)), np.flatnonzero(np.diff([p for p, _ in present]) > 1) + 1):
             for at in run:
                 self.counts[STAY, f"{present[run[0]][0]} {present[run[-1]][0]}", present[at][0]] += present[at][1]
+        return spans
+
+    def add_group(self, dimension: str, value: str, period: int, verdicts: Codes) -> None:
+        """Count a group of sites in one period, from their verdicts of shape (sites, mandates)."""
+        self.counts[dimension, value, period] += _counts_of(verdicts).sum(axis=0)
 
     def choose_panel(self) -> None:
         """Call it once all sites are in."""
@@ -190,10 +201,10 @@ class Tally:
             }
 
 
-def _counts_of(moment: Moment) -> Counts:
-    codes = np.frombuffer(moment.verdicts, np.uint8)
-    parts = ([1], codes <= WORST_DISCLOSED, codes == CODES["refers_elsewhere"], codes == CODES["not_assessed"])
-    return np.concatenate(parts, dtype=np.int32)
+def _counts_of(codes: Codes) -> Counts:
+    """Return the counts of one site's verdicts, or a row of them for each row of verdicts."""
+    parts = (codes <= WORST_DISCLOSED, codes == CODES["refers_elsewhere"], codes == CODES["not_assessed"])
+    return np.concatenate([np.ones_like(codes[..., :1]), *parts], axis=-1, dtype=np.int32)
 
 
 def _by_mandate(counts: Counts) -> list[list[int]]:
