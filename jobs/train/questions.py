@@ -17,16 +17,20 @@ from smallprint.jobs.datasets.ordinary import read_ordinary
 from smallprint.jobs.datasets.our_labels import LABELS
 from smallprint.jobs.datasets.splits import json_lines
 from smallprint.jobs.runtime.progress import say
+from smallprint.models import stances
 from smallprint.models.folder import WEIGHTS
+from smallprint.models.identity import digest
 from smallprint.udfs.learn.examples import LabelledText
-from smallprint.udfs.learn.fit_questions import as_denial, fit_background, fit_scorer
+from smallprint.udfs.learn.fit_questions import as_denial, fit_background, fit_claims, fit_scorer
 from smallprint.udfs.learn.fit_words import fit_words
 from smallprint.udfs.questions.asker import Classifier
+from smallprint.udfs.questions.claims import ClaimReader, stance_reading
 from smallprint.udfs.questions.encoder import sentence_encoder
 from smallprint.udfs.questions.keywords import Keywords
-from smallprint.udfs.questions.passages import Passage
+from smallprint.udfs.questions.passages import ANSWERED_NO, Passage
 from smallprint.udfs.questions.scorer import Scorer
 from smallprint.udfs.questions.shortlist import TextPassages
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, REFUSES
 from smallprint.udfs.text.segment import sentences
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -34,7 +38,7 @@ _NARROW_LABELS = (
     "L5 L6 L11 retention opt_out_signal do_not_track agent verification change_notice portability appeal legal_basis "
     "withdraw_consent object restrict complaint transfers"
 ).split()
-_FOLDS = 6
+_FOLDS, _PAIRS = 6, 1200
 
 
 class _Row(NamedTuple):
@@ -71,11 +75,27 @@ def train_words(data: Path) -> list[dict[str, Any]]:
 
 
 def train_scorer(data: Path) -> list[dict[str, Any]]:
-    """Fit the scorer, with the bundled encoder and vocabulary, and print its F1 on questions that it never saw."""
+    """Fit the scorer, over the bundled encoders and vocabulary, and print its F1 on questions that it never saw."""
     require_datasets(["ordinary"], data)
     texts = _by_page(policies := _policies(data))
-    built_in = (row for name in _NARROW_LABELS for row in _built_in_rows(bundled_labels()[name], policies, texts))
-    return [_cross_validate_and_fit([*_labelled_rows(texts), *built_in])]
+    claims, labels = _train_claims(texts), bundled_labels()
+    reader = ClaimReader(claims)
+    built_in = (row for name in _NARROW_LABELS for row in _built_in_rows(labels[name], policies, texts, reader))
+    scorer = _cross_validate_and_fit([*_labelled_rows(texts, reader), *built_in])
+    return [scorer | claims | {"stance_encoder": digest(stances.FOLDER / WEIGHTS)}]
+
+
+def _train_claims(texts: dict[str, TextPassages]) -> dict[str, Any]:
+    """Fit the reader of claims. It learns denial from admissions beside their denials, and from written passages."""
+    passages = sorted({each.whole for text in texts.values() for each in text.passages if len(each.text) > 30})
+    random.Random(0).shuffle(passages)
+    pairs = [(text, denial.whole) for text in passages if (denial := as_denial(Passage(text)))][:_PAIRS]
+    denies = {text: is_denial for pair in pairs for text, is_denial in zip(pair, (False, True), strict=True)}
+    for row in json_lines(LABELS / "written-stances.jsonl"):
+        if (taken := set(row["stances"].values())) in ({AFFIRMS}, {DENIES}, {REFUSES}):
+            denies[row["text"]] = taken != {AFFIRMS}
+    background, readings = (np.stack(list(map(stance_reading, each))) for each in (passages[:_PAIRS], denies))
+    return fit_claims(background, readings, np.array(list(denies.values()), float))
 
 
 def _policies(data: Path) -> list[LabelledText]:
@@ -97,26 +117,28 @@ def _crawled_sentences(data: Path) -> Iterator[list[str]]:
             yield found
 
 
-def _labelled_rows(texts: dict[str, TextPassages]) -> Iterator[_Row]:
+def _labelled_rows(texts: dict[str, TextPassages], reader: ClaimReader) -> Iterator[_Row]:
     """Yield a row for each labelled passage of the training questions, and for denials made from them."""
     pages = list(json_lines(LABELS / "questions" / "training-passages.jsonl"))
     by_hash = {
-        file: {fingerprint(wording(each.text.removesuffix(" [No]")), length=8): each for each in text.passages}
+        file: {fingerprint(wording(each.text.removesuffix(ANSWERED_NO)), length=8): each for each in text.passages}
         for file, text in texts.items()
     }
     for name, question in load_questions(LABELS / "questions" / "training.toml").items():
-        classifier = Classifier(question)
+        classifier = Classifier(question, reader)
+        # Where examples that say yes are denials themselves, a denial may be no opposite.
+        asks_for_admission = classifier.read(list(map(Passage, question.yes)), {}).claims.denies.mean() < 0.3
         for page in pages:
             for key, answer in page["answers"].get(name, {}).items():
                 if passage := by_hash[page["file"]].get(key):
-                    yield (row := _Row(name, _cues_of(classifier, passage), answer, "labelled"))
-                    if answer and row.cues["has_negation"] == 0 and (denial := as_denial(passage)):
-                        cues = _cues_of(classifier, denial)
-                        # Where examples that say yes are denials themselves, this may be no opposite.
-                        yield from [_Row(name, cues, False, "denied")] * (cues["has_negation"] > 0.4)
+                    yield _Row(name, _cues_of(classifier, passage), answer, "labelled")
+                    if answer and asks_for_admission and (denial := as_denial(passage)):
+                        yield _Row(name, _cues_of(classifier, denial), False, "denied")
 
 
-def _built_in_rows(label: Label, policies: list[LabelledText], texts: dict[str, TextPassages]) -> Iterator[_Row]:
+def _built_in_rows(
+    label: Label, policies: list[LabelledText], texts: dict[str, TextPassages], reader: ClaimReader
+) -> Iterator[_Row]:
     """Pose a built-in label as a question, with its evidence and its nearest misses for examples, and yield rows."""
     shuffled = random.Random(label.id).sample(policies, len(policies))
     judged = [(texts[each.group], found) for each in shuffled if (found := each.judgement(label.id))]
@@ -128,7 +150,7 @@ def _built_in_rows(label: Label, policies: list[LabelledText], texts: dict[str, 
     keywords = Keywords(label.definition, yes, ["No."])
     nearest = (text.passages[at] for text in lacking[18:] for at in text.shortlist(keywords)[0][:1])
     no = _short_texts(list(nearest))[:6] or ["We respect your privacy."]
-    classifier = Classifier(Question(question=label.definition, yes=tuple(yes), no=tuple(no)))
+    classifier = Classifier(Question(question=label.definition, yes=tuple(yes), no=tuple(no)), reader)
     for text, evidence in [*having[:18], *((text, None) for text in lacking[:18])]:
         for at in text.shortlist(classifier.cues.keywords)[0][:3]:
             if evidence is None or at in evidence:
@@ -140,7 +162,8 @@ def _short_texts(passages: list[Passage]) -> list[str]:
 
 
 def _cues_of(classifier: Classifier, passage: Passage) -> dict[str, float]:
-    return classifier.cues.of(passage, classifier.vector(passage, {}))
+    read = classifier.read([passage], {})
+    return dict(zip(read.names, read.cues[0].tolist(), strict=True))
 
 
 def _cross_validate_and_fit(rows: list[_Row]) -> dict[str, Any]:

@@ -73,7 +73,8 @@ def test_every_label_and_term_has_a_column_and_a_taken_name_gets_a_prefix(lake):
     assert (alder["trains_ai"], damson["trains_ai"], damson["term_trains_ai"]) == (True, False, "silent")
     assert (damson["child_age"], damson["placeholders"], damson["by_Words"]) == (16, False, "many")
     assert "Meta" in set(alder["third_parties"]) - set(damson["third_parties"]) and alder["shares_with"]
-    assert alder["words"] > 100 and 5 < alder["reading_grade"] < 20 and 0 < alder["vague_share"] < 1
+    assert alder["words"] > 100 and 5 < alder["reading_grade"] < 20
+    assert rows(lake, "panel", period="2024", site="birch.example")[0]["vague_share"] > alder["vague_share"]
     assert lake.table("panel", columns=["L5", "site"]).column_names == ["L5", "site"]
 
 

@@ -1,20 +1,24 @@
-"""Fits what all questions share, besides the vocabulary: the background of sentences, and the scorer."""
+"""Fits what all questions share, besides the vocabulary: the backgrounds, the reader of denials and the scorer."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
 
 from smallprint.models.logistic import sigmoid
+from smallprint.udfs.learn.regression import fit_logistic
+from smallprint.udfs.questions.claims import logits_of
 from smallprint.udfs.questions.encoder import Floats, Quantised, normalised
 from smallprint.udfs.questions.passages import Passage
 from smallprint.udfs.questions.scorer import LogOdds
 
 _OF_DENIAL = ("opposite", "opposite_of_denial", "opposite_as_no")
-_OF_BOTH = ("has_negation", "unlike_no", "length")
+_OF_BOTH = ("denies", "unlike_no", "length")
 _PENALTIES, _BIAS_PENALTIES = (25.0, 1.0), (0.0, 0.05)
+_DENIAL_PENALTY = 30.0
 _ADMISSION = re.compile(
     r"(?!.{0,40}\b(?:if|when)\b).{0,40}?\bwe ((?:also |may |will |can |might )*)"
     r"(?=(?:collect|use|share|disclose|record|obtain|receive|transfer|process|send|sell|provide|encrypt|include)\b)",
@@ -26,9 +30,28 @@ _NEGATIONS = ("do not ", "never ", "will not ")
 def fit_background(vectors: Quantised) -> dict[str, Any]:
     """Return the mean and the whitening matrix of the vectors of random policy sentences."""
     sentences = normalised(vectors)
-    variances, axes = np.linalg.eigh(np.cov(sentences.T))
-    whitening = axes / np.sqrt(variances + variances.mean())
-    return {"centre": sentences.mean(axis=0), "whitening": whitening.astype(np.float16)}
+    return {"centre": sentences.mean(axis=0), "whitening": _whitening(sentences).astype(np.float16)}
+
+
+def fit_claims(background: Quantised, readings: Quantised, denies: LogOdds) -> dict[str, Any]:
+    """Return the arrays of a `ClaimReader`, from the stance readings of random passages and of known denials or not."""
+    on_topic, logits = logits_of(background)[..., -1], logits_of(readings).reshape(len(readings), -1)
+    centre = logits.mean(axis=0)
+    weights, bias = fit_logistic(
+        sparse.csr_array(logits - centre), denies[:, None], np.ones((len(denies), 1)), _DENIAL_PENALTY
+    )
+    return {
+        "topic_centre": on_topic.mean(axis=0),
+        "topic_whitening": _whitening(on_topic).astype(np.float32),
+        "denial_weights": weights[:, 0],
+        "denial_bias": bias[0] - centre @ weights[:, 0],
+    }
+
+
+def _whitening(rows: Floats) -> Floats:
+    """Return a matrix that plays down the directions in which the rows vary most."""
+    variances, axes = np.linalg.eigh(np.cov(rows.T))
+    return axes / np.sqrt(variances + variances.mean())
 
 
 def as_denial(passage: Passage) -> Passage | None:
@@ -47,7 +70,9 @@ def fit_scorer(names: Sequence[str], cues: Floats, answers: LogOdds, weights: Lo
     """
     mean, spread = cues.mean(axis=0), cues.std(axis=0)
     rows = np.column_stack([(cues - mean) / spread, np.ones(len(cues))])
-    is_used = np.array([*((name not in _OF_DENIAL, name in _OF_DENIAL + _OF_BOTH) for name in names), (True, True)])
+    is_used = np.array(
+        [*((name not in (*_OF_DENIAL, "denies"), name in _OF_DENIAL + _OF_BOTH) for name in names), (True, True)]
+    )
     penalties = np.array([*[_PENALTIES] * len(names), _BIAS_PENALTIES])
 
     def loss(flat: LogOdds) -> float:

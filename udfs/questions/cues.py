@@ -6,11 +6,11 @@ They mean the same for any question.
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from smallprint.udfs.questions.denial import negated_words
+from smallprint.udfs.questions.claims import Claims
 from smallprint.udfs.questions.encoder import Floats, Quantised, normalised, weights
 from smallprint.udfs.questions.keywords import Keywords
 from smallprint.udfs.questions.passages import Passage
@@ -21,6 +21,17 @@ BACKGROUND = "background.npz"
 _COMMON = 2.0
 """The rarity up to which a word says nothing."""
 _RIDGE = 0.15
+
+
+class ReadPassages(NamedTuple):
+    """Passages, with all that the scorer and a correction need of them for one question."""
+
+    passages: Sequence[Passage]
+    names: list[str]
+    cues: Floats
+    """Of shape (passages, names)."""
+    vectors: Quantised
+    claims: Claims
 
 
 @cache
@@ -37,8 +48,10 @@ def whitened(vectors: Quantised) -> Floats:
 class Cues:
     """Computes the features of passages for one question."""
 
-    def __init__(self, question: str, yes: Sequence[str], no: Sequence[str], vectors: Quantised) -> None:
-        """`vectors` are those of the question, and then of each example."""
+    def __init__(
+        self, question: str, yes: Sequence[str], no: Sequence[str], vectors: Quantised, claims: Claims
+    ) -> None:
+        """`vectors` are those of the question, and then of each example. `claims` are those of the examples."""
         self.keywords = keywords = Keywords(question, yes, no)
         self._yes, self._no = slice(1, len(yes) + 1), slice(len(yes) + 1, None)
         self._plain, self._white = normalised(vectors), whitened(vectors)
@@ -51,27 +64,26 @@ class Cues:
         contrast = np.maximum(0.7 * keywords.in_no[ids], vocabulary().shares[ids])
         self._needed = np.maximum(keywords.in_yes[ids] - contrast - 0.2, 0)
         self._pairs = {pair for text in (question, *yes) for pair in pairwise(words(text))}
-        negated = np.array([self._negated(text) for text in (*yes, *no)])
-        self._negated_in_yes, self._yes_is_negated = negated[: len(yes)], float(negated[: len(yes)].mean())
-        self._no_is_opposite = max(map(self._opposite, negated[len(yes) :]))
+        self._profiles, self._denies = claims.profile, claims.denies[: len(yes)]
+        self._profile_directions = np.stack(
+            [_direction(each, len(yes)) for each in (claims.profile[: len(yes)], claims.profile)]
+        )
+        self._no_is_opposite = max(map(self._opposite, claims.denies[len(yes) :]))
+        # The known topics that the examples affirm on the side of yes alone. Most questions have none.
+        own = np.maximum(claims.affirms[: len(yes)].mean(axis=0) - claims.affirms[len(yes) :].mean(axis=0), 0) ** 2
+        self._topics = own * own.max() / (own.sum() + 1e-6)
 
-    def _opposite(self, negated: float) -> float:
-        """Return how far a share of negated words is from the nearest quarter of the examples that say yes.
+    def _opposite(self, denies: float) -> float:
+        """Return how far a probability of denial is from the nearest quarter of the examples that say yes.
 
         Only the nearest count, since some of those examples may be denials and others not.
         """
-        distances = np.sort(np.abs(self._negated_in_yes - negated))
+        distances = np.sort(np.abs(self._denies - denies))
         return float(distances[: -(-len(distances) // 4)].mean())
 
-    def _negated(self, text: str) -> float:
-        """Return the share of a text's keyword weight that a negation covers, from 0 to 1."""
-        distinct, negated = list(dict.fromkeys(words(text))), negated_words(text)
-        values = self.keywords.values[vocabulary().ids(distinct)] ** 2
-        return float(values[[word in negated for word in distinct]].sum() / (values.sum() + 1e-6)) if negated else 0
-
-    def of(self, passage: Passage, vector: Quantised) -> dict[str, float]:
+    def of(self, passage: Passage, vector: Quantised, claim: Claims) -> dict[str, float]:
         """Return a passage's features by name, in the order that the scorer's weights expect."""
-        return self._of_meaning(vector) | self._of_words(passage) | self._of_form(passage)
+        return self._of_meaning(vector) | self._of_words(passage) | self._of_claim(claim) | self._of_form(passage)
 
     def _of_meaning(self, vector: Quantised) -> dict[str, float]:
         """Return the features that compare a passage's vector with those of the question and its examples."""
@@ -107,14 +119,30 @@ class Cues:
             **self._by_side("key", self._by_value @ matched),
         }
 
-    def _of_form(self, passage: Passage) -> dict[str, float]:
-        """Return the features of negation, length and layout."""
-        opposite = self._opposite(self._negated(passage.whole))
+    def _of_claim(self, claim: Claims) -> dict[str, float]:
+        """Return the features that compare what the stance model reads in one passage and in the examples."""
+        like_yes, unlike_no = self._profile_directions @ claim.profile
+        yes, no = np.split(self._profiles @ claim.profile, [len(self._denies)])
+        denies, yes_denies = float(claim.denies), float(self._denies.mean())
+        opposite = self._opposite(denies)
         return {
+            "claim_like_yes": like_yes,
+            "claim_unlike_no": unlike_no,
+            "claim_best": yes.max(),
+            "claim_top": np.sort(yes)[-3:].mean(),
+            "claim_mean": yes.mean(),
+            "claim_no": no.max(),
+            "affirms_topic": float(self._topics @ claim.affirms),
+            "lacks_topic": float(self._topics @ (1 - claim.affirms)),
             "opposite": opposite,
-            "opposite_of_denial": opposite * self._yes_is_negated,
+            "opposite_of_denial": opposite * yes_denies,
             "opposite_as_no": opposite * self._no_is_opposite,
-            "has_negation": bool(negated_words(passage.whole)) * (1 - 2 * self._yes_is_negated),
+            "denies": denies * (1 - 2 * yes_denies),
+        }
+
+    def _of_form(self, passage: Passage) -> dict[str, float]:
+        """Return the features of length and layout."""
+        return {
             "length": np.log(len(passage.whole.split())),
             "is_heading": passage.is_heading,
             "is_listed": bool(passage.lead_in),

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from smallprint.udfs.questions.denial import ANSWERED_NO
 from smallprint.udfs.text.segment import Segment
 
+ANSWERED_NO = " [No]"
+"""It ends a passage that a table answers so."""
 _SHORT, _LEAD_IN_WORDS = 200, 22
 _WHOLE_WORDS, _PART_WORDS, _PART_STEP, _OPENING_WORDS = 26, 16, 5, 5
 _ROW_SEGMENTS = 4

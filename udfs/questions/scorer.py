@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smallprint.models.logistic import sigmoid
+from smallprint.udfs.questions.claims import ClaimReader
 from smallprint.udfs.questions.encoder import Floats, weights
 
 SCORER = "scorer.npz"
@@ -25,7 +26,7 @@ class Scorer:
     """
 
     def __init__(self, stored: dict[str, Any]) -> None:
-        self._stored = stored
+        self._stored, self.claims = stored, ClaimReader(stored)
 
     def standardised(self, cues: Floats) -> Floats:
         """Return features centred and scaled as they were in training."""

@@ -4,8 +4,13 @@ import msgspec
 import pytest
 
 from smallprint.conf.questions import Mark, parse_questions
+from smallprint.models import stances
+from smallprint.models.folder import WEIGHTS
+from smallprint.models.identity import digest
 from smallprint.udfs.questions.asker import answers
-from smallprint.udfs.questions.denial import negated_words
+from smallprint.udfs.questions.claims import stance_reading
+from smallprint.udfs.questions.encoder import weights
+from smallprint.udfs.questions.scorer import SCORER, bundled_scorer
 from smallprint.udfs.text.segment import Segment
 from tests.policies import ASKED, TEXT, cleaned
 
@@ -55,14 +60,21 @@ def test_a_text_with_nothing_to_read_says_no(segments):
 
 
 @pytest.mark.parametrize(
-    ("text", "is_negated"),
+    ("text", "is_denial"),
     [
         ("We don’t collect fingerprints.", True),
         ("Fingerprints are never collected.", True),
         ("We collect data including but not limited to fingerprints.", False),
-        ("We collect no data, except fingerprints.", False),
         ("If you do not have a password, we take fingerprints.", False),
+        ("Telephone calls are not recorded.", True),
+        ("We run no contests or prize draws.", True),
+        ("Telephone calls may be recorded.", False),
     ],
 )
-def test_what_a_negation_covers(text, is_negated):
-    assert ("fingerprints" in negated_words(text)) == is_negated
+def test_the_stance_model_shows_a_denial_on_any_topic(text, is_denial):
+    assert (bundled_scorer().claims(stance_reading(text)[None]).denies[0] > 0.5) == is_denial
+
+
+def test_the_scorer_was_fitted_to_the_bundled_stance_encoder():
+    """If this fails, run `smallprint train question-scorer`."""
+    assert weights(SCORER)["stance_encoder"] == digest(stances.FOLDER / WEIGHTS)

@@ -1,0 +1,62 @@
+"""What a passage claims, by the shared stance model, in terms that serve a question on any topic.
+
+The model knows a fixed list of topics. For another, its outputs still place a passage among others that make the same
+claim, and still show whether the passage is a denial.
+"""
+
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from smallprint.models import stances
+from smallprint.models.logistic import sigmoid
+from smallprint.udfs.annotate.stances import StanceEncoder, stance_probabilities
+from smallprint.udfs.questions.encoder import Floats, Quantised, normalised
+from smallprint.udfs.statements.statement import AFFIRMS, STANCES
+from smallprint.udfs.text.segment import Segment
+
+_STEPS_A_LOGIT, _KEPT_READINGS = 6, 20_000
+
+
+class Claims(NamedTuple):
+    """Each array has a row for each passage."""
+
+    profile: Floats
+    """A unit vector of how far the passage is on each known topic."""
+    affirms: Floats
+    """The probability that it affirms each known topic."""
+    denies: Floats
+    """The probability that it denies or refuses whatever it is about."""
+
+
+@cache
+def _stance_encoder() -> StanceEncoder:
+    return StanceEncoder(stances.FOLDER)
+
+
+@lru_cache(_KEPT_READINGS)
+def stance_reading(text: str) -> Quantised:
+    """Return the stance encoder's logits for a text, flat and in 8 bits, as the lake keeps them."""
+    logits = _stance_encoder().logits(Segment(text, "", "paragraph", 0))
+    return np.clip(np.round(logits.ravel() * _STEPS_A_LOGIT), -127, 127).astype(np.int8)
+
+
+def logits_of(readings: Quantised) -> Floats:
+    """Return readings as logits of shape (passages, topics, stances). The last is that of being on the topic."""
+    return readings.reshape(len(readings), -1, len(STANCES)).astype(np.float32) / _STEPS_A_LOGIT
+
+
+class ClaimReader:
+    """Turns readings into claims, with the arrays of `fit_questions.fit_claims`."""
+
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self._stored = stored
+
+    def __call__(self, readings: Quantised) -> Claims:
+        logits, stored = logits_of(readings), self._stored
+        return Claims(
+            normalised((logits[..., -1] - stored["topic_centre"]) @ stored["topic_whitening"]),
+            stance_probabilities(logits)[..., STANCES.index(AFFIRMS)],
+            sigmoid(logits.reshape(len(logits), -1) @ stored["denial_weights"] + stored["denial_bias"]),
+        )
