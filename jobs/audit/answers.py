@@ -19,7 +19,7 @@ from smallprint.lake.selecting import having, strings
 
 LABEL, TERM, SHARES_WITH, THIRD_PARTY = "label", "term", "shares_with", "third_party"
 ANY = "any"
-"""The answer of a site that shares data of whatever category with a kind of receiver."""
+"""The answer where the name says all: a label, a company, or a kind of receiver of whatever data."""
 _TYPES = {"number": pa.int32(), "flag": pa.bool_()}
 Numbers = NDArray[np.integer]
 
@@ -61,9 +61,8 @@ class Answers:
         return kept
 
     def label(self, label: str) -> pa.Array:
-        """Return whether each version discloses a label, or null if it was not read for it."""
-        made, read = (pc.list_value_length(self._listed(LABEL, label, each, "name")) for each in ("yes", "no"))
-        return pc.if_else(pc.greater(pc.add(made, read), 0), pc.greater(made, 0), None)
+        """Return whether each version makes or denies a disclosure."""
+        return pc.greater(pc.list_value_length(self._listed(LABEL, label, ANY, "name")), 0)
 
     def term(self, term: Term) -> pa.Array:
         """Return each version's value of a term, in the term's own type."""
@@ -110,9 +109,8 @@ def _rows(edits: Edits, labels: Collection[str]) -> Iterator[tuple[str, pa.Table
         return pa.table({"text_id": rows["text_id"], "name": name, "answer": answer}).drop_null()
 
     for rows in read(DISCLOSURES, "label", "evidence"):
-        rows = having(rows, "label", strings(labels))
-        is_made = pc.greater(pc.list_value_length(rows["evidence"]), 0)
-        yield LABEL, answers(rows, rows["label"], pc.if_else(is_made, "yes", "no"))
+        rows = having(rows, "label", strings(labels)).filter(pc.list_value_length(pc.field("evidence")) > 0)
+        yield LABEL, answers(rows, rows["label"], ANY)
     for rows in read(TERMS, "term", "value"):
         yield from ((TERM, answers(rows, *parts)) for parts in (("", ""), (rows["term"], rows["value"])))
     for rows in read(SHARING, "receiver_kind", "category", "stance"):

@@ -59,7 +59,9 @@ class Panel:
         text_ids = pa.ListArray.from_arrays(doc_ids.offsets, texts)
         self._labels = [*dict.fromkeys([*lake.manifest.labels, *mandates.by_label])]
         unasked = [each for each in self._labels if each not in mandates.by_label]
-        self._answers = Answers(edits, text_ids, unasked)
+        # Each area has its own versions, mostly of the same texts, so answers are gathered once for each set of texts.
+        self._texts = pc.binary_join(text_ids, " ").dictionary_encode().indices.to_numpy()
+        self._answers = Answers(edits, text_ids.take(np.unique(self._texts, return_index=True)[1]), unasked)
         self._unasked = {label: self._answers.label(label) for label in unasked}
         self._columns = self._described(documents, facts.drop_columns("site"), history)
         self._template = self._columns["template"].combine_chunks().dictionary_encode().indices.to_numpy()
@@ -112,8 +114,9 @@ class Panel:
             own = table.take(pc.index_in(main, table["doc_id"]))
             columns |= dict(zip(own.column_names, own.columns, strict=True))
         columns["template"] = pc.coalesce(columns["template"], columns["text_id"])
-        columns |= {"shares_with": self._answers.names(SHARES_WITH), "third_parties": self._answers.names(THIRD_PARTY)}
-        columns |= {f"term_{term.id}": self._answers.term(term) for term in bundled_terms().values()}
+        said = {"shares_with": self._answers.names(SHARES_WITH), "third_parties": self._answers.names(THIRD_PARTY)}
+        said |= {f"term_{term.id}": self._answers.term(term) for term in bundled_terms().values()}
+        columns |= {name: values.take(self._texts) for name, values in said.items()}
         coded = self._versions["groups"].combine_chunks().dictionary_encode()
         groups = list(map(json.loads, coded.dictionary.to_pylist()))
         for name, column in (("source", "source"), ("audience", "audience"), *((by, f"by_{by}") for by in history.by)):
@@ -146,7 +149,7 @@ class Panel:
     def _label(self, label: str, period: int, rows: Rows) -> pa.Array:
         """Return whether the sites of these versions disclose a label, by the first law that asks for it, if any."""
         if label not in self._mandates.by_label:
-            return self._unasked[label].take(rows)
+            return self._unasked[label].take(self._texts[rows])
         mandate = self._mandates.by_label[label][0]
         area = list(self._mandates.by_area).index(mandate.area)
         own, codes = self._standing(period, area), np.full(self._site.max() + 1, CODES["not_assessed"])
@@ -159,7 +162,7 @@ class Panel:
     def _shares(self, rows: Rows) -> Iterator[Row]:
         """Yield, for each answer that any site ever gives, how many of these versions give it."""
         keys = self._answers.keys
-        counts = np.bincount(self._answers.lists.take(rows).flatten(), minlength=len(keys)).tolist()
+        counts = np.bincount(self._answers.lists.take(self._texts[rows]).flatten(), minlength=len(keys)).tolist()
         counted = dict(zip(keys, counts, strict=True))
         for key, saying in sorted(counted.items()):
             if key.name and key.topic != LABEL and (sites := counted.get(Answer(key.topic))):

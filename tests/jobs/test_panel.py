@@ -1,6 +1,7 @@
 """The panel, the trends that are counted from it, and exports that need no join, on a small fictional lake."""
 
 import json
+import re
 import shutil
 from collections import Counter
 
@@ -12,7 +13,7 @@ from smallprint.conf.measures import load_measure_words
 from smallprint.conf.term import bundled_terms
 from smallprint.lake.writer import writing
 from tests.in_process import in_process  # noqa: F401
-from tests.policies import ASKED, DELETE, TEXT
+from tests.policies import ASKED, DELETE, EXAMPLES, TEXT
 
 GENERATED = " ".join(f"{phrase.capitalize()}." for phrase in load_measure_words().generators["WordPress"].phrases)
 SHARES = "We share your email address with advertising partners, such as Facebook."
@@ -117,3 +118,12 @@ def test_a_forgotten_site_leaves_the_panel_even_of_an_outdated_audit(lake, tmp_p
         left = smallprint.open_lake(copy).table("panel")
     assert left.schema == lake.table("panel").schema
     assert set(left["site"].to_pylist()) == {"birch.example", "cedar.example", "damson.example"}
+
+
+def test_the_guide_goes_from_a_lake_to_a_plot_with_no_join(lake, tmp_path, monkeypatch):
+    (code,) = re.findall(r"```python\n(.*?)```", (EXAMPLES.parent / "docs" / "questions.md").read_text(), re.S)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    exec(code.replace("out/study", lake.storage.location), names := {})
+    assert names["shares"]["trains_ai"].to_dict() == {"2019": 0, "2020": 0, "2022": 0, "2023": 1 / 3, "2024": 1 / 4}
+    assert (tmp_path / "shares.png").read_bytes().startswith(b"\x89PNG")
