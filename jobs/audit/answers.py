@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from smallprint.conf.term import SILENT, Term, bundled_terms
+from smallprint.conf.term import SILENT, Term
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.lake.files import read_row_groups
 from smallprint.lake.schemas import ANNOTATED, DISCLOSURES, SHARING, TERMS, THIRD_PARTIES, Table
@@ -35,13 +35,13 @@ class Answer(NamedTuple):
 class Answers:
     """`keys` are the distinct answers, and `lists` has for each version the places in `keys` of its own."""
 
-    def __init__(self, edits: Edits, text_ids: pa.ListArray, labels: Collection[str]) -> None:
+    def __init__(self, edits: Edits, text_ids: pa.ListArray, labels: Collection[str], terms: Collection[Term]) -> None:
         """`text_ids` has each version's texts, the main policy first. `labels` are those to read from `disclosures`."""
         texts, numbers = strings(text_ids.flatten()), dict[Answer, int]()
         pairs = [np.empty(0, np.int64)]
         for topic, rows in _rows(edits, labels):
             pairs.append(_numbered(topic, having(rows, "text_id", texts), texts, numbers))
-        self.keys = list(numbers)
+        self.keys, self.terms = list(numbers), terms
         of_texts = _as_lists(np.concatenate(pairs), len(texts)).take(pc.index_in(text_ids.flatten(), texts))
         versions = text_ids.value_parent_indices().to_numpy()[of_texts.value_parent_indices()]
         keys = of_texts.flatten().to_numpy()
@@ -50,7 +50,7 @@ class Answers:
 
     def _settled(self, versions: Numbers, keys: Numbers) -> NDArray[np.bool_]:
         """Flag the answers to keep. A term of one value takes it from the first of a version's texts to state one."""
-        terms = [term for term in bundled_terms().values() if term.type != "set"]
+        terms = [term for term in self.terms if term.type != "set"]
         places = {(TERM, term.id): place for place, term in enumerate(terms)}
         term_of = np.array([places.get(key[:2], -1) for key in self.keys], int)[keys]
         is_unstated = np.array([key.answer in (SILENT, "false") for key in self.keys], bool)[keys]

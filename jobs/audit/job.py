@@ -64,7 +64,7 @@ def audit(lake: LakeWriter, laws: Laws, history: History, engines: Engines) -> N
         edits.replace(edits.files(*PENDING))
     _merge_shards(edits)
     rank_leads(edits)
-    with_panel = write_trends(edits, SiteCounter(storage, mandates, history, last_day), origin)
+    with_panel = write_trends(edits, SiteCounter(storage, mandates, history, last_day), laws.terms, origin)
     edits.commit(
         history=with_panel,
         panel_is_given=history.panel is not None,

@@ -1,7 +1,7 @@
 """The panel, with a row for each site and period, and the trends that are counted from it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from smallprint.conf.history import History
 from smallprint.conf.settings import fingerprint
-from smallprint.conf.term import bundled_terms
+from smallprint.conf.term import Term
 from smallprint.jobs.audit.answers import LABEL, SHARES_WITH, THIRD_PARTY, Answer, Answers
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.frames import Row
@@ -42,7 +42,15 @@ def version_row(moment: Moment, periods: range) -> Row:
 class Panel:
     """All sites' versions, in the order of their areas and names, with what each says."""
 
-    def __init__(self, edits: Edits, versions: pa.Table, mandates: Mandates, history: History, origin: Row) -> None:
+    def __init__(
+        self,
+        edits: Edits,
+        versions: pa.Table,
+        mandates: Mandates,
+        terms: Collection[Term],
+        history: History,
+        origin: Row,
+    ) -> None:
         lake, groups = edits.lake, read_row_groups(edits.lake.storage, edits.files(FACTS.name), _OF_FACTS)
         facts = pa.concat_tables(groups)
         versions = versions.append_column("site", looked_up(versions["site_doc_id"], facts, "doc_id", "site"))
@@ -61,7 +69,7 @@ class Panel:
         unasked = [each for each in self._labels if each not in mandates.by_label]
         # Each area has its own versions, mostly of the same texts, so answers are gathered once for each set of texts.
         self._texts = pc.binary_join(text_ids, " ").dictionary_encode().indices.to_numpy()
-        self._answers = Answers(edits, text_ids.take(np.unique(self._texts, return_index=True)[1]), unasked)
+        self._answers = Answers(edits, text_ids.take(np.unique(self._texts, return_index=True)[1]), unasked, terms)
         self._unasked = {label: self._answers.label(label) for label in unasked}
         self._columns = self._described(documents, facts.drop_columns("site"), history)
         self._template = self._columns["template"].combine_chunks().dictionary_encode().indices.to_numpy()
@@ -115,7 +123,7 @@ class Panel:
             columns |= dict(zip(own.column_names, own.columns, strict=True))
         columns["template"] = pc.coalesce(columns["template"], columns["text_id"])
         said = {"shares_with": self._answers.names(SHARES_WITH), "third_parties": self._answers.names(THIRD_PARTY)}
-        said |= {f"term_{term.id}": self._answers.term(term) for term in bundled_terms().values()}
+        said |= {f"term_{term.id}": self._answers.term(term) for term in self._answers.terms}
         columns |= {name: values.take(self._texts) for name, values in said.items()}
         coded = self._versions["groups"].combine_chunks().dictionary_encode()
         groups = list(map(json.loads, coded.dictionary.to_pylist()))

@@ -1,6 +1,6 @@
 """The last step of an audit, and the only one that looks at all sites: ranks and trends."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.history import History
+from smallprint.conf.term import Term
 from smallprint.jobs.audit.panel import VERSIONS, Panel, version_row
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.engines import are_quick
@@ -81,7 +82,7 @@ class SiteCounter:
         return {area: dict(tally.counts) for area, tally in tallies.items()}, pa.Table.from_pylist(versions, VERSIONS)
 
 
-def write_trends(edits: Edits, counter: SiteCounter, origin: Row) -> History:
+def write_trends(edits: Edits, counter: SiteCounter, terms: Mapping[str, Term], origin: Row) -> History:
     """Write the panel and all trends, and return the history settings with the fixed panel that was chosen."""
     files, tallies = edits.files(TIMELINES.name), counter.tallies()
     is_quick = sum(file.rows for file in files) <= _SITES_A_TASK
@@ -93,7 +94,7 @@ def write_trends(edits: Edits, counter: SiteCounter, origin: Row) -> History:
                 tallies[area].counts[key] += counts
     edits.replace(edits.files(PANEL.name, TOPIC_TRENDS.name))
     if sum(map(len, versions)):
-        panel = Panel(edits, pa.concat_tables(versions), counter.mandates, counter.history, origin)
+        panel = Panel(edits, pa.concat_tables(versions), counter.mandates, terms.values(), counter.history, origin)
         edits.replace([], _write_panel(counter.storage, panel, list(tallies.values())))
     # One fixed panel serves all laws, so that their trends can be set side by side.
     first = next(iter(tallies.values()))
