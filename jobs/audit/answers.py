@@ -38,7 +38,7 @@ class Answers:
     def __init__(self, edits: Edits, text_ids: pa.ListArray, labels: Collection[str], terms: Collection[Term]) -> None:
         """`text_ids` has each version's texts, the main policy first. `labels` are those to read from `disclosures`."""
         texts, numbers = strings(text_ids.flatten()), dict[Answer, int]()
-        pairs = [np.empty(0, np.int64)]
+        pairs: list[Numbers] = [np.empty(0, np.int64)]
         for topic, rows in _rows(edits, labels):
             pairs.append(_numbered(topic, having(rows, "text_id", texts), texts, numbers))
         self.keys, self.terms = list(numbers), terms

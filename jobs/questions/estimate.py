@@ -41,7 +41,7 @@ def estimate(lake: Lake, sheets: Sequence[str | Path], *, between: Sequence[str]
 
     The figures of a sole label are at the top level too.
     """
-    labels, shares = {}, []
+    labels, shares = dict[str, Row](), list[Row]()
     for label, marks in read_marks(sheets, lake.manifest.questions).items():
         population = Population(lake, label, marks.law, {draw.period for draw in marks.draws})
         sample = _MarkedSample(population, marks)
@@ -51,7 +51,7 @@ def estimate(lake: Lake, sheets: Sequence[str | Path], *, between: Sequence[str]
             )
         if gone := len(marks.answers) - int(sample.is_marked.sum()):
             say(f"estimate: {label}: {gone:,} marked policies no longer count in the lake, and are left out")
-        figures = {"label": label, "law": marks.law} | sample.figures(between, width)
+        figures: Row = {"label": label, "law": marks.law} | sample.figures(between, width)
         if skipped := figures["counts"]["skipped"]:
             say(
                 f"estimate: {label}: {skipped:,} policies that come earlier in the draw than a marked one have no "

@@ -94,8 +94,7 @@ def _train_claims(texts: dict[str, TextPassages]) -> dict[str, Any]:
     for row in json_lines(LABELS / "written-stances.jsonl"):
         if (taken := set(row["stances"].values())) in ({AFFIRMS}, {DENIES}, {REFUSES}):
             denies[row["text"]] = taken != {AFFIRMS}
-    background, readings = (np.stack(list(map(stance_reading, each))) for each in (passages[:_PAIRS], denies))
-    return fit_claims(background, readings, np.array(list(denies.values()), float))
+    return fit_claims(np.stack(list(map(stance_reading, denies))), np.array(list(denies.values()), np.float32))
 
 
 def _policies(data: Path) -> list[LabelledText]:

@@ -7,7 +7,8 @@ PANEL = Table(
     schema(
         *("site", "period", day("ends"), CAPTURED_AT, "doc_id", "text_id", "source", "audience"),
         *(whole("words"), share("reading_grade"), share("vague_share"), "generator", "template", flag("counts_once")),
-        *("sells", names("shares_with"), names("third_parties"), *BY_RULES),
+        *("sells", names("shares_with"), names("third_parties")),
+        *BY_RULES,
     ),
     BY_RULES,
     is_open=True,
@@ -17,7 +18,8 @@ TOPIC_TRENDS = Table(
     "topic_trends",
     schema(
         *("period", day("ends"), "dimension", "value", "topic", "name", "answer", whole("sites"), whole("saying")),
-        *(*map(share, ("share", "low", "high")), flag("small"), *BY_RULES),
+        *(share("share"), share("low"), share("high"), flag("small")),
+        *BY_RULES,
     ),
     BY_RULES,
 )

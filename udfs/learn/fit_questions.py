@@ -1,4 +1,4 @@
-"""Fits what all questions share, besides the vocabulary: the backgrounds, the reader of denials and the scorer."""
+"""Fits what all questions share, besides the vocabulary: the background, the reader of denials and the scorer."""
 
 import re
 from collections.abc import Sequence
@@ -30,28 +30,17 @@ _NEGATIONS = ("do not ", "never ", "will not ")
 def fit_background(vectors: Quantised) -> dict[str, Any]:
     """Return the mean and the whitening matrix of the vectors of random policy sentences."""
     sentences = normalised(vectors)
-    return {"centre": sentences.mean(axis=0), "whitening": _whitening(sentences).astype(np.float16)}
+    variances, axes = np.linalg.eigh(np.cov(sentences.T))
+    whitening = axes / np.sqrt(variances + variances.mean())
+    return {"centre": sentences.mean(axis=0), "whitening": whitening.astype(np.float16)}
 
 
-def fit_claims(background: Quantised, readings: Quantised, denies: LogOdds) -> dict[str, Any]:
-    """Return the arrays of a `ClaimReader`, from the stance readings of random passages and of known denials or not."""
-    on_topic, logits = logits_of(background)[..., -1], logits_of(readings).reshape(len(readings), -1)
+def fit_claims(readings: Quantised, denies: Floats) -> dict[str, Any]:
+    """Return the arrays of a `ClaimReader`, from the stance readings of passages and whether each is a denial."""
+    logits, targets = logits_of(readings).reshape(len(readings), -1), denies[:, None]
     centre = logits.mean(axis=0)
-    weights, bias = fit_logistic(
-        sparse.csr_array(logits - centre), denies[:, None], np.ones((len(denies), 1)), _DENIAL_PENALTY
-    )
-    return {
-        "topic_centre": on_topic.mean(axis=0),
-        "topic_whitening": _whitening(on_topic).astype(np.float32),
-        "denial_weights": weights[:, 0],
-        "denial_bias": bias[0] - centre @ weights[:, 0],
-    }
-
-
-def _whitening(rows: Floats) -> Floats:
-    """Return a matrix that plays down the directions in which the rows vary most."""
-    variances, axes = np.linalg.eigh(np.cov(rows.T))
-    return axes / np.sqrt(variances + variances.mean())
+    weights, bias = fit_logistic(sparse.csr_array(logits - centre), targets, np.ones_like(targets), _DENIAL_PENALTY)
+    return {"denial_weights": weights[:, 0], "denial_bias": bias[0] - centre @ weights[:, 0]}
 
 
 def as_denial(passage: Passage) -> Passage | None:

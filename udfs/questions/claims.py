@@ -1,7 +1,7 @@
 """What a passage claims, by the shared stance model, in terms that serve a question on any topic.
 
-The model knows a fixed list of topics. For another, its outputs still place a passage among others that make the same
-claim, and still show whether the passage is a denial.
+The model knows a fixed list of topics. For a question on one of them, it says whether a passage affirms it. For any
+other, its outputs still show whether the passage is a denial.
 """
 
 from functools import cache, lru_cache
@@ -12,7 +12,7 @@ import numpy as np
 from smallprint.models import stances
 from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.stances import StanceEncoder, stance_probabilities
-from smallprint.udfs.questions.encoder import Floats, Quantised, normalised
+from smallprint.udfs.questions.encoder import Floats, Quantised
 from smallprint.udfs.statements.statement import AFFIRMS, STANCES
 from smallprint.udfs.text.segment import Segment
 
@@ -22,8 +22,6 @@ _STEPS_A_LOGIT, _KEPT_READINGS = 6, 20_000
 class Claims(NamedTuple):
     """Each array has a row for each passage."""
 
-    profile: Floats
-    """A unit vector of how far the passage is on each known topic."""
     affirms: Floats
     """The probability that it affirms each known topic."""
     denies: Floats
@@ -44,7 +42,7 @@ def stance_reading(text: str) -> Quantised:
 
 def logits_of(readings: Quantised) -> Floats:
     """Return readings as logits of shape (passages, topics, stances). The last is that of being on the topic."""
-    return readings.reshape(len(readings), -1, len(STANCES)).astype(np.float32) / _STEPS_A_LOGIT
+    return (readings.reshape(len(readings), -1, len(STANCES)) / _STEPS_A_LOGIT).astype(np.float32)
 
 
 class ClaimReader:
@@ -56,7 +54,6 @@ class ClaimReader:
     def __call__(self, readings: Quantised) -> Claims:
         logits, stored = logits_of(readings), self._stored
         return Claims(
-            normalised((logits[..., -1] - stored["topic_centre"]) @ stored["topic_whitening"]),
             stance_probabilities(logits)[..., STANCES.index(AFFIRMS)],
             sigmoid(logits.reshape(len(logits), -1) @ stored["denial_weights"] + stored["denial_bias"]),
         )

@@ -11,7 +11,7 @@ from smallprint.udfs.questions.scorer import LogOdds, bundled_scorer
 from smallprint.udfs.questions.vocabulary import vocabulary
 from smallprint.udfs.text.words import words
 
-_THRESHOLD, _MEANING, _CLAIM, _WORDS, _CUES = 1.0, 18.0, 6.0, 18.0, 0.02
+_THRESHOLD, _MEANING, _WORDS, _CUES = 1.0, 18.0, 18.0, 0.02
 """How far marks may move all odds alike, and those of passages that are like them in each of these ways."""
 _STEPS = 40
 
@@ -36,15 +36,15 @@ class Correction:
         return self._inputs(read) @ (self._weights @ self._marked)
 
     def _inputs(self, read: ReadPassages) -> LogOdds:
-        """Return the regression's inputs, of shape (passages, inputs): a constant, vector, claim, words and cues."""
+        """Return the regression's inputs, of shape (passages, inputs): a constant, the vector, words and cues."""
         by_words = np.zeros((len(read.passages), len(self._columns)))
         for row, bag in zip(by_words, _weighted_words(read), strict=True):
             for word, weight in zip(bag, normalised(np.array(list(bag.values()))), strict=True):
                 if word in self._columns:
                     row[self._columns[word]] = weight
         cues = bundled_scorer().standardised(read.cues)
-        parts = (np.ones((len(cues), 1)), whitened(read.vectors), read.claims.profile, by_words, cues)
-        scales = np.sqrt([_THRESHOLD, _MEANING, _CLAIM, _WORDS, _CUES])
+        parts = (np.ones((len(cues), 1)), whitened(read.vectors), by_words, cues)
+        scales = np.sqrt([_THRESHOLD, _MEANING, _WORDS, _CUES])
         return np.hstack([scale * part for scale, part in zip(scales, parts, strict=True)])
 
 

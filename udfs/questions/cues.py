@@ -64,10 +64,7 @@ class Cues:
         contrast = np.maximum(0.7 * keywords.in_no[ids], vocabulary().shares[ids])
         self._needed = np.maximum(keywords.in_yes[ids] - contrast - 0.2, 0)
         self._pairs = {pair for text in (question, *yes) for pair in pairwise(words(text))}
-        self._profiles, self._denies = claims.profile, claims.denies[: len(yes)]
-        self._profile_directions = np.stack(
-            [_direction(each, len(yes)) for each in (claims.profile[: len(yes)], claims.profile)]
-        )
+        self._denies = claims.denies[: len(yes)]
         self._no_is_opposite = max(map(self._opposite, claims.denies[len(yes) :]))
         # The known topics that the examples affirm on the side of yes alone. Most questions have none.
         own = np.maximum(claims.affirms[: len(yes)].mean(axis=0) - claims.affirms[len(yes) :].mean(axis=0), 0) ** 2
@@ -121,17 +118,9 @@ class Cues:
 
     def _of_claim(self, claim: Claims) -> dict[str, float]:
         """Return the features that compare what the stance model reads in one passage and in the examples."""
-        like_yes, unlike_no = self._profile_directions @ claim.profile
-        yes, no = np.split(self._profiles @ claim.profile, [len(self._denies)])
         denies, yes_denies = float(claim.denies), float(self._denies.mean())
         opposite = self._opposite(denies)
         return {
-            "claim_like_yes": like_yes,
-            "claim_unlike_no": unlike_no,
-            "claim_best": yes.max(),
-            "claim_top": np.sort(yes)[-3:].mean(),
-            "claim_mean": yes.mean(),
-            "claim_no": no.max(),
             "affirms_topic": float(self._topics @ claim.affirms),
             "lacks_topic": float(self._topics @ (1 - claim.affirms)),
             "opposite": opposite,

@@ -81,7 +81,8 @@ class Strata(NamedTuple):
         is_marked, yes = ~np.isnan(marks), np.nan_to_num(marks)
         weighted = is_marked * (1.0 if weights is None else weights)
         counted = (np.ones(len(found)), is_marked, yes, weighted, weighted * yes)
-        return cls(found[first], group[first], stands[first], *(np.bincount(stratum, each) for each in counted))
+        totals = (np.bincount(stratum, each).astype(np.float64) for each in counted)
+        return cls(found[first], group[first], stands[first], *totals)
 
 
 class Estimate:
@@ -110,7 +111,7 @@ class Estimate:
 
         def after(effort: float) -> tuple[float, float]:
             more = left * -np.expm1(-effort * rates)
-            added = (0, more, more * expected, more, more * expected)
+            added = (0 * more, more, more * expected, more, more * expected)
             grown = Strata(*strata[:3], *(old + new for old, new in zip(strata[3:], added, strict=True)))
             low, high = np.quantile(Estimate(grown, draws=_DRAWS // 4).shares()[periods], _TAILS, axis=1)
             return more.sum(), (high - low).max()
@@ -182,7 +183,7 @@ def _design(strata: Strata) -> tuple[Numbers, Numbers, Flags]:
     waves = np.arange(1, _WAVES + 1)
     walk = np.cos(np.pi * np.outer((period + 0.5) / (period.max() + 1), waves)) / waves
     drift = np.column_stack([walk - np.average(walk, axis=0, weights=strata.size), shift / 2])
-    marked_groups = np.unique(strata.group[strata.marked > 0]) if strata.group.any() else []
+    marked_groups = np.unique(strata.group[(strata.marked > 0) & strata.group.any()])
     steady = np.column_stack([np.full(len(shift), _LEVEL), _GROUP * np.equal.outer(strata.group, marked_groups)])
     is_drift = np.arange(steady.shape[1] + drift.shape[1]) >= steady.shape[1]
     return np.hstack([steady, drift]), _offset(strata, np.log(overall / (1 - overall)), shift), is_drift
