@@ -119,6 +119,7 @@ def test_a_bare_title_is_no_policy_and_no_foreign_language():
     [
         '"site" "text"\n"1" "a.example" "We \\"sell\\" none."\n',
         '"site","text"\n"first","a.example","We ""sell"" none."\n',
+        '"site","text",\n  \n"1","a.example","We ""sell"" none.",\n',
         'site\ttext\n1\ta.example\tWe "sell" none.\n',
     ],
 )

@@ -10,6 +10,7 @@ _PRINCETON = re.compile(
     r"(?P<site>\S+) privacy policy that was archived on [^(]{1,200}"
     r"\((?P<snapshot>https?://web\.archive\.org/\S+)\) for the most accurate reproduction\.(?:\*|-->)\s*"
 )
+_LONGEST_NOTE = 4000
 _WAYBACK_LINE = re.compile(r"The Wayback Machine - (https?://web\.archive\.org/web/\S+) ?")
 _LONGEST_TOOLBAR = 60
 """In blocks."""
@@ -17,7 +18,7 @@ _LONGEST_TOOLBAR = 60
 
 def princeton_note(text: str) -> re.Match[str] | None:
     """Match the first lines of a Markdown or HTML file of the Princeton-Leuven corpus."""
-    return _PRINCETON.match(text)
+    return _PRINCETON.match(text[:_LONGEST_NOTE].replace("\xa0", " "))
 
 
 def apply_note(note: re.Match[str], page: Page) -> None:

@@ -85,12 +85,13 @@ def csv_rows(file: IO[bytes], is_header: IsHeader, limits: Limits) -> Iterator[P
 
 def _has_row_names(rows: list[Sequence[object] | Refusal], *, is_quoted: bool) -> bool:
     """Return whether each row starts with a name that the header has no cell for, as R writes a table."""
-    header, *below = [row for row in rows if row and not isinstance(row, Refusal)] or [[]]
+    header, *below = [row for row in rows if not isinstance(row, Refusal) and any(row)] or [[]]
     if not below or header is not rows[0] or any(len(row) != len(header) + 1 for row in below):
         return False
     # Without quotes, the extra cell may come from a comma in a text.
     is_counted = str(header[0]).lower() != "id" and [row[0] for row in below] == [str(n + 1) for n in range(len(below))]
-    return (is_quoted or is_counted) and any(row[-1] for row in below)
+    last_named = max(at for at, name in enumerate(header) if name)
+    return (is_quoted or is_counted) and any(row[last_named + 1] for row in below)
 
 
 def header_splits(lines: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
