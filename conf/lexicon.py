@@ -24,7 +24,6 @@ class Terms(Settings, frozen=True, kw_only=True):
     categories: dict[str, Category]
     receivers: dict[str, list[str]]
     cues: dict[str, list[str]]
-    plain: dict[str, str]
 
     @property
     def companies(self) -> dict[str, list[str]]:

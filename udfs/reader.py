@@ -14,10 +14,10 @@ from smallprint.udfs.annotate.flows.finder import FlowFinder
 from smallprint.udfs.annotate.parties.finder import ThirdParty, bundled_party_finder
 from smallprint.udfs.annotate.practices.classifier import PracticeClassifier
 from smallprint.udfs.annotate.reuse import Runtime
-from smallprint.udfs.annotate.sharing.contradictions import find_contradictions
 from smallprint.udfs.annotate.sharing.finder import SharingFinder
-from smallprint.udfs.annotate.sharing.table import sharing_rows
+from smallprint.udfs.annotate.sharing.table import Row, sharing_rows, stated_rows
 from smallprint.udfs.annotate.tags import Tag, Tags
+from smallprint.udfs.statements.contradictions import find_contradictions, may_contradict
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.other_languages import statements_in
 from smallprint.udfs.statements.reading import StatementReader
@@ -46,8 +46,7 @@ class Reader:
         self._encoder = Encoder(model, threads=threads, runtime=runtime) if model.manifest.get("encoder") else None
         self._tagger = Tagger(model) if "mandates" in work.tasks else None
         self._labels = model.labels
-        if self._tagger:
-            self._statements = StatementReader(model.labels, is_thorough=bool(self._encoder), threads=threads)
+        self._statements = StatementReader(model.labels, is_thorough=bool(self._encoder), threads=threads)
         self._flows = self._sharing = None
         if "flows" in work.tasks:
             self._flows = FlowFinder(model, self._encoder, work.flow_method, work.srl_archive)
@@ -87,19 +86,25 @@ class Reader:
             sharing = sharing_finder.find(segments, encoded) if sharing_finder else None
             description, tags = self._describe(segments, tagger.tag(segments, encoded)) if tagger else (None, [])
             flows = finder.find(segments, encoded, practices, sharing) if finder else []
+            stated = stated_rows(*sharing) if sharing else []
             yield Annotation(
                 description,
                 tags,
                 (practices or []) if "practices" in tasks else [],
                 flows,
-                sharing_rows(sharing.claims) if sharing else None,
-                find_contradictions(*sharing) if sharing else None,
+                sharing_rows(stated) if sharing else None,
+                self._contradictions(segments, stated) if sharing else None,
                 bundled_party_finder().find(segments, flows) if finder else [],
             )
 
     def _read_in(self, language: str, segments: Sequence[Segment]) -> Annotation:
         description = Description(segments, statements_in(language, segments, self._labels), self._labels)
         return Annotation(description, self._tags(description, ()))
+
+    def _contradictions(self, segments: Sequence[Segment], stated: Sequence[Row]) -> list[Row]:
+        """Return the text's contradictions. They are the same whether or not the task `mandates` runs too."""
+        statements = self._statements.read(segments, []) if may_contradict(stated) else []
+        return [each._asdict() for each in find_contradictions(statements, stated)]
 
     def _describe(self, segments: Sequence[Segment], guessed: Tags) -> tuple[Description, list[Tag]]:
         """Return what the text says, and its tags."""

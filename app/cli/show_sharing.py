@@ -25,13 +25,21 @@ def show_sharing(result: CheckResult) -> None:
     for row in result["sharing"]:
         grouped[row["receiver_kind"], row["stance"], row["purpose"] == "sale"].append(row)
     rows = [
-        (kind.replace("_", " "), stance, _listed(found, "category"), _listed(found, "purpose"))
+        (kind.replace("_", " "), stance, _categories(found), _listed(found, "purpose"))
         for (kind, stance, _), found in sorted(grouped.items())
     ]
     if rows:
         line("")
         line("Who gets which data (--json has the evidence):")
         table(("Receiver", "Stance", "Data", "Purpose"), rows)
+    if any("*" in data for _, _, data, _ in rows):
+        line('* Read from a reference to another sentence, such as "this information" or "these companies".')
+
+
+def _categories(rows: list[dict[str, Any]]) -> str:
+    """Join the rows' categories, with a star on each that rests only on a reference."""
+    direct = {row["category"] for row in rows if not row["by_reference"]}
+    return _listed([{"name": row["category"] + "*" * (row["category"] not in direct)} for row in rows], "name")
 
 
 def show_third_parties(result: CheckResult) -> None:

@@ -7,8 +7,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from smallprint.jobs.evaluate.results import Figures, Result, share
-from smallprint.udfs.annotate.sharing.aspects import DIRECTIONS
-from smallprint.udfs.annotate.sharing.said import SPECIFIC
+from smallprint.udfs.annotate.sharing.aspects import DIRECTIONS, SPECIFIC
 from smallprint.udfs.evaluate.counts import F1Counts
 from smallprint.udfs.evaluate.flows import content_words
 from smallprint.udfs.evaluate.sharing import admitted_pairs, direction_of, with_personal

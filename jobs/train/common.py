@@ -16,10 +16,11 @@ from smallprint.jobs.datasets.stances import read_scopes
 from smallprint.jobs.train.audience import train_audience
 from smallprint.jobs.train.edits import train_edits
 from smallprint.jobs.train.languages import train_languages
+from smallprint.jobs.train.links import train_links
 from smallprint.jobs.train.questions import export_encoder, train_scorer, train_words
 from smallprint.lake.outputs import Output
 from smallprint.models import stances
-from smallprint.models.common import AUDIENCE, DATES, EDITS, FOLDER, GATE, PARTIES
+from smallprint.models.common import AUDIENCE, DATES, EDITS, FOLDER, GATE, LINKS, PARTIES
 from smallprint.models.folder import TOKENIZER, WEIGHTS
 from smallprint.udfs.learn.fit_common import fit_dates, fit_gate
 from smallprint.udfs.learn.fit_parties import fit_parties
@@ -64,6 +65,7 @@ COMMON_TASKS: dict[str, tuple[list[str], Callable[[Path], Sequence[dict[str, Any
     "parties": ([PARTIES], _train_parties),
     "edits": ([EDITS], train_edits),
     "languages": ([f"{code}/{language.WEIGHTS}" for code in language.load_languages()], train_languages),
+    "links": ([LINKS], train_links),
     "question-encoder": ([WEIGHTS, TOKENIZER], export_encoder),
     "question-words": ([WORDS, BACKGROUND], train_words),
     "question-scorer": ([SCORER], train_scorer),

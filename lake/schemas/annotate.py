@@ -50,7 +50,11 @@ FLOWS = Table(
     BY_MODEL,
 )
 SHARING = Table(
-    "sharing", schema("text_id", "category", "receiver_kind", "purpose", "stance", SCORE, EVIDENCE, *BY_MODEL), BY_MODEL
+    "sharing",
+    schema(
+        *("text_id", "category", "receiver_kind", "purpose", "stance", SCORE, EVIDENCE, flag("by_reference")), *BY_MODEL
+    ),
+    BY_MODEL,
 )
 CONTRADICTIONS = Table(
     "contradictions",

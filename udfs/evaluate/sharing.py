@@ -4,10 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from smallprint.udfs.annotate.sharing.aspects import DIRECTIONS, SharingExample
-from smallprint.udfs.annotate.sharing.claims import DENIED
-from smallprint.udfs.annotate.sharing.said import DEIDENTIFIED, PERSONAL
-from smallprint.udfs.annotate.sharing.table import OTHER
+from smallprint.udfs.annotate.sharing.aspects import DEIDENTIFIED, DENIED, DIRECTIONS, OTHER, PERSONAL, SharingExample
 from smallprint.udfs.evaluate.counts import F1Counts, ratio
 from smallprint.udfs.evaluate.flows import content_words
 

@@ -13,8 +13,7 @@ from smallprint.conf.history import load_hints
 from smallprint.conf.language import ENGLISH
 from smallprint.conf.term import bundled_terms
 from smallprint.udfs.annotate.parties.finder import ThirdParty
-from smallprint.udfs.annotate.sharing.claims import DENIED
-from smallprint.udfs.annotate.sharing.contradictions import Contradiction
+from smallprint.udfs.annotate.sharing.aspects import DENIED
 from smallprint.udfs.annotate.sharing.table import Shared
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.clean.audience import laws_named
@@ -23,6 +22,7 @@ from smallprint.udfs.history.government import is_government
 from smallprint.udfs.history.mandates import CODES, EUROPE, US, Codes
 from smallprint.udfs.history.pages import archive_of, column_of, page_of
 from smallprint.udfs.judge.verdicts import ONLY_IF, Finding
+from smallprint.udfs.statements.contradictions import Contradiction
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.statement import SILENT, Statement
 from smallprint.udfs.statements.terms import TermValue, term_values

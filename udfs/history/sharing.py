@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from smallprint.conf.history import BETTER, NEUTRAL, WORSE, load_hints
-from smallprint.udfs.annotate.sharing.said import SPECIFIC
+from smallprint.udfs.annotate.sharing.aspects import SPECIFIC
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.change import Change
 from smallprint.udfs.history.doubts import MAYBE_REWORDED, MAYBE_SAID_BEFORE

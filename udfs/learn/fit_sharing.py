@@ -15,7 +15,7 @@ from smallprint.udfs.annotate.sharing.aspects import (
     SharingExample,
 )
 from smallprint.udfs.annotate.sharing.cues import CueFinder
-from smallprint.udfs.annotate.sharing.layout import column_of
+from smallprint.udfs.annotate.sharing.passages import column_of
 from smallprint.udfs.annotate.sharing.scorer import AspectScorer, Cued, blend_features, features
 from smallprint.udfs.learn.fit_ngrams import NgramMatrix
 from smallprint.udfs.learn.regression import fit_pooled_logistic

@@ -1,8 +1,8 @@
 """Changes of sharing, third parties and contradictions, from stated rows of their tables."""
 
 from smallprint.udfs.annotate.parties.finder import ThirdParty
-from smallprint.udfs.annotate.sharing.contradictions import Contradiction
 from smallprint.udfs.annotate.sharing.table import Shared
+from smallprint.udfs.statements.contradictions import Contradiction
 from tests.udfs.history.histories import ADMISSION, DENIAL, WHOLE, adding, leads, monthly, rows
 
 LOCATION = "We share your GPS location with advertising networks so that they can show local offers."

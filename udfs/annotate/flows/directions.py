@@ -6,12 +6,11 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+from smallprint.udfs.annotate.flows.claims import Claim
 from smallprint.udfs.annotate.flows.flow import Flow, Phrase
 from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.negation import SALES
-from smallprint.udfs.annotate.sharing.claims import AFFIRMED, CONDITIONAL, DENIED, Claim
-from smallprint.udfs.annotate.sharing.said import SPECIFIC
-from smallprint.udfs.annotate.sharing.table import OTHER
+from smallprint.udfs.annotate.sharing.aspects import AFFIRMED, CONDITIONAL, DENIED, OTHER, SPECIFIC
 from smallprint.udfs.text.ngrams import Floats
 
 _INSIDERS = ("first_party", "user")

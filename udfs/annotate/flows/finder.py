@@ -13,6 +13,7 @@ from smallprint.models.folder import HMM, ROLES, ModelFolder
 from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoded, Encoder
 from smallprint.udfs.annotate.flows.by_roles import role_drafts, without_nested
+from smallprint.udfs.annotate.flows.claims import find_claims, role_of
 from smallprint.udfs.annotate.flows.directions import DirectionAssigner
 from smallprint.udfs.annotate.flows.flow import Draft, Flow, Phrase, finish
 from smallprint.udfs.annotate.flows.hmm import Hmm
@@ -96,10 +97,10 @@ class FlowFinder:
             for position, sentence, drafts in drafted
             if drafts
         }
-        roles = [each.role for each in sharing.said] if sharing else []
+        roles = list(map(role_of, sharing.passages)) if sharing else []
         flows = with_lists(segments, by_position, self._sending, roles)
         if sharing:
-            flows = DirectionAssigner(texts, sharing.claims, self._glossary, by_token).directed(flows)
+            flows = DirectionAssigner(texts, find_claims(sharing), self._glossary, by_token).directed(flows)
         return [flow.row(texts, self._glossary) for flow in flows if flow.phrases]
 
     def _by_paper(

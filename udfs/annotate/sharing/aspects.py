@@ -1,4 +1,4 @@
-"""What the `sharing` head says of each token and of each segment, and the passages that it learns from."""
+"""The vocabulary of sharing: a segment's aspects (acts, receivers, categories, purposes), and labelled examples."""
 
 from dataclasses import dataclass, field
 
@@ -47,6 +47,12 @@ CATEGORIES = (
     "deidentified",
 )
 PURPOSES = ("advertising", "analysis", "service", "legal", "security", "merger")
+PERSONAL, DEIDENTIFIED = CATEGORIES[-2:]
+SPECIFIC = frozenset(CATEGORIES[:-2])
+"""The statute's categories."""
+OTHER = "other_third_party"
+"""The kind of a receiver that is not described."""
+AFFIRMED, CONDITIONAL, DENIED = STANCES = "affirmed", "conditional", "denied"
 
 TOKEN_OUTPUTS = ("data", *DIRECTIONS)
 ASPECTS = (*ACTS, *KINDS, *CATEGORIES, *PURPOSES)
@@ -62,3 +68,14 @@ class SharingExample:
     """What opens the list that it is in."""
     spans: dict[str, list[Span]] = field(default_factory=dict)
     """The data that it names, by direction. Empty where nobody labelled that."""
+
+
+@dataclass
+class LinkedText:
+    """A text, some of whose passages are labelled with who gets which data."""
+
+    is_written: bool
+    """It is fictional."""
+    segments: list[Segment]
+    links: dict[int, dict[tuple[str, str], str]]
+    """For each labelled position, the stance of each pair of a category and a kind of receiver."""

@@ -94,7 +94,7 @@ class CueFinder:
 
 
 def split_clauses(text: str, mentions: Sequence[Mention]) -> tuple[list[Span], list[Span]]:
-    """The clauses that deny, and the rest, if both have a verb."""
+    """Return the spans of the clauses that deny and of the rest. Both are empty unless each side has a verb."""
     if DENIALS.isdisjoint(mention.cue for mention in mentions):
         return [], []
     denying: list[Span] = []
@@ -108,7 +108,7 @@ def split_clauses(text: str, mentions: Sequence[Mention]) -> tuple[list[Span], l
 
 
 def without_own_name(mentions: Sequence[list[Mention]]) -> list[list[Mention]]:
-    """By segment. In Facebook's policy, Facebook is no third party."""
+    """Drop the business's own name from each segment's mentions: in Facebook's policy, Facebook is no third party."""
     in_title = {each.term for found in mentions[:_TITLE_SEGMENTS] for each in found if each.cue.startswith(COMPANY)}
     own_names = {
         term for term in in_title if sum(each.term == term for found in mentions for each in found) >= _OWN_MENTIONS

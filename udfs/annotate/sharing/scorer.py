@@ -1,4 +1,4 @@
-"""The chance of each aspect of each segment, from its n-grams, its cues and, if there is one, the encoder."""
+"""The probability of each aspect of each segment, from its n-grams, its cues and, if there is one, the encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.sharing.aspects import ACTS, ASPECTS, KINDS
 from smallprint.udfs.annotate.sharing.cues import COMPANY, Mention
-from smallprint.udfs.annotate.sharing.layout import column_of
+from smallprint.udfs.annotate.sharing.passages import column_of
 from smallprint.udfs.text.ngrams import Floats, NgramScorer
 from smallprint.udfs.text.segment import Segment
 

@@ -1,0 +1,165 @@
+"""The features by which the linker judges a candidate, and a pair of data and a receiver."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+from smallprint.udfs.annotate.sharing.aspects import ACTS, DEIDENTIFIED, KINDS, OTHER, PERSONAL, PURPOSES, SPECIFIC
+from smallprint.udfs.annotate.sharing.candidates import DATA, HEADER, LAYOUT, LIST, OWN, RECEIVERS, Candidate
+from smallprint.udfs.annotate.sharing.cues import COMPANY, Mention
+from smallprint.udfs.annotate.sharing.passages import ScoredPassage, column_of, cues_of
+from smallprint.udfs.text.words import words
+
+Features = dict[str, float]
+
+_GROUPS = {act: (act,) for act in ACTS} | {
+    "category": tuple(SPECIFIC),
+    "kind": KINDS,
+    PERSONAL: (PERSONAL,),
+    DEIDENTIFIED: (DEIDENTIFIED,),
+}
+_WORD_VALUE, _NEIGHBOUR_VALUE = 0.3, 0.5
+"""A feature of smaller value is regularised more."""
+_MOST_WORDS, _NEIGHBOURS, _WINDOW = 40, 4, 50
+_MOST_MENTIONS = 3
+
+
+def setting_features(passages: Sequence[ScoredPassage], position: int) -> Features:
+    """Return the features of a passage, its lead-in and its header, which all of its candidates share."""
+    here = passages[position]
+    features = _scores(here, "here") | {f"kind {here.segment.kind}": 1, f"size {_scale(len(here.segment.text))}": 1}
+    features["denies and admits"] = 2 * bool(here.clauses[0])
+    features |= {f"cue {cue}": _NEIGHBOUR_VALUE for cue in here.cues}
+    features |= {f"header cue {cue}": _NEIGHBOUR_VALUE for cue in cues_of(here.header_mentions)}
+    features |= _words(here.segment.text, "word") | _words(column_of(here.segment), f"header {here.row is None}")
+    if here.lead_in is not None:
+        lead_in = passages[here.lead_in]
+        features |= _scores(lead_in, "lead-in") | {f"lead-in at {_scale(position - here.lead_in)}": 1}
+        features |= _words(lead_in.segment.text[-100:], "lead-in")
+    return features
+
+
+def candidate_features(
+    passages: Sequence[ScoredPassage], position: int, candidate: Candidate, setting: Features
+) -> Features:
+    """Return the features of the question whether the passage means the candidate."""
+    here, there = passages[position], passages[candidate.source]
+    name, place = candidate.name, candidate.place
+    group = OTHER if name == OTHER else place if place in (OWN, LIST) else "layout" if place in LAYOUT else "reference"
+    features = {f"{group}: {key}": value for key, value in setting.items()}
+    features |= {f"{group}: {name}": 1, f"{place}: {name}": _NEIGHBOUR_VALUE, place: 1}
+    features |= {f"{name} for {purpose}": here.probabilities.get(purpose, 0) for purpose in PURPOSES}
+    score = _strength(here.probabilities.get(name, 0))
+    features |= {"score here": score, f"{group}: score here": score, f"score here: {name}": score / 2}
+    if name == OTHER:
+        return features | (_scores(passages[position - 1], "before other") if position else {})
+    if place != OWN:
+        side = DATA if name in DATA else RECEIVERS
+        features |= {
+            f"{place}: score there": _strength(there.probabilities.get(name, 0)),
+            f"{place}: names its own": _strength(here.probability(side)),
+            f"{place}: mentions its own": bool(here.cues & side),
+            f"{place}: source names the other side": there.probability((DATA | RECEIVERS) - side),
+            f"{place}: refers back": here.probabilities.get("refers_back", 0),
+            f"{place}: same party": "same_party" in here.cues,
+            f"{place}: rank {min(candidate.rank, 3)}": 1,
+            f"{place}: at {_scale(position - candidate.source)}": 1,
+            f"{place}: size {_scale(len(there.segment.text))}": 1,
+        }
+        features |= _scores(there, f"{group} source") | _words(there.segment.text[:60], f"{group} source")
+    if place == LIST and there.lead_in is not None:
+        features |= _scores(passages[there.lead_in], "its lead-in")
+    text, mentions = there.segment.text, there.mentions
+    if place == HEADER:
+        text, mentions = column_of(here.segment), here.header_mentions
+    named = _mentions(mentions, name)
+    features |= {f"{place}: mentioned": bool(named), f"mentioned: {name}": bool(named)}
+    return features | {key: _NEIGHBOUR_VALUE for each in named for key in _neighbours(text, each)}
+
+
+def pair_features(
+    passages: Sequence[ScoredPassage], position: int, data: Candidate, receiver: Candidate, setting: Features
+) -> Features:
+    """Return the features of the question whether this data goes to this receiver, and with which stance."""
+    here = passages[position]
+    of_data, of_receiver = (_mentions(here.mentions, each.name) for each in (data, receiver))
+    is_named = f"data {data.name != PERSONAL}, receiver {receiver.name != OTHER}"
+    clauses = _clause(here, of_data), _clause(here, of_receiver)
+    features = setting | {f"{is_named}: {key}": value for key, value in _scores(here, "here").items()}
+    features |= {is_named: 1, receiver.name: 1, f"places {data.place} {receiver.place}": 1}
+    features |= {f"data in {clauses[0]}": 2, f"{receiver.name == OTHER} in {clauses[1]}": 2, f"in {clauses}": 2}
+    features |= {f"de-identified {data.name == DEIDENTIFIED} beside {DEIDENTIFIED in here.aspects}": 1}
+    # A neighbouring sentence may set a condition: "We do so only if you opt in."
+    for offset in (-1, 1):
+        if 0 <= position + offset < len(passages):
+            features |= _words(passages[position + offset].segment.text[:_WINDOW], f"sentence {offset}")
+    features |= dict.fromkeys((f"under {word}" for word in words(column_of(here.segment))[:_NEIGHBOURS]), 1)
+    if of_data and of_receiver:
+        features[_alternation(here, data.name, receiver.name)] = 2
+        pairs = [sorted((one.start, other.start)) for one in of_data for other in of_receiver]
+        start, end = min(pairs, key=lambda pair: pair[1] - pair[0])
+        between = cues_of(each for each in here.mentions if start < each.start < end) - {data.name, receiver.name}
+        features |= {f"apart {_scale(end - start)}": 1} | _words(here.segment.text[start:end], "between")
+        features[f"between: data {bool(between & DATA)}, receiver {bool(between & RECEIVERS)}"] = 1
+    return features
+
+
+def _scores(passage: ScoredPassage, prefix: str) -> Features:
+    scores = ((name, passage.probability(aspects)) for name, aspects in _GROUPS.items())
+    return {f"{prefix} {name}": _strength(score) for name, score in scores if score}
+
+
+def _strength(probability: float) -> float:
+    """Return the log-odds, scaled so that a probability of 0.05 or less is 0 and one of 0.95 is 2."""
+    probability = min(max(probability, 0.05), 0.99)
+    return 1 + math.log(probability / (1 - probability), 19)
+
+
+def _scale(number: int) -> int:
+    return number.bit_length()
+
+
+@lru_cache(1024)
+def _words(text: str, prefix: str) -> Features:
+    found = ["^", *words(text)[:_MOST_WORDS]]
+    return dict.fromkeys([f"{prefix} {gram}" for gram in (*found, *map(" ".join, pairwise(found)))], _WORD_VALUE)
+
+
+def _mentions(mentions: Sequence[Mention], name: str) -> list[Mention]:
+    return [each for each in mentions if each.cue in (name, COMPANY + name)][:_MOST_MENTIONS]
+
+
+def _neighbours(text: str, mention: Mention) -> Iterator[str]:
+    """Yield features of the words around a mention, which tell "to the public" from "safety of the public"."""
+    before = ["^", *words(text[max(mention.start - _WINDOW, 0) : mention.start])][-_NEIGHBOURS:]
+    word, after, *_ = *words(text[mention.start : mention.start + _WINDOW]), "$", "$"
+    yield from (
+        mention.cue,
+        f"{mention.cue} {word}",
+        f"{mention.cue} {word} {after}",
+        f"{before[-1]} {word} {mention.cue}",
+    )
+    yield from (f"next {after}", f"previous {before[-1]}", f"previous {' '.join(before[-2:])}")
+    yield from (f"soon after {each}" for each in before)
+
+
+def _alternation(passage: ScoredPassage, category: str, kind: str) -> str:
+    """Describe how data and receivers take turns, as in "A to X, and B to Y", and where this pair stands."""
+    names = (each.cue.removeprefix(COMPANY) for each in sorted(passage.mentions, key=lambda each: each.start))
+    meant = passage.aspects & (DATA | RECEIVERS) | {category, kind}
+    runs = [set(run) for _, run in groupby((name for name in names if name in meant), DATA.__contains__)]
+    steps = [
+        to - at for at, one in enumerate(runs) for to, other in enumerate(runs) if category in one and kind in other
+    ]
+    nearest = min(steps, key=lambda step: (abs(step), -step))
+    return f"{min(len(runs), 5)} turns, data first {runs[0] <= DATA}, step {nearest}"
+
+
+def _clause(passage: ScoredPassage, mentions: Sequence[Mention]) -> str:
+    """Return which clause holds the mentions, in a passage that both denies and admits."""
+    _, admitting = passage.clauses
+    if not admitting or not mentions:
+        return "neither" if admitting else "the whole"
+    is_admitted = any(start <= each.start < end for each in mentions for start, end in admitting)
+    return "the admission" if is_admitted else "the denial"
