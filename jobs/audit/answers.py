@@ -19,17 +19,22 @@ from smallprint.lake.selecting import having, strings
 
 LABEL, TERM, SHARES_WITH, THIRD_PARTY = "label", "term", "shares_with", "third_party"
 ANY = "any"
-"""The answer where the name says all: a label, a company, or a kind of receiver of whatever data."""
+"""The answer where the name says all: a company, or a kind of receiver of whatever data."""
 _TYPES = {"number": pa.int32(), "flag": pa.bool_()}
 Numbers = NDArray[np.integer]
 
 
 class Answer(NamedTuple):
-    """Such as `("term", "gpc", "honours")`. One with no name says only that the text was read for the topic."""
+    """Such as `("term", "gpc", "honours")`. One with no `answer` says only that the text was read for it."""
 
     topic: str
     name: str = ""
     answer: str = ""
+
+    @property
+    def when_read(self) -> "Answer":
+        """The answer of every text that was read for this one. Some languages are read for only some terms."""
+        return Answer(self.topic, self.name if self.topic == TERM else "")
 
 
 class Answers:
@@ -52,7 +57,7 @@ class Answers:
         """Flag the answers to keep. A term of one value takes it from the first of a version's texts to state one."""
         terms = [term for term in self.terms if term.type != "set"]
         places = {(TERM, term.id): place for place, term in enumerate(terms)}
-        term_of = np.array([places.get(key[:2], -1) for key in self.keys], int)[keys]
+        term_of = np.array([places.get(key[:2], -1) if key.answer else -1 for key in self.keys], int)[keys]
         is_unstated = np.array([key.answer in (SILENT, "false") for key in self.keys], bool)[keys]
         rivals = np.flatnonzero(term_of >= 0)
         rivals = rivals[np.argsort(is_unstated[rivals], kind="stable")]
@@ -61,30 +66,33 @@ class Answers:
         return kept
 
     def label(self, label: str) -> pa.Array:
-        """Return whether each version makes or denies a disclosure."""
-        return pc.greater(pc.list_value_length(self._listed(LABEL, label, ANY, "name")), 0)
+        """Return whether each version makes or denies a disclosure, or null if it was not read for it."""
+        made, lacking = (self._has(Answer(LABEL, label, each)) for each in ("yes", "no"))
+        return pc.if_else(pc.or_(made, lacking), made, None)
 
     def term(self, term: Term) -> pa.Array:
         """Return each version's value of a term, in the term's own type."""
         values = self._listed(TERM, term.id, None, "answer")
         if term.type == "set":
-            return self._if_read(TERM, values)
+            return pc.if_else(self._has(Answer(TERM, term.id)), values, None)
         first = pa.array(values.offsets.to_numpy()[:-1], mask=pc.list_value_length(values).to_numpy() == 0)
         return values.flatten().take(first).cast(_TYPES.get(term.type, pa.string()))
 
     def names(self, topic: str) -> pa.Array:
         """Return the kinds of receiver, or the companies, that each version has. Null if it was not read for them."""
-        return self._if_read(topic, self._listed(topic, None, ANY, "name"))
+        return pc.if_else(self._has(Answer(topic)), self._listed(topic, None, ANY, "name"), None)
 
-    def _if_read(self, topic: str, values: pa.Array) -> pa.Array:
-        return pc.if_else(pc.greater(pc.list_value_length(self._listed(topic, "", "", "topic")), 0), values, None)
+    def _has(self, answer: Answer) -> pa.Array:
+        return pc.greater(pc.list_value_length(self._listed(*answer, "topic")), 0)
 
     def _listed(self, topic: str, name: str | None, answer: str | None, part: str) -> pa.ListArray:
-        """Return, for each version, one part of its answers that match, in order. None matches anything."""
+        """Return, for each version, one part of its answers that match, in order. None matches any that is given."""
         matching = [
             (getattr(key, part), number)
             for number, key in enumerate(self.keys)
-            if key.topic == topic and name in (None, key.name) and answer in (None, key.answer)
+            if key.topic == topic
+            and name in (None, key.name)
+            and (key.answer if answer is None else key.answer == answer)
         ]
         ranks = np.full(len(self.keys), -1, np.int32)
         ranks[[number for _, number in sorted(matching)]] = np.arange(len(matching))
@@ -109,10 +117,11 @@ def _rows(edits: Edits, labels: Collection[str]) -> Iterator[tuple[str, pa.Table
         return pa.table({"text_id": rows["text_id"], "name": name, "answer": answer}).drop_null()
 
     for rows in read(DISCLOSURES, "label", "evidence"):
-        rows = having(rows, "label", strings(labels)).filter(pc.list_value_length(pc.field("evidence")) > 0)
-        yield LABEL, answers(rows, rows["label"], ANY)
+        rows = having(rows, "label", strings(labels))
+        is_made = pc.greater(pc.list_value_length(rows["evidence"]), 0)
+        yield LABEL, answers(rows, rows["label"], pc.if_else(is_made, "yes", "no"))
     for rows in read(TERMS, "term", "value"):
-        yield from ((TERM, answers(rows, *parts)) for parts in (("", ""), (rows["term"], rows["value"])))
+        yield from ((TERM, answers(rows, rows["term"], each)) for each in ("", rows["value"]))
     for rows in read(SHARING, "receiver_kind", "category", "stance"):
         rows = rows.filter(pc.field("stance") != "denied")
         yield from ((SHARES_WITH, answers(rows, rows["receiver_kind"], each)) for each in (ANY, rows["category"]))

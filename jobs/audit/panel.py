@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from smallprint.conf.history import History
 from smallprint.conf.settings import fingerprint
 from smallprint.conf.term import Term
-from smallprint.jobs.audit.answers import LABEL, SHARES_WITH, THIRD_PARTY, Answer, Answers
+from smallprint.jobs.audit.answers import LABEL, SHARES_WITH, THIRD_PARTY, Answers
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.files import read_row_groups
@@ -62,7 +62,7 @@ class Panel:
         self._luck = np.array([int(fingerprint(each, length=15), 16) for each in sites.to_pylist()])[self._site]
         self._codes = list(map(self._codes_of, range(len(mandates.by_area))))
         doc_ids = versions["doc_ids"].combine_chunks()
-        documents = lake.read(DOCUMENTS, ["doc_id", "text_id", "template", "words"])
+        documents = lake.read(DOCUMENTS, ["doc_id", "text_id", "template", "words", "language"])
         texts = looked_up(doc_ids.flatten(), documents, "doc_id", "text_id").combine_chunks()
         text_ids = pa.ListArray.from_arrays(doc_ids.offsets, texts)
         self._labels = [*dict.fromkeys([*lake.manifest.labels, *mandates.by_label])]
@@ -173,6 +173,6 @@ class Panel:
         counts = np.bincount(self._answers.lists.take(self._texts[rows]).flatten(), minlength=len(keys)).tolist()
         counted = dict(zip(keys, counts, strict=True))
         for key, saying in sorted(counted.items()):
-            if key.name and key.topic != LABEL and (sites := counted.get(Answer(key.topic))):
+            if key.answer and key.topic != LABEL and (sites := counted.get(key.when_read)):
                 figures = dict(zip(("share", "low", "high"), wilson(saying, sites), strict=True))
                 yield key._asdict() | {"sites": sites, "saying": saying, "small": sites < SMALL} | figures

@@ -5,7 +5,7 @@ from smallprint.lake.schemas.table import BY_RULES, CAPTURED_AT, Table, day, fla
 PANEL = Table(
     "panel",
     schema(
-        *("site", "period", day("ends"), CAPTURED_AT, "doc_id", "text_id", "source", "audience"),
+        *("site", "period", day("ends"), CAPTURED_AT, "doc_id", "text_id", "source", "audience", "language"),
         *(whole("words"), share("reading_grade"), share("vague_share"), "generator", "template", flag("counts_once")),
         *("sells", names("shares_with"), names("third_parties")),
         *BY_RULES,

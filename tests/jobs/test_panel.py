@@ -19,6 +19,17 @@ GENERATED = " ".join(f"{phrase.capitalize()}." for phrase in load_measure_words(
 SHARES = "We share your email address with advertising partners, such as Facebook."
 CHILDREN = "We do not knowingly collect personal information from children under the age of 16."
 TRAINS = "We use the photos that you upload to train our artificial intelligence models."
+GERMAN = """Datenschutzerklärung
+
+Verantwortlich für die Verarbeitung Ihrer personenbezogenen Daten auf dieser Website ist die Erle GmbH in Kassel.
+
+Wir erheben Ihren Namen und Ihre E-Mail-Adresse, wenn Sie ein Konto anlegen, und verarbeiten diese Daten, um Ihre
+Bestellungen auszuführen. Rechtsgrundlage ist Art. 6 Abs. 1 lit. b DSGVO. Wir speichern Ihre Daten, bis Sie Ihr Konto
+schließen, und geben sie nur an unsere Dienstleister weiter, die sie in unserem Auftrag verarbeiten.
+
+Sie haben das Recht auf Auskunft, Berichtigung und Löschung Ihrer personenbezogenen Daten. Sie können Ihre Einwilligung
+jederzeit widerrufen und sich bei einer Aufsichtsbehörde für den Datenschutz beschweren. Wir setzen Cookies ein, damit
+Sie angemeldet bleiben. Bei Fragen zum Datenschutz wenden Sie sich bitte an unseren Datenschutzbeauftragten."""
 CAPTURES = [
     ("alder.example", "2019-03-01", TEXT.replace(DELETE, "")),
     ("alder.example", "2023-02-01", f"{TEXT}\n\n{TRAINS}"),
@@ -118,6 +129,19 @@ def test_a_forgotten_site_leaves_the_panel_even_of_an_outdated_audit(lake, tmp_p
         left = smallprint.open_lake(copy).table("panel")
     assert left.schema == lake.table("panel").schema
     assert set(left["site"].to_pylist()) == {"birch.example", "cedar.example", "damson.example"}
+
+
+def test_what_a_language_is_not_read_for_is_null_and_counts_in_no_share(in_process, tmp_path):  # noqa: F811
+    captures = [
+        {"site": site, "date": "2024-06-01", "text": text} for site, text in (("a.de", GERMAN), ("b.com", TEXT))
+    ]
+    (tmp_path / "policies.jsonl").write_text("\n".join(map(json.dumps, captures)))
+    lake = smallprint.scan(tmp_path / "policies.jsonl", tmp_path / "lake", model="fast", rules="gdpr")
+    german, english = rows(lake, "panel")
+    unread = ("L9", "gpc", "sensitive_data", "sells", "shares_with", "reading_grade")
+    assert german["language"] == "de" and german["L5"] is not None
+    assert [german[name] for name in unread] == [None] * 6 and None not in map(english.get, unread)
+    assert [row["sites"] for row in rows(lake, "topic_trends", name="gpc", dimension="all")] == [1]
 
 
 def test_the_guide_goes_from_a_lake_to_a_plot_with_no_join(lake, tmp_path, monkeypatch):
