@@ -35,6 +35,8 @@ class Language(Settings, frozen=True, kw_only=True):
     """The names of places, by the ids of `regions/`, as regular expressions over lower case without accents."""
     cues: dict[str, str]
     """Groups of words that are alike, where `*` stands for any letters. They are the model's features, and no rules."""
+    never_absent: tuple[str, ...] = ()
+    """The labels that are not assessed unless found. Nearly every policy makes them, so most gaps would be false."""
 
     def __post_init__(self) -> None:
         for region, names in self.regions.items():
@@ -59,9 +61,12 @@ def readable_languages() -> dict[str, Language]:
     return {code: each for code, each in load_languages().items() if (LANGUAGES / code / WEIGHTS).is_file()}
 
 
-def not_read_in(code: str) -> str:
-    """Return the reason for `not_assessed` where a text's language has no model for what was asked."""
-    name = load_languages()[code].name if code in load_languages() else code
+def not_read_in(code: str, label: str | None = None) -> str:
+    """Return the reason for `not_assessed` where a text's language has no model for what was asked, or a weak one."""
+    language = load_languages().get(code)
+    name = language.name if language else code
+    if language and label in language.never_absent:
+        return f"the policy is in {name}, in which this disclosure is too often missed to be called absent"
     return f"the policy is in {name}, which is read only for the disclosures of the GDPR"
 
 

@@ -94,6 +94,13 @@ def test_what_is_not_read_in_a_language_is_never_absent(tmp_path):
     assert result["concerns"] == result["sharing"] == result["third_parties"] == []
 
 
+def test_a_disclosure_that_is_often_missed_is_never_a_gap(tmp_path):
+    result = checked(tmp_path, GERMAN.replace("Wir geben Ihre Anschrift an das Versandunternehmen weiter. ", ""))
+    recipients = next(each for each in result["findings"] if each["mandate"] == "recipients")
+    assert recipients["verdict"] == "not_assessed"
+    assert "too often missed" in recipients["reason"]
+
+
 def test_a_refusal_is_a_gap_and_a_concern_and_a_denial_is_neither(tmp_path):
     refusal = "Ein Recht auf Löschung Ihrer Daten besteht bei uns nicht."
     result = checked(tmp_path, GERMAN.replace(DELETE, refusal))

@@ -11,9 +11,13 @@ from smallprint.cli import evaluate_parts, options
 from smallprint.cli.models import require_packages, trainers_of, where_to_train
 from smallprint.cli.sections import SectionedGroup
 from smallprint.conf.errors import InputError
+from smallprint.conf.language import readable_languages
 from smallprint.conf.recipe import load_recipe
 
-_BENCHMARKS = ("ordinary", "gdpr-apps", "c3pa", "opp115", "policyie", "gkc", "piextract", "terms", "sharing")
+_BENCHMARKS = (
+    *("ordinary", "gdpr-apps", *readable_languages()),
+    *("c3pa", "opp115", "policyie", "gkc", "piextract", "terms", "sharing"),
+)
 _STUDIES = ("agreement", "prevalence", "keywords", "embeddings", "splits", "opp-model")
 _SPAN_SPLITS = ("random", "by-policy", "brokers-to-websites", "websites-to-brokers")
 _METHODS = ("combined", "bert", "hmm", "dp", "srl", "ci-srl", "qa")
@@ -61,7 +65,8 @@ def benchmark(
 ) -> None:
     """Give the docs' accuracy figures for a model, or for another tool's output.
 
-    SET is ordinary, gdpr-apps, c3pa, opp115, policyie, gkc, piextract, terms or sharing. Default: all that --data has.
+    SET is ordinary, gdpr-apps, c3pa, opp115, policyie, gkc, piextract, terms, sharing, or a language's code.
+    Default: all that --data has.
 
     \b
     Examples:

@@ -99,7 +99,7 @@ BENCHMARKS = {
     "ordinary": Benchmark("ordinary", partial(_policies, "ordinary"), score_policies, _VERDICTS),
     "gdpr-apps": Benchmark("gdpr-apps", partial(_policies, "gdpr-apps"), score_policies, _VERDICTS),
     **{
-        code: Benchmark("languages", partial(_language, code), partial(score_policies, is_grouped=False), _VERDICTS)
+        code: Benchmark("languages", partial(_language, code), partial(score_policies, is_english=False), _VERDICTS)
         for code in readable_languages()
     },
     "c3pa": Benchmark("c3pa", _c3pa, score_spans, {"tasks": "mandates", "date": "2023-06-01"}),

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
+from smallprint.conf.language import NOT_ASSESSED
 from smallprint.jobs.datasets.c3pa import MANDATES
 from smallprint.jobs.datasets.guide import BEST_MARKED
 from smallprint.jobs.evaluate.results import Figures, Result, Verdict, share, word_runs
@@ -21,16 +22,21 @@ class _Case(NamedTuple):
     score: float | None
 
 
-def score_policies(pairs: Iterable[tuple[dict[str, Any], Result]], *, is_grouped: bool = True) -> Figures:
-    """Score the verdicts on whole policies. `is_grouped` gives the rates of C3PA's twelve and of the others apart."""
-    tally = _Tally()
+def score_policies(pairs: Iterable[tuple[dict[str, Any], Result]], *, is_english: bool = True) -> Figures:
+    """Score the verdicts on whole policies.
+
+    In English, C3PA's twelve and the others have their own rates. In another language, `not_assessed` is no gap,
+    and its share is given.
+    """
+    tally = _Tally(is_english)
     for policy, result in pairs:
         tally.add(policy, result)
-    return tally.figures(is_grouped)
+    return tally.figures()
 
 
 class _Tally:
-    def __init__(self) -> None:
+    def __init__(self, is_english: bool) -> None:
+        self._is_english = is_english
         self._cases: dict[str, list[_Case]] = defaultdict(list)
         self._outcomes: dict[str, list[bool]] = defaultdict(list)
         self._denials, self._europeans_only = F1Counts(), F1Counts()
@@ -49,6 +55,10 @@ class _Tally:
             if name not in verdicts:
                 self._lacking.add(name)
             elif label["value"] != "partial":
+                if not self._is_english:
+                    self._outcomes[NOT_ASSESSED].append(is_withheld := verdicts[name].verdict == NOT_ASSESSED)
+                    if is_withheld:
+                        continue
                 case = _Case(label["value"] != "no", verdicts[name].is_disclosed, verdicts[name].score)
                 self._cases[name].append(case)
                 if case.is_made and case.is_found:
@@ -73,13 +83,13 @@ class _Tally:
         if "pointer" in policy and "pointer" in result.facts and (policy["pointer"] or result.facts["pointer"]):
             self._outcomes["pointer"].append(bool(policy["pointer"] and result.facts["pointer"]))
 
-    def figures(self, is_grouped: bool) -> Figures:
+    def figures(self) -> Figures:
         figures: Figures = {"policies": len(self._outcomes["policies_judged"])}
-        for group, is_in_c3pa in (("twelve", True), ("further", False)) if is_grouped else ():
+        for group, is_in_c3pa in (("twelve", True), ("further", False)) if self._is_english else ():
             cases = [case for name, each in self._cases.items() if (name in MANDATES) == is_in_c3pa for case in each]
             figures |= {f"{group}_{measure}": value for measure, value in _rates(cases).items() if cases}
         every = [case for each in self._cases.values() for case in each]
-        figures |= {} if is_grouped else _rates(every)
+        figures |= {} if self._is_english else _rates(every)
         errors = [(case.score - case.is_made) ** 2 for case in every if case.score is not None]
         by_label = {name: _rates(cases) for name, cases in self._cases.items()}
         figures |= {

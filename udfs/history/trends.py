@@ -83,6 +83,7 @@ def moments_of(timeline: Sequence[Standing], mandates: Sequence[Mandate], histor
 def groups_of(standing: Standing, history: History) -> dict[str, str]:
     """Its value in each dimension that trends are broken down by."""
     groups = {"source": standing.main.collection, "audience": standing.audience}
+    groups["language"] = standing.main.language
     groups["generator"] = standing.main.generator or NO_VALUE
     for column in history.by:
         groups[column] = next(filter(None, (each.column(column) for each in standing.captures)), NO_VALUE)

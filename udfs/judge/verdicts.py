@@ -86,7 +86,7 @@ class Judge:
     def _whatever_the_law(self, label: str) -> Finding:
         disclosure = self._disclosure(label)
         if not disclosure:
-            return Finding(label, "not_assessed", reason=not_read_in(self._text.language))
+            return Finding(label, "not_assessed", reason=not_read_in(self._text.language, label))
         finding = partial(Finding, label, score=disclosure.score)
         if not disclosure.evidence:
             if not self._unread and (refusals := self._text.refusals(label, None)):
@@ -105,7 +105,7 @@ class Judge:
         disclosure = self._disclosure(rule.mandate, part_denial_counts=not needs_whole_denial)
         if not disclosure:
             is_lacking = rule.mandate not in self._text.labels or self._text.language == ENGLISH
-            why = LACKS_LABEL if is_lacking else not_read_in(self._text.language)
+            why = LACKS_LABEL if is_lacking else not_read_in(self._text.language, rule.mandate)
             return Finding(rule.mandate, "not_assessed", law=rules.law, reason=why)
         finding = partial(Finding, rule.mandate, score=disclosure.score, law=rules.law)
         evidence, regions = tuple(disclosure.evidence), disclosure.regions

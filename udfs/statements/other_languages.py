@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from smallprint.conf.label import Label, Labels
-from smallprint.conf.language import LANGUAGE_TOPIC
+from smallprint.conf.language import LANGUAGE_TOPIC, load_languages
 from smallprint.udfs.annotate.language_model import REGIONAL, language_model
 from smallprint.udfs.annotate.stances import in_context
 from smallprint.udfs.statements.statement import AFFIRMS, DENIES, MENTIONS, REFUSES, SILENT, Statement
@@ -23,7 +23,7 @@ _SURE = 0.7
 
 
 def statements_in(language: str, segments: Sequence[Segment], labels: Labels) -> list[Statement]:
-    """Return the text's statements. Each label that was read has at least one, and another gives the language."""
+    """Return the text's statements. One gives the language, and a label that has none is not assessed."""
     model, passages, leading = language_model(language), in_context(segments), lead_ins(segments)
     stands, noes = model.probabilities(passages)
     stands[[segment.kind == "dialog" for segment in segments]] = 0
@@ -37,6 +37,8 @@ def statements_in(language: str, segments: Sequence[Segment], labels: Labels) ->
                 each = each._replace(evidence=(at,) if (lead_in := leading[at]) is None else (lead_in, at))
                 if label.is_right and REGIONAL in by_topic and by_topic[REGIONAL][0][at] >= _SURE:
                     each = each._replace(included=regions_named(f"{passage.context} {passage.text}", language))
+            elif label.id in load_languages()[language].never_absent:
+                continue
             statements.append(each)
     return statements
 
