@@ -15,7 +15,7 @@ class Category(Settings, frozen=True, kw_only=True):
     """Kinds of data that fall under it."""
 
 
-class Terms(Settings, frozen=True, kw_only=True):
+class Lexicon(Settings, frozen=True, kw_only=True):
     """The English words for acts on data, for categories of data and for receivers (`lexicons/english.toml`)."""
 
     verbs: dict[str, list[str]]
@@ -32,5 +32,5 @@ class Terms(Settings, frozen=True, kw_only=True):
 
 
 @cache
-def load_terms() -> Terms:
-    return load_settings(Terms, "english", folder="lexicons")
+def load_terms() -> Lexicon:
+    return load_settings(Lexicon, "english", folder="lexicons")

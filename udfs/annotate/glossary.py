@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from smallprint.conf.lexicon import Terms
+from smallprint.conf.lexicon import Lexicon
 
 _REMEMBERED = 50_000
 
@@ -15,7 +15,7 @@ def any_term(terms: Iterable[str]) -> re.Pattern[str]:
 
 
 class Glossary:
-    def __init__(self, terms: Terms) -> None:
+    def __init__(self, terms: Lexicon) -> None:
         self.action_of = {verb: action for action, verbs in terms.verbs.items() for verb in verbs}
         self.lemma_of = {form: verb for verb in self.action_of for form in _forms(verb)} | terms.irregular
         self._categories = {name: any_term(each.names + each.examples) for name, each in terms.categories.items()}

@@ -203,3 +203,7 @@ def test_a_faulty_term_or_concern_is_named(tmp_path, right, wrong, message):
     (tmp_path / "own.toml").write_text(OWN.replace(right, wrong))
     with pytest.raises(InputError, match=message):
         refuse_misspelt_labels(load_laws(tmp_path / "own.toml"), bundled_labels())
+
+
+def test_every_law_but_the_papers_checklist_raises_concerns():
+    assert raising("placeholders", text("placeholders")) == {rules.law for rules in LAWS} - {"c3pa"}

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from smallprint.conf.lexicon import Terms
+from smallprint.conf.lexicon import Lexicon
 from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.negation import SALES, is_negated
 from smallprint.udfs.annotate.sharing.aspects import KINDS
@@ -40,7 +40,7 @@ class Mention(NamedTuple):
 
 
 class CueFinder:
-    def __init__(self, terms: Terms, glossary: Glossary) -> None:
+    def __init__(self, terms: Lexicon, glossary: Glossary) -> None:
         self._glossary = glossary
         by_cue = (
             {name: category.names + category.examples for name, category in terms.categories.items()}
