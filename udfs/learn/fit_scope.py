@@ -13,7 +13,9 @@ from smallprint.udfs.statements.scope_features import place_features, steps
 from smallprint.udfs.text.ngrams import NgramScorer
 from smallprint.udfs.text.segment import Segment
 
-_PLACE_PENALTY, _END_PENALTY, _NORM_POWER = 1.0, 1.5, 0.25
+_PLACE_PENALTY, _END_PENALTY, _NORM_POWER = 0.6, 1.5, 0.25
+_RARE_WEIGHT = 4
+"""Of a yes to either second question: few places are excluded, and few passages are expressly for everyone."""
 Case = tuple[Segment, bool, bool | None]
 """Features, and the two answers. None where the second does not arise."""
 
@@ -33,7 +35,9 @@ def _fit(by_text: Iterable[Iterable[Case]], penalty: float) -> NgramScorer:
     texts = list(filter(None, map(list, by_text)))
     matrix = NgramMatrix(([case[0] for case in cases] for cases in texts), 2, _NORM_POWER)
     answers = np.array([case[1:] for cases in texts for case in cases], np.float32)
-    return matrix.scorer(*matrix.fit(np.nan_to_num(answers), np.isfinite(answers).astype(np.float32), penalty))
+    weights = np.isfinite(answers).astype(np.float32)
+    weights[answers[:, 1] == 1, 1] = _RARE_WEIGHT
+    return matrix.scorer(*matrix.fit(np.nan_to_num(answers), weights, penalty))
 
 
 def _place_cases(text: ScopedText) -> Iterator[Case]:

@@ -16,10 +16,8 @@ from smallprint.udfs.text.dates import StatedDate
 from smallprint.udfs.text.segment import Segment
 
 _MOST_EVIDENCE = 5
-_FIRM = 0.7
-"""The probability that a passage needs to stand against a likelier denial or refusal."""
-_SURE = 0.85
-"""The probability that a passage needs to give a right to more people than a likelier one does."""
+_FIRM = 0.85
+"""The probability that a passage needs to undo a likelier denial or refusal, or to widen a likelier grant."""
 
 
 def regions_of(statement: Statement) -> list[str]:
@@ -97,7 +95,7 @@ class Description:
         affirmed = self.admissions(self.labels[label].topic)
         if not self.labels[label].is_right:
             return affirmed
-        firm = [each for at, each in enumerate(affirmed) if not at or each.score >= _SURE]
+        firm = [each for at, each in enumerate(affirmed) if not at or each.score >= _FIRM]
         return sorted(firm, key=lambda each: bool(each.included or each.excluded))
 
     def refusals(self, label: str, region: str | None) -> list[Statement]:

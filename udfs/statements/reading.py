@@ -32,7 +32,7 @@ _MAY_REFUSE, _SURE_OF_SALE = 0.005, 0.8
 _GUESS_WEIGHT, _SUREST_GUESS, _UNCITED = 0.8, 4.0, -0.5
 _AGAINST_FALSE_GAPS = 0.5
 """Added to the log-odds of every disclosure, since a false gap accuses a business."""
-_LEAST_PROBABILITY = 0.5
+_LEAST_PROBABILITY, _DOUBTS_A_GRANT = 0.5, 0.25
 _DISCLOSING = [STANCES.index(AFFIRMS), STANCES.index(DENIES)]
 _EMPTY = [STANCES.index(MENTIONS), STANCES.index(SILENT)]
 
@@ -125,7 +125,8 @@ class StatementReader:
         """
         stances, scores = probabilities[:, :-1].argmax(axis=1), probabilities[:, :-1].max(axis=1)
         on_topic = 1 - probabilities[:, -1]
-        is_firm = scores >= _LEAST_PROBABILITY
+        may_refuse = (stances == STANCES.index(AFFIRMS)) & (probabilities[:, STANCES.index(REFUSES)] > _DOUBTS_A_GRANT)
+        is_firm = (scores >= _LEAST_PROBABILITY) & ~may_refuse
         stances = np.where(is_firm, stances, STANCES.index(MENTIONS))
         scores = np.where(stances == STANCES.index(MENTIONS), 1 - probabilities[:, _DISCLOSING].sum(axis=1), scores)
         found = zip(*(each[on_topic >= 0.5].tolist() for each in (columns, stances, scores, rows)), strict=True)
@@ -168,12 +169,17 @@ def _shifted(probabilities: Floats, shifts: Floats) -> Floats:
 
 
 def _placed(statements: list[Statement], segments: Sequence[Segment]) -> list[Statement]:
-    """Give each statement its evidence, its scope and its value."""
+    """Give each statement its evidence, its scope and its value. What a refusal answers is no grant."""
     positions = {each.position for each in statements if each.stance != SILENT}
     limits, leading = scope_reader().limits(segments, max(positions, default=-1)), lead_ins(segments)
     scopes = {position: scope_at(limits, position) for position in positions}
+    refused = {
+        (each.topic, _answered(segments, leading, each.position)) for each in statements if each.stance == REFUSES
+    }
     placed = []
     for each in statements:
+        if (each.topic, each.position) in refused and each.stance == AFFIRMS:
+            each = each._replace(stance=MENTIONS)
         if each.stance != SILENT:
             (included, excluded), lead_in = scopes[each.position], leading[each.position]
             evidence = (each.position,) if lead_in is None else (lead_in, each.position)
@@ -183,6 +189,12 @@ def _placed(statements: list[Statement], segments: Sequence[Segment]) -> list[St
             each = each._replace(evidence=evidence, included=included, excluded=excluded, value=value)
         placed.append(each)
     return placed
+
+
+def _answered(segments: Sequence[Segment], leading: Sequence[int | None], position: int) -> int | None:
+    """Return the segment that a passage answers: its lead-in, or for a cell the one before it in its row."""
+    is_in_row = position and segments[position - 1].text in segments[position].context.split(" > ")
+    return position - 1 if is_in_row else leading[position]
 
 
 def _states_named(segment: Segment) -> tuple[str, ...]:
