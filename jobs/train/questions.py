@@ -39,6 +39,8 @@ _NARROW_LABELS = (
     "withdraw_consent object restrict complaint transfers"
 ).split()
 _FOLDS, _PAIRS = 6, 1200
+_WEIGHTS = {"labelled": 1, "built_in": 0.5, "denied": 5}
+"""Of each kind of row. Denials are few, and to take one for an admission is the worst error."""
 
 
 class _Row(NamedTuple):
@@ -168,7 +170,7 @@ def _cues_of(classifier: Classifier, passage: Passage) -> dict[str, float]:
 def _cross_validate_and_fit(rows: list[_Row]) -> dict[str, Any]:
     questions, cues, answers, kinds = map(np.array, zip(*rows, strict=True))
     names, cues = list(cues[0]), np.array([list(each.values()) for each in cues], np.float32)
-    weights, says_yes = np.where(kinds == "built_in", 0.5, 1), np.zeros(len(rows), bool)
+    weights, says_yes = np.array([_WEIGHTS[kind] for kind in kinds]), np.zeros(len(rows), bool)
     folds = np.unique(questions, return_inverse=True)[1] % _FOLDS
     for rest in (folds != fold for fold in range(_FOLDS)):
         says_yes[~rest] = Scorer(fit_scorer(names, cues[rest], answers[rest], weights[rest])).odds(cues[~rest]) > 0
