@@ -17,11 +17,10 @@ from smallprint.udfs.evaluate.counts import ratio
 _SAMPLED = {
     "policy": "policies in the sample",
     "no_policy": "pages in the sample that are no policy",
-    "other_language": "pages in the sample in another language",
+    "other_language": "pages in the sample in a language that is not read",
 }
 _NOT_POLICIES = {
     "terms and other legal pages": "other-terms/*/*",
-    "French policies": "mostly-french/*",
     "failed captures": "failed-captures/*/*",
 }
 
@@ -49,6 +48,7 @@ def _pages(data: Path) -> Iterator[tuple[str, list[Path], bool]]:
     for label, kind in _SAMPLED.items():
         paths = (data / row["path"] for row in sample if row["model_label"] == label)
         yield kind, list(filter(Path.is_file, paths)), label == "policy"
+    yield "French policies", list(filter(_is_held_out, sorted((data / "pages").glob("mostly-french/*")))), True
     for kind, pattern in _NOT_POLICIES.items():
         # A policy about trackers is a part of a privacy policy, so neither answer is wrong.
         paths = (path for path in sorted((data / "pages").glob(pattern)) if path.parent.name != "trackers-policy")
