@@ -3,7 +3,7 @@
 from smallprint.api.crawler import crawl
 from smallprint.api.diffs import diff, diff_site
 from smallprint.api.questions import estimate, mark, sample, search, unsure
-from smallprint.api.stages import annotate, audit, clean, export, open_lake, report, review, scan, status
+from smallprint.api.stages import annotate, audit, clean, digest, export, open_lake, report, review, scan, status
 from smallprint.api.texts import check, roles
 from smallprint.api.upkeep import forget, repair
 from smallprint.api.vectors import embed, neighbours
@@ -20,6 +20,7 @@ __all__ = [
     "crawl",
     "diff",
     "diff_site",
+    "digest",
     "embed",
     "estimate",
     "export",

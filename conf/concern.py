@@ -50,6 +50,8 @@ class ConcernRule(Settings, frozen=True, kw_only=True, omit_defaults=True):
     case: str = ""
     """Tells apart the cases of one concern, so that a file which extends this one can change each."""
     title: str
+    requires: str | None = None
+    """What the law asks instead."""
     citation: str
     in_force_from: date
     until: date | None = None

@@ -1,5 +1,6 @@
 """The settings of an audit's trends and leads, and the hints that help it compare versions of a policy."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Literal
 
@@ -34,6 +35,12 @@ class History(Settings, frozen=True, kw_only=True):
     """Maps the key of a site's other name (`sites.site_key`) to the site's main name."""
     coverage: frozenset[str] | None = None
     """The keys of the only sites that may be leads."""
+    regions: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
+    """Maps a site's key to the areas, such as `us` and `europe`, whose laws give it leads whatever its text shows."""
+
+    def covers(self, keys: Iterable[str]) -> bool:
+        """Return whether the site that has these keys may be a lead."""
+        return self.coverage is None or not self.coverage.isdisjoint(keys)
 
 
 class Hints(Settings, frozen=True, kw_only=True):
@@ -48,10 +55,11 @@ class Hints(Settings, frozen=True, kw_only=True):
     dismissals: frozenset[str]
     term_labels: dict[str, tuple[str, ...]]
     weights: dict[str, float]
+    worsened: dict[str, float]
 
-    def weight(self, label: str) -> float:
-        """Return how much a label's absence matters to a lead's rank."""
-        return self.weights.get(label, 0.6)
+    def weight(self, subject: str) -> float:
+        """Return how much a missing label, a concern or a kind of lead matters to a lead's rank."""
+        return self.weights.get(subject, 0.3)
 
 
 @cache

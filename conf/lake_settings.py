@@ -10,14 +10,14 @@ from smallprint.conf.settings import Limits, Positive, Reading, Settings, finger
 
 OF_READING = ("date_order", "columns", "layout", "assume_policy", "limits")
 """The capture date is not among them: next month's crawl must never get this month's."""
-OF_HISTORY = ("aliases", "coverage", "period", "standing_days", "panel", "by")
+OF_HISTORY = ("aliases", "coverage", "regions", "period", "standing_days", "panel", "by")
 RESETTABLE = ("model", "tasks", "flow_method", "srl_archive", "questions", *OF_READING, "rules", *OF_HISTORY)
 
 
 class LakeSettings(Settings, frozen=True, kw_only=True):
     """What a run uses for each option that it omits. `Reading` and `History` explain the fields that they share.
 
-    The user's rulebooks, aliases and coverage are held as they were parsed, so their files need not stay.
+    The user's rulebooks, aliases, coverage and regions are held as they were parsed, so their files need not stay.
     """
 
     models: dict[str, str] = msgspec.field(default_factory=dict)
@@ -35,6 +35,7 @@ class LakeSettings(Settings, frozen=True, kw_only=True):
     """A bundled law is held by name, so that an upgrade brings its corrections."""
     aliases: dict[str, str] = msgspec.field(default_factory=dict)
     coverage: frozenset[str] | None = None
+    regions: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
     period: Literal["year", "quarter", "month"] = "quarter"
     standing_days: Positive = 730
     panel: tuple[str, str] | None = None
@@ -74,6 +75,9 @@ class LakeSettings(Settings, frozen=True, kw_only=True):
             if self.aliases
             else "none",
             "coverage": f"a list of sites ({fingerprint(self.coverage, length=8)})" if self.coverage else "all sites",
+            "regions": f"{len(self.regions):,} sites ({fingerprint(self.regions, length=8)})"
+            if self.regions
+            else "worked out",
             "period": self.period,
             "standing-days": str(self.standing_days),
             "panel": " to ".join(self.panel or ["worked out"]),

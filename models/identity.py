@@ -26,18 +26,17 @@ _READS = {
     "clean": (*_LANGUAGES, _GATE, *_AUDIENCE),
     "annotate": (*_LANGUAGES, *_SHARED, *_STANCES, "conf/terms/laws.toml"),
     "questions": tuple(f"models/question_weights/*.{suffix}" for suffix in ("npz", "onnx", "json")),
-    "audit": (*_SHARED, "conf/topics/*.toml", "conf/terms/terms.toml"),
+    "audit": (*_SHARED, "conf/topics/*.toml", "conf/terms/terms.toml", "conf/rulebooks/shared/charged.toml"),
 }
 """Whole folders where that can be, so that a new file counts unless `_IGNORES` says otherwise."""
 _IGNORES = {
     "annotate": (
         _GATE,
-        *_AUDIENCE,
         "models/common_weights/edits.npz",
         "conf/lexicons/history.toml",
         "conf/lexicons/measures.toml",
     ),
-    "audit": (_GATE, "models/common_weights/dates.npz"),
+    "audit": (_GATE, *_AUDIENCE, "models/common_weights/dates.npz"),
 }
 
 

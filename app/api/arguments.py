@@ -69,6 +69,7 @@ class Options:
     questions: Place | None = None
     aliases: Place | None = None
     coverage: Place | None = None
+    regions: Place | None = None
     period: str | None = None
     standing_days: int | None = None
     panel: Sequence[str] | None = None

@@ -18,7 +18,7 @@ from smallprint.conf.rules import Laws
 from smallprint.conf.settings import Limits, Reading
 from smallprint.jobs.model_source import find_model
 from smallprint.jobs.scan import ScanOptions
-from smallprint.jobs.sheets.reading import read_aliases, read_coverage
+from smallprint.jobs.sheets.reading import read_aliases, read_coverage, read_regions
 from smallprint.lake.earlier_settings import settings_of
 from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import Manifest
@@ -195,4 +195,5 @@ def _history(options: Options) -> History:
         by=[column for column in as_list(options.by) if column not in ("source", "audience")],
         aliases=read_aliases(options.aliases) if options.aliases else {},
         coverage=read_coverage(options.coverage) if options.coverage else None,
+        regions=read_regions(options.regions) if options.regions else {},
     )

@@ -5,11 +5,12 @@ An option that is omitted, or None, is as the lake last had it. `reset` names th
 Stages are imported where they are used, so that `check` starts without Spark, Ray or Arrow.
 """
 
+import datetime
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from smallprint.api.arguments import Day, Inputs, Options, Place, as_list
+from smallprint.api.arguments import Day, Inputs, Options, Place, as_list, parse_day
 from smallprint.conf.rules import LawNames
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def scan(
     questions: Place | None = None,
     aliases: Place | None = None,
     coverage: Place | None = None,
+    regions: Place | None = None,
     period: str | None = None,
     standing_days: int | None = None,
     panel: Sequence[str] | None = None,
@@ -134,6 +136,7 @@ def audit(
     rules: LawNames | None = None,
     aliases: Place | None = None,
     coverage: Place | None = None,
+    regions: Place | None = None,
     period: str | None = None,
     standing_days: int | None = None,
     panel: Sequence[str] | None = None,
@@ -179,6 +182,19 @@ def review(lake: Place, sheet: Place, *, overrule: bool = False) -> int:
         changed = review(writer, sheet, overrule=overrule)
     release_reviewed(str(sheet))
     return changed
+
+
+def digest(lake: Place, *, since: Day = None, to: Place | None = None) -> dict[str, Any]:
+    """Return what is new: changes for the worse, new leads, and sites whose captures began to fail.
+
+    New are the captures from the day `since` on, or else those that the last scan added. `to` is a .md or .json file.
+    """
+    from smallprint.jobs.digest.job import digest, write_digest
+
+    found = digest(open_lake(lake), parse_day(since), datetime.date.today())
+    if to:
+        write_digest(found, to)
+    return found
 
 
 def open_lake(lake: Place) -> "Lake":

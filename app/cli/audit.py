@@ -1,4 +1,4 @@
-"""The commands `diff` and `review`."""
+"""The commands `diff`, `review` and `digest`."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ import click
 from click.core import ParameterSource
 
 from smallprint import api
-from smallprint.api import diffs
+from smallprint.api import diffs, stages
 from smallprint.cli import options
 from smallprint.conf.history import CHANGES, WORSE
 
@@ -93,4 +93,28 @@ def review(lake: str, sheet: str, overrule: bool) -> None:
     click.echo(f"{count:,} new decisions. `smallprint report` puts them in the report.")
 
 
-COMMANDS = [diff, review]
+@click.command()
+@click.argument("lake")
+@click.option(
+    "--since", metavar="YYYY-MM-DD", help="The first day of capture that is new. Default: the last scan's input."
+)
+@click.option("--to", metavar="FILE", help="Write it to a .md or .json file, and print nothing.")
+@options.as_json
+def digest(lake: str, since: str | None, to: str | None, as_json: bool) -> None:
+    """Say what is new: changes for the worse, new leads, and sites whose captures began to fail.
+
+    \b
+    Examples:
+      smallprint digest lake
+      smallprint digest lake --since 2025-01-01 --to news.md
+    """
+    from smallprint.jobs.digest.job import rendered
+
+    if as_json and to and not to.lower().endswith(".json"):
+        raise click.UsageError("With --json, --to must name a .json file.")
+    found = stages.digest(lake, since=since, to=to)
+    if not to:
+        click.echo(rendered(found, as_json=as_json), nl=False)
+
+
+COMMANDS = [diff, review, digest]

@@ -112,6 +112,7 @@ history = combined(
     rules,
     click.option("--aliases", metavar="FILE", help="Rows of an alias and its site, in CSV or xlsx."),
     click.option("--coverage", metavar="FILE", help="The only sites that may be leads."),
+    click.option("--regions", metavar="FILE", help="Rows of a site and the region, such as us, that it serves."),
     click.option("--period", default="quarter", type=click.Choice(["year", "quarter", "month"]), help="Of trends."),
     click.option("--standing-days", default=730, show_default=True, help="How long a capture stands for its site."),
     click.option(

@@ -29,7 +29,7 @@ from smallprint.conf.printable import printable, printable_lines
 
 _SECTIONS = {
     "Check a policy": ("check", "diff", "rules"),
-    "Audit many policies": ("crawl", "scan", "report", "export", "review"),
+    "Audit many policies": ("crawl", "scan", "report", "export", "review", "digest"),
     "Run a scan's stages one at a time": ("clean", "annotate", "audit", "submit"),
     "Answer a research question": ("search", "unsure", "mark", "sample", "estimate"),
     "Look after a lake, the folder of results": ("status", "doctor", "forget"),

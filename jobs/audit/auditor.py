@@ -18,6 +18,7 @@ from smallprint.lake.schemas import CONCERNS, DISCLOSURES, FACTS, FINDINGS, JUDG
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.clean.sites import known_as
+from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.judge.concerns import concerns_of
 from smallprint.udfs.judge.facts import fact_row
 from smallprint.udfs.judge.findings import findings_by_law
@@ -80,6 +81,7 @@ class Auditor:
             for row in term_rows(description, term_values(description, self.laws.terms.values())):
                 yield TERMS, key | row
             day, link = captured_at or self.today, {"do_not_sell_link": document["do_not_sell_link"]}
-            for concern in concerns_of(description, self.laws, day, is_partial=bool(document["partial"]), facts=link):
+            concerns = concerns_of(description, self.laws, day, is_partial=bool(document["partial"]), facts=link)
+            for concern in concerns:
                 yield CONCERNS, key | concern.row(description)
-            yield JUDGED, judged_row(document, description, facts, findings, site)
+            yield JUDGED, judged_row(Capture.of(document, description, facts, findings, concerns), site)

@@ -8,21 +8,16 @@ from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.clean.sites import site_key
 from smallprint.udfs.history.captures import OF_DOCUMENT, Capture
-from smallprint.udfs.judge.verdicts import Finding
-from smallprint.udfs.statements.description import Description
 from smallprint.udfs.text.segment import Segment, as_segments
 
 CARRIED = (*OF_DOCUMENT, "partial")
 """The columns of `documents` that a history needs."""
 
 
-def judged_row(
-    document: Row, description: Description, facts: Row, findings: dict[str, list[Finding]], site: str | None
-) -> Row:
-    """Return a document's row of `_judged`. `findings` are by law, and `site` is the name after aliases."""
-    capture = msgspec.msgpack.encode(Capture.of(document, description, facts, findings))
-    key = site_key(site) if site else f"\0{document['doc_id']}"
-    return {"key": key, "site": site, "doc_id": document["doc_id"], "capture": capture}
+def judged_row(capture: Capture, site: str | None) -> Row:
+    """Return a capture's row of `_judged`. `site` is its name after aliases."""
+    key = site_key(site) if site else f"\0{capture.doc_id}"
+    return {"key": key, "site": site, "doc_id": capture.doc_id, "capture": msgspec.msgpack.encode(capture)}
 
 
 def capture_of(row: Row, read_group: Callable[[str, int], TextGroup]) -> Capture:

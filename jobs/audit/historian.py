@@ -17,12 +17,13 @@ from smallprint.lake.schemas import CHANGES, LEADS, LEFT_OUT, STANDINGS, TIMELIN
 from smallprint.lake.schemas.history import EDITS, REVISIONS
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
-from smallprint.udfs.history.decisions import Reviews
+from smallprint.udfs.history.decisions import Reviews, with_standing_decision
 from smallprint.udfs.history.mandates import BEST_FIRST, Mandates
 from smallprint.udfs.history.ranking import weighed
 from smallprint.udfs.history.site import SiteHistory
 from smallprint.udfs.history.standings import Standing
 from smallprint.udfs.history.trends import groups_of, moments_of
+from smallprint.udfs.leads.site import SiteLeads
 
 _GROUPS_KEPT = 8
 
@@ -59,18 +60,20 @@ class Historian:
 
     def _rows(self, site: SiteHistory, key: Row) -> TableRows:
         """Yield one site's rows of the public tables. `key` has the columns that they all share."""
+        leads = SiteLeads(site, self.history)
         for area, asked in self.mandates.by_area.items():
             yield STANDINGS, self._standings(site.standings(area), area, key)
-            if site.left_out[area]:
-                left_out = key | {"reason": site.left_out[area], "doc_id": site.latest(area).main.doc_id}
+            if reason := leads.left_out(area):
+                main = site.latest(area).main
+                left_out = key | {"reason": reason, "doc_id": main.doc_id, "captured_at": main.captured_at}
                 laws = dict.fromkeys(each.law for each in asked if each.law != QUESTIONS)
                 yield from ((LEFT_OUT, left_out | {"law": law}) for law in laws)
         yield from ((CHANGES, key | change.row()) for change in site.changes)
         for revision in site.revisions:
             yield REVISIONS, key | revision.row()
             yield from ((EDITS, key | row) for row in revision.edit_rows())
-        leads = [key | lead.row() for lead in site.leads() if lead.mandate.law != QUESTIONS]
-        yield from ((LEADS, lead) for lead in weighed(leads, self.reviews))
+        rows = [with_standing_decision(key | lead.row(), lead.capture, self.reviews) for lead in leads]
+        yield from ((LEADS, row) for row in weighed(rows, self.reviews))
 
     @cached_property
     def _names(self) -> pa.Table:

@@ -9,6 +9,7 @@ from smallprint.conf.rules import Laws
 from smallprint.conf.settings import fingerprint
 from smallprint.jobs.audit.auditor import Auditor
 from smallprint.jobs.audit.documents import judge_documents
+from smallprint.jobs.audit.failures import list_failures
 from smallprint.jobs.audit.historian import Historian
 from smallprint.jobs.audit.review import read_reviews
 from smallprint.jobs.audit.sites import follow_sites
@@ -23,8 +24,18 @@ from smallprint.jobs.audit.totals import SiteCounter, last_capture_day, rank_lea
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.progress import say
-from smallprint.lake.schemas import AUDITED_DOCUMENTS, LEADS, OF_DOCUMENTS, OF_SITES, PENDING, REVIEWS
-from smallprint.lake.selecting import lacking, strings
+from smallprint.lake.files import write_table
+from smallprint.lake.schemas import (
+    ARRIVALS,
+    AUDITED_DOCUMENTS,
+    DOCUMENTS,
+    LEADS,
+    OF_DOCUMENTS,
+    OF_SITES,
+    PENDING,
+    REVIEWS,
+)
+from smallprint.lake.selecting import having, lacking, strings
 from smallprint.lake.writer import LakeWriter
 from smallprint.models.identity import basis_of
 from smallprint.udfs.history.mandates import Mandates
@@ -63,7 +74,9 @@ def audit(lake: LakeWriter, laws: Laws, history: History, engines: Engines) -> N
     else:
         edits.replace(edits.files(*PENDING))
     _merge_shards(edits)
-    rank_leads(edits)
+    _record_arrivals(edits)
+    list_failures(edits, laws, history, origin)
+    rank_leads(edits, last_day)
     with_panel = write_trends(edits, SiteCounter(storage, mandates, history, last_day), laws.terms, origin)
     edits.commit(
         history=with_panel,
@@ -103,3 +116,13 @@ def _merge_shards(edits: Edits) -> None:
         shards = edits.files(PENDING[table.name].name)
         if shards and table != LEADS:
             edits.merge([*(file for file in edits.files(table.name) if file.is_small), *shards], table)
+
+
+def _record_arrivals(edits: Edits) -> None:
+    """Record the documents that no audit has met before. If there are none, the earlier ones stay recorded."""
+    documents, audited, earlier = (
+        edits.lake.read(each, ["doc_id"]) for each in (DOCUMENTS, AUDITED_DOCUMENTS, ARRIVALS)
+    )
+    new = lacking(documents, "doc_id", audited["doc_id"])
+    arrivals = new if len(new) else having(earlier, "doc_id", documents["doc_id"])
+    edits.replace(edits.files(ARRIVALS.name), write_table(edits.lake.storage, ARRIVALS, arrivals))

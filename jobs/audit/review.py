@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.rules import DEFAULT
+from smallprint.conf.term import bundled_terms
 from smallprint.jobs.runtime.progress import say
 from smallprint.jobs.sheets.reading import Sheet, read_sheet
 from smallprint.lake.files import read_row_groups, write_table
@@ -62,7 +63,8 @@ def review(lake: LakeWriter, sheet: str | Path, *, overrule: bool = False) -> in
     aliases = lake.manifest.history.aliases
     reviews, rows = read_reviews(lake, aliases), _filled_rows(lake, sheet)
     leads = _leads_about(lake, aliases, {_subject(row, aliases) for _, row in rows})
-    labels = {label.casefold(): label for label in lake.manifest.labels}
+    concerns = (case.concern for rules in lake.manifest.laws for case in rules.concerns)
+    labels = {name.casefold(): name for name in (*bundled_terms(), *concerns, *lake.manifest.labels)}
     merges: dict[Subject, _Merge] = {}
     changed, conflicts = 0, []
     for place, row in rows:
@@ -159,7 +161,7 @@ def _subject(row: Row, aliases: dict[str, str]) -> Subject:
 
 def _leads_about(lake: Lake, aliases: dict[str, str], subjects: Collection[Subject]) -> BySubject:
     """Return the lake's leads on these subjects, by subject and law."""
-    columns = ["site", "law", "mandate", "kind", "doc_id", "passage", "decision"]
+    columns = ["site", "law", "mandate", "kind", "doc_id", "passage", "decision", "decided_on"]
     batches = read_row_groups(lake.storage, lake.files(LEADS) if subjects else [], columns)
     rows = (row | {"site": known_as(row["site"], aliases)} for batch in batches for row in batch.to_pylist())
     return by_subject(row for row in rows if subject_of(row) in subjects)

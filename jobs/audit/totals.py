@@ -31,19 +31,22 @@ _SITES_A_TASK = 10_000
 _MOMENTS = msgspec.msgpack.Decoder(list[tuple[str | None, list[Moment]]])
 
 
-def rank_leads(edits: Edits) -> None:
+def rank_leads(edits: Edits, last_day: date) -> None:
     """Replace the earlier and the pending leads with one table, in which each business has its rank."""
     files = edits.files(LEADS.name, PENDING[LEADS.name].name)
-    for _, ranked in edits.engines.each(partial(_ranked, edits.lake.storage), [files], is_quick=are_quick(files)):
+    rank = partial(_ranked, edits.lake.storage, last_day)
+    for _, ranked in edits.engines.each(rank, [files], is_quick=are_quick(files)):
         edits.replace(files, ranked)
 
 
-def _ranked(storage: Storage, files: list[DataFile]) -> list[DataFile]:
-    """Write the leads of these files in the order of their ranks, and return the new files."""
+def _ranked(storage: Storage, last_day: date, files: list[DataFile]) -> list[DataFile]:
+    """Write the leads of these files in the order of their ranks, with their age on a day, and return the new files."""
     leads = pa.concat_tables([LEADS.of([]), *read_row_groups(storage, files)])
     leads = leads.sort_by([*RANK_ORDER, ("doc_id", "ascending")])
     ranks = [lead["rank"] for lead in numbered(leads.select(["site", "site_priority"]).to_pylist())]
     leads = leads.drop_columns("rank").append_column("rank", pa.array(ranks, pa.int32()))
+    ages = pc.days_between(leads["captured_at"], pa.scalar(last_day)).cast(pa.int32())
+    leads = leads.drop_columns("capture_age_days").append_column("capture_age_days", ages)
     with TableWriter(storage, LEADS) as writer:
         for start in range(0, len(leads), _LEADS_A_GROUP):
             writer.write(leads.slice(start, _LEADS_A_GROUP))

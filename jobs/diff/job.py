@@ -20,6 +20,7 @@ from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.pages import column_of, is_side_page, page_of
 from smallprint.udfs.history.revisions import revisions_of
 from smallprint.udfs.history.standings import Standing
+from smallprint.udfs.judge.concerns import concerns_of
 from smallprint.udfs.judge.facts import fact_row
 from smallprint.udfs.judge.findings import findings_by_law
 from smallprint.udfs.judge.verdicts import Judge
@@ -117,7 +118,9 @@ def as_capture(document: Row, description: Description | None, laws: Laws) -> Ca
     day = document["captured_at"]
     findings = findings_by_law(Judge(description, document["partial"]), laws, status="ok", on=day or date.today())
     facts = fact_row(description, url=document["url"], captured_at=day)
-    return Capture.of(document, description, facts, findings)
+    link = {"do_not_sell_link": document["do_not_sell_link"]}
+    concerns = concerns_of(description, laws, day or date.today(), is_partial=bool(document["partial"]), facts=link)
+    return Capture.of(document, description, facts, findings, concerns)
 
 
 def _caution(old: Capture, new: Capture, unread: str | None) -> str | None:

@@ -23,6 +23,7 @@ from smallprint.models.work import Work
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.ranking import weighed
 from smallprint.udfs.history.site import SiteHistory
+from smallprint.udfs.leads.site import SiteLeads
 
 LAWS, _LAW_OF_LEADS = "c3pa,ccpa-regs,caloppa,us-va,gdpr", "c3pa"
 _ARCHIVES = ("open-terms-archive", "tosback")
@@ -43,7 +44,7 @@ def score_history(data: Path, reading: Reading, work: Work, laws: Laws) -> dict[
         sites.add(site)
         if site.startswith(_ARCHIVES[0]):  # The samples of changes are of this archive alone.
             changes.add(site, history)
-        leads = [lead.row() | {"site": site} for lead in history.leads() if lead.mandate.law == _LAW_OF_LEADS]
+        leads = [lead.row() | {"site": site} for lead in SiteLeads(history, History()) if lead.law == _LAW_OF_LEADS]
         tops += weighed(leads, {})[:1]
 
     top_leads = _top_leads(tops)

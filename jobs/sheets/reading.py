@@ -4,11 +4,13 @@ import csv
 import io
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from smallprint.conf.errors import InputError
+from smallprint.conf.region import load_regions
 from smallprint.conf.settings import Limits
 from smallprint.jobs.runtime.progress import say
 from smallprint.lake.storage import S3, open_input, reaching
@@ -61,12 +63,31 @@ def _pop_first(row: dict[str, str], names: Sequence[str]) -> str:
 
 def read_coverage(path: str | Path) -> frozenset[str]:
     """A URL covers its domain."""
-    names = [site for site, _ in read_site_list(path) if site]
-    if not (
-        keys := frozenset(site_key(each) for name in names for each in (name, "/" in name and site_of(name)) if each)
-    ):
+    if not (keys := frozenset(key for site, _ in read_site_list(path) for key in _keys_of(site))):
         raise InputError(f"{path} lists no site.")
     return keys
+
+
+def _keys_of(name: str) -> list[str]:
+    return [site_key(each) for each in (name, "/" in name and site_of(name)) if each]
+
+
+def read_regions(path: str | Path) -> dict[str, tuple[str, ...]]:
+    """Map sites' keys to their areas. Each row has a site and a region's id or name, and a site may have several."""
+    areas: dict[str, set[str]] = defaultdict(set)
+    for site, others in read_site_list(path):
+        cells = {column_key(name): cell for name, cell in others.items()}
+        named = cells.get("region", next(iter(cells.values()), "")).casefold()
+        fitting = (each for each in load_regions().values() if re.fullmatch("|".join((each.id, *each.names)), named))
+        if not site or not (region := next(fitting, None)):
+            raise InputError(
+                f"In {path}, the row {site!r}, {named!r} needs a site and a region, such as us, europe or elsewhere."
+            )
+        for key in _keys_of(site):
+            areas[key].add(region.within or region.id)
+    if not areas:
+        raise InputError(f"{path} lists no site.")
+    return {key: tuple(sorted(each)) for key, each in sorted(areas.items())}
 
 
 def read_aliases(path: str | Path) -> dict[str, str]:

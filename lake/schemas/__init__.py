@@ -14,6 +14,7 @@ from smallprint.lake.schemas.annotate import (
     THIRD_PARTIES,
 )
 from smallprint.lake.schemas.bookkeeping import (
+    ARRIVALS,
     AUDITED_DOCUMENTS,
     CLEANED_DOCUMENTS,
     CLEANED_SEGMENTS,
@@ -44,6 +45,7 @@ from smallprint.lake.schemas.table import Table
 __all__ = [
     "ALL",
     "ANNOTATED",
+    "ARRIVALS",
     "AUDITED",
     "AUDITED_DOCUMENTS",
     "BOOKKEEPING",
@@ -100,5 +102,5 @@ BOOKKEEPING = (*bookkeeping.TABLES, *clean.BOOKKEEPING, *history.BOOKKEEPING, *q
 ALL = PUBLIC | {table.name: table for table in BOOKKEEPING}
 OF_TEXTS = tuple(table.name for table in annotate.TABLES)
 """What models have said of texts, by `text_id`."""
-SEEN_BY_READERS = (*PUBLIC, TEXTS.name, JUDGED.name, REVIEWS.name, SEARCH_INDEX.name)
-OF_AUDITS = {table.name for table in (*AUDITED, *OF_DOCUMENTS, *OF_SITES, *PENDING.values())}
+SEEN_BY_READERS = (*PUBLIC, TEXTS.name, JUDGED.name, REVIEWS.name, SEARCH_INDEX.name, ARRIVALS.name)
+OF_AUDITS = {table.name for table in (*AUDITED, *OF_DOCUMENTS, *OF_SITES, ARRIVALS, *PENDING.values())}

@@ -29,6 +29,8 @@ AUDITED_DOCUMENTS = Table("_audited", pa.schema([*DOCUMENTS.schema, flag("is_rea
 """The documents as the last audit found them, and for which tasks each had been read."""
 TIMELINES = Table("_timelines", schema("key", "doc_id", ("moments", pa.binary())))
 """For each site that the last audit followed, what trends need of it."""
+ARRIVALS = Table("_arrivals", schema("doc_id"))
+"""The documents that were new to the last audit that met any. A digest is of these."""
 OF_DOCUMENTS = (FINDINGS, FACTS, TERMS, CONCERNS, JUDGED, AUDITED_DOCUMENTS)
 """An audit keeps their rows for as long as the document in `doc_id` is unchanged."""
 OF_SITES = {
@@ -41,4 +43,4 @@ PENDING = {
 }
 """Finished shards of an unfinished audit, by the table that they will join."""
 
-TABLES = (INPUTS, *STAGED, AUDITED_DOCUMENTS, TIMELINES, *PENDING.values())
+TABLES = (INPUTS, *STAGED, AUDITED_DOCUMENTS, TIMELINES, ARRIVALS, *PENDING.values())

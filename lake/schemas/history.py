@@ -5,6 +5,7 @@ import pyarrow as pa
 from smallprint.lake.schemas.table import (
     BY_RULES,
     CAPTURED_AT,
+    POSITION,
     Table,
     day,
     flag,
@@ -69,11 +70,14 @@ LEADS = Table(
         *(whole("rank"), "site", "mandate", "kind", "summary", "decision", "note", CAPTURED_AT, "citation"),
         *("passage", share("priority"), "source", "url", "sha256", "doc_id", "decided_on"),
         *("law", "why", share("likelihood"), share("site_priority"), *BY_RULES),
+        *("requires", "charged", "unfair_if", POSITION, day("since"), "since_doc_id", whole("capture_age_days")),
     ),
     BY_RULES,
     _OF_CCPA,
 )
-LEFT_OUT = Table("left_out", schema("site", "reason", "doc_id", "law", *BY_RULES), BY_RULES, _OF_CCPA)
+LEFT_OUT = Table(
+    "left_out", schema("site", "reason", "doc_id", "law", *BY_RULES, CAPTURED_AT, "detail"), BY_RULES, _OF_CCPA
+)
 REVIEWS = Table(
     "_reviews", schema("site", "mandate", "decision", "note", "decided_on", "law", "passage", "kind"), (), _OF_CCPA
 )

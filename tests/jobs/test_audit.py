@@ -53,7 +53,8 @@ def test_aliases_join_names_and_leads_leave_sites_out(folder):
         ("other.example", "not on the coverage list"),
         ("parks.gov", "a government site"),
     ]
-    assert rows(lake, "leads", "rank", "site", "mandate", "kind")[0] == (1, "marmalade.example", "L11", "removal")
+    top, *others = rows(lake, "leads", "rank", "site", "mandate", "kind")
+    assert top == (1, "marmalade.example", "L7", "gap") and (1, "marmalade.example", "L11", "removal") in others
     assert [row[1:] for row in rows(lake, "trends", "mandate", "period", "sites", "disclosing") if row[0] == "L11"] == [
         ("2024-Q2", 3, 3),
         ("2024-Q3", 3, 3),
@@ -78,7 +79,7 @@ def test_decisions_are_read_back_and_survive_an_audit(folder, tmp_path):
     assert smallprint.review(lake, tmp_path / "leads.csv") == 0
     smallprint.audit(lake, period="year")
     decided = [row for row in rows(lake, "leads", "site", "mandate", "decision", "note") if row[2]]
-    assert decided == [("marmalade.example", "L11", "confirmed", "- wrote to them")]
+    assert decided == [("marmalade.example", "L7", "confirmed", "- wrote to them")]
     with (tmp_path / "odd.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("Site", "Mandate", "Decision"), ("nobody.example", "L5", "dismissed")])
     with pytest.raises(smallprint.SmallprintError, match="row 2 is no lead"):

@@ -15,13 +15,15 @@ from smallprint.udfs.text.sentence import Span
 _LOCALE = re.compile(
     r"\.(?:uk|au|nz|ie|ca|de|fr|nl|eu|in|za|sg)(?:/|$)|/(?:en[-_](?:gb|au|ca|ie|in|nz|eu|sg)|uk|eea|eu)(?:/|$)"
 )
-_OPENING, _USUAL_LENGTH = 2500, 5000
+_US_ADDRESS = re.compile(r"[a-z], (?:[a-z]{2}|[a-z ]{4,14}) \d{5}(?:-\d{4})?\b(?! [a-z]+, )")
+_OPENING, _CLOSING, _USUAL_LENGTH = 2500, 1500, 5000
 """In characters."""
 
 
 class Audience(NamedTuple):
     region: str
-    evidence: str | None = None
+    start: int | None = None
+    """Where in the text the first words that show it begin, if any do."""
 
 
 def audience_of(text: str, url: str | None = None, language: str = ENGLISH) -> Audience:
@@ -30,28 +32,43 @@ def audience_of(text: str, url: str | None = None, language: str = ENGLISH) -> A
     Naming US law outweighs most else, since a global policy names other laws too.
     """
     if language in readable_languages():
-        return Audience("non_us", f"written in {readable_languages()[language].name}")
+        return Audience("non_us")
     known = load_audience_cues()
     american = _first_spans(text, known.us_laws)
     if len(american) > 1:
-        return _with_evidence("us", text, american)
+        return Audience("us", min(american)[0])
     for cue in known.cues.values():
         if cue.decides and _cue_spans(text, cue):
-            return _with_evidence("non_us", text, _cue_spans(text, cue))
+            return Audience("non_us", min(_cue_spans(text, cue))[0])
     if american:
-        return _with_evidence("us", text, american)
-    if "united states" not in text:
-        if url and _LOCALE.search(url.lower()):
-            return Audience("non_us", url)
-        foreign = _first_spans(text, known.other_laws)
-        if len(foreign) > 1:
-            return _with_evidence("non_us", text, foreign)
+        return Audience("us", min(american)[0])
+    if "united states" not in text and len(foreign := _first_spans(text, known.other_laws)) > 1:
+        return Audience("non_us", min(foreign)[0])
+    if is_foreign_address(url):
+        return Audience("non_us")
+    if _is_american_business(text):
+        return Audience("unknown")
     weights = common_arrays(AUDIENCE)
     weighed = {name: float(weights[name]) * value for name, value in cue_values(text).items()}
     if weights["bias"] + sum(weighed.values()) <= 0:
         return Audience("unknown")
     strongest = max(weighed, key=weighed.__getitem__)
-    return _with_evidence("non_us", text, _cue_spans(text, known.cues[strongest]))
+    return Audience("non_us", min(_cue_spans(text, known.cues[strongest]))[0])
+
+
+def is_foreign_address(url: str | None) -> bool:
+    """Return whether a URL's domain or path names a country other than the United States."""
+    return bool(url and _LOCALE.search(url.lower()))
+
+
+def _is_american_business(text: str) -> bool:
+    """Return whether the text opens with a US form of company or ends with a US address, and with no foreign company.
+
+    Such a business may name the GDPR and spell as the British do, and still be writing for Americans.
+    """
+    cues = load_audience_cues().cues
+    is_american = _cue_spans(text, cues["american_company"]) or _US_ADDRESS.search(text[-_CLOSING:])
+    return bool(is_american) and not _cue_spans(text, cues["foreign_company"])
 
 
 def cue_values(text: str) -> dict[str, float]:
@@ -66,11 +83,12 @@ def cue_values(text: str) -> dict[str, float]:
     }
 
 
-def laws_named(text: str) -> list[str]:
-    """Return whose law the text names: any of `us`, `europe` and `other`. Europe's takes two terms."""
+def laws_named(text: str) -> dict[str, int]:
+    """Map `us`, `europe` and `other` to where the text first names their law, if it does. Europe takes two terms."""
     known = load_audience_cues()
     least = {"us": (known.us_laws, 1), "europe": (known.european_laws, 2), "other": (known.other_laws, 1)}
-    return [area for area, (phrases, count) in least.items() if len(_first_spans(text, phrases)) >= count]
+    spans = {area: _first_spans(text, phrases) for area, (phrases, _) in least.items()}
+    return {area: min(spans[area])[0] for area, (_, count) in least.items() if len(spans[area]) >= count}
 
 
 def _cue_spans(text: str, cue: Cue) -> list[Span]:
@@ -99,11 +117,3 @@ def _all_phrases() -> Phrases:
     known = load_audience_cues()
     of_cues = (phrase for cue in known.cues.values() for phrase in cue.phrases)
     return Phrases([*known.us_laws, *known.european_laws, *known.other_laws, *of_cues])
-
-
-def _with_evidence(region: str, text: str, places: list[Span]) -> Audience:
-    """Return the region, with the words around the first of `places` as its evidence."""
-    start, end = min(places)
-    before = text[max(start - 80, 0) : start].split(" ")[-9:]
-    after = text[end : end + 80].split(" ")[:9]
-    return Audience(region, " ".join(before) + text[start:end] + " ".join(after))

@@ -1,10 +1,10 @@
 """A judged document, as the history of its site sees it."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -16,15 +16,14 @@ from smallprint.udfs.annotate.parties.finder import ThirdParty
 from smallprint.udfs.annotate.sharing.aspects import DENIED
 from smallprint.udfs.annotate.sharing.table import Shared
 from smallprint.udfs.annotate.tags import Disclosure
-from smallprint.udfs.clean.audience import laws_named
 from smallprint.udfs.compare.alignment import Alignment, Text, align
-from smallprint.udfs.history.government import is_government
 from smallprint.udfs.history.mandates import CODES, EUROPE, US, Codes
 from smallprint.udfs.history.pages import archive_of, column_of, page_of
+from smallprint.udfs.judge.concerns import Concern
 from smallprint.udfs.judge.verdicts import ONLY_IF, Finding
 from smallprint.udfs.statements.contradictions import Contradiction
 from smallprint.udfs.statements.description import Description
-from smallprint.udfs.statements.statement import SILENT, Statement
+from smallprint.udfs.statements.statement import AREA, SILENT, Statement
 from smallprint.udfs.statements.terms import TermValue, term_values
 from smallprint.udfs.text.segment import Segment
 
@@ -32,9 +31,19 @@ OF_DOCUMENT = (
     *("doc_id", "captured_at", "source", "location", "member", "url", "sha256", "columns", "words", "text_id"),
     *("do_not_sell_link",),
 )
+BETWEEN_PASSAGES = " […] "
 _MOST_QUOTED = 4
 Origin = tuple[str, str | None, str]
 _OF_FACTS = ("audience", "last_updated", "precision", "freshness", "is_state_notice", "pointer", "generator")
+
+
+class Raised(NamedTuple):
+    """A concern that a law raises on a capture."""
+
+    case: str
+    """Which of the concern's cases in the rulebook holds."""
+    evidence: tuple[int, ...]
+    score: float
 
 
 class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
@@ -54,11 +63,11 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
     audience: str
     language: str = ENGLISH
     laws_named: list[str]
+    """The areas whose laws it names: any of `us`, `europe` and `other`."""
     last_updated: date | None
     precision: str | None
     freshness: str
     is_state_notice: bool
-    is_government: bool
     pointer: str | None
     generator: str | None = None
     sells: str
@@ -75,6 +84,10 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
     """Whether it makes the disclosures that nearly every whole policy makes."""
     dates: list[str]
     """The labels that stand for the date of the last update."""
+    rights: list[str]
+    """The labels that are rights."""
+    concerns: dict[str, dict[str, Raised]] = msgspec.field(default_factory=dict)
+    """By law, and then by id."""
     verdicts: bytes
     """A code for each of the audit's `Mandates`. The next two name mandates by their place there."""
     owed: dict[int, int]
@@ -93,12 +106,12 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
         description: Description,
         facts: Mapping[str, Any],
         findings: Mapping[str, Sequence[Finding]],
+        concerns: Iterable[Concern],
     ) -> "Capture":
-        """From its rows of `documents` and `facts`, and its findings by law."""
+        """Return the capture that has these rows of `documents` and `facts`, these findings by law, and concerns."""
         judged = [finding for under_one_law in findings.values() for finding in under_one_law]
         disclosures = {each.label: each for each in description.disclosures}
         sells, sale_evidence = description.sale
-        text = Text(description.segments).lower
         labels = description.labels
         topics = dict.fromkeys(each.topic for each in description.statements if each.stance != SILENT)
         capture = cls(
@@ -107,8 +120,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
             given_site=document["site"],
             language=description.language,
             is_partial=bool(document["partial"]),
-            laws_named=laws_named(text),
-            is_government=is_government((document["site"], document["url"]), text),
+            laws_named=description.values(AREA),
             sells=sells,
             sale_evidence=sale_evidence,
             disclosures=disclosures,
@@ -117,6 +129,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
             terms=term_values(description, [bundled_terms()[name] for name in load_hints().term_labels]),
             has_basics=all(each.evidence for each in disclosures.values() if labels[each.label].is_basic),
             dates=[label.id for label in labels.values() if label.is_date],
+            rights=[label.id for label in labels.values() if label.is_right],
             verdicts=bytes([CODES[finding.verdict] for finding in judged]),
             owed={
                 at: each.evidence[0] for at, each in enumerate(judged) if each.verdict == "not_found" and each.evidence
@@ -127,6 +140,9 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
                 if each.verdict == "other_region" and (each.reason or "").startswith(ONLY_IF)
             ],
         )
+        for concern in concerns:
+            raised = Raised(concern.rule.case, concern.evidence, concern.score)
+            capture.concerns.setdefault(concern.law, {})[concern.concern] = raised
         if document.get("sharing") is not None:
             admitted = (row for row in document["sharing"] if row["stance"] != DENIED)
             capture.sharing = [Shared(*(row[name] for name in Shared._fields)) for row in admitted]
@@ -175,11 +191,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
         return self.captured_at
 
     def quote(self, positions: Sequence[int]) -> str:
-        return " […] ".join(self.text.segments[position].text for position in positions[:_MOST_QUOTED])
-
-    def nearest(self, label: str) -> str | None:
-        position = self.disclosures[label].nearest
-        return None if position is None else self.quote([position])
+        return BETWEEN_PASSAGES.join(self.text.segments[position].text for position in positions[:_MOST_QUOTED])
 
     def column(self, name: str) -> str | None:
         return column_of(self.columns, name)

@@ -15,11 +15,12 @@ import pyarrow as pa
 from smallprint.conf.history import load_hints
 from smallprint.conf.settings import fingerprint
 from smallprint.udfs.clean.sites import site_key
+from smallprint.udfs.history.captures import BETWEEN_PASSAGES, Capture
 from smallprint.udfs.text.words import words
 
 Row = dict[str, Any]
 Subject = tuple[str, str]
-"""The key of a site, and a label in lower case."""
+"""The key of a site, and the id of a label, concern or term in lower case."""
 Reviews = Mapping[Subject, Mapping[str, Row]]
 """The reviews of each subject, by law."""
 REOPENED = "reopened, since its passage changed"
@@ -80,10 +81,27 @@ def decision_on(lead: Row, leads_of_site: Sequence[Row], reviews: Reviews) -> Ro
     return {"decision": None, "note": note, "decided_on": holding[0][0]["decided_on"] if holding else None}
 
 
+def with_standing_decision(lead: Row, capture: Capture, reviews: Reviews) -> Row:
+    """Return a new lead's row, with the decision on a gap whose reviewer saw a passage that the capture still has.
+
+    Which passage a gap quotes depends on the model and the release. That another is quoted is no change of the policy.
+    """
+    review = reviews.get(subject_of(lead), {}).get(lead["law"])
+    if not review or lead["kind"] != "gap" or review["kind"] not in (None, "gap", "no_opt_out"):
+        return lead
+    texts = {segment.text for segment in capture.text.segments}
+    is_still_said = texts.issuperset((review["passage"] or "").split(BETWEEN_PASSAGES))
+    return lead | {name: review[name] for name in ("decision", "decided_on")} if is_still_said else lead
+
+
 def _was_seen(review: Row, lead: Row) -> bool:
-    """Return whether the reviewer saw this kind of lead in this document, or at least the lead's passage."""
+    """Return whether the reviewer saw this kind of lead in this document, or at least the lead's passage.
+
+    A lead that already shows the review has been found to be the one that was seen.
+    """
     is_same_lead = review["decided_on"] == lead["doc_id"] and review["kind"] in (None, lead["kind"])
-    return is_same_lead or _has_same_passage(review, lead)
+    is_shown = all(lead.get(name) == review[name] for name in ("decision", "decided_on"))
+    return is_same_lead or is_shown or _has_same_passage(review, lead)
 
 
 def _is_about(review: Row, lead: Row) -> bool:

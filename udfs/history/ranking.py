@@ -10,7 +10,7 @@ RANK_ORDER = (
 )
 """The order of the table `leads`. Nulls sort last, so dismissed leads come after all others."""
 _FURTHER = 0.15
-"""Each further disclosure counts this much of the one before, so many small leads never outweigh a grave one."""
+"""Each further lead counts this much of the one before, so many small leads never outweigh a grave one."""
 
 
 def weighed(leads: Sequence[Row], reviews: Reviews) -> list[Row]:
@@ -48,6 +48,14 @@ def numbered(leads: Iterable[Row]) -> Iterator[Row]:
 
 
 def _why(leads: Sequence[Row]) -> str:
+    """Return why a business ranks as it does: its top lead, the law and cases behind it, and the capture's date."""
     top, others = leads[0], len(leads) - 1
-    more = f"; {others} more disclosure{'s are' if others > 1 else ' is'} in question" if others else ""
-    return f"{top['summary']} ({top['citation']}){more}."
+    # A lead that an earlier release stored has neither `requires` nor `charged`.
+    sentences = [
+        top["summary"] + (f" ({top['citation']})" if top["citation"] else ""),
+        top["requires"] and f"The law asks: {top['requires']}",
+        top["charged"] and f"Regulators have charged this: {top['charged']}",
+        f"Captured on {top['captured_at']}" if top["captured_at"] else "The capture is undated",
+        others and f"It has {others} more lead{'s' * (others > 1)}",
+    ]
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)

@@ -1,12 +1,10 @@
 """All that the history of one site yields, under all the laws of an audit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from smallprint.conf.history import History
 from smallprint.udfs.history.captures import Capture
-from smallprint.udfs.history.case import Case, Lead
-from smallprint.udfs.history.leads import leads_of, why_left_out
 from smallprint.udfs.history.lineage import handovers, series_of
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.revisions import revisions_of
@@ -15,7 +13,7 @@ from smallprint.udfs.history.standings import Standing, english_first, timeline
 
 class SiteHistory:
     def __init__(self, name: str, captures: Sequence[Capture], mandates: Mandates, history: History) -> None:
-        self._captures, self._mandates = captures, mandates
+        self._captures, self.mandates = captures, mandates
         by_series = series_of(captures, history.standing_days)
         self.timelines = {area: timeline(by_series, area, history.standing_days) for area in mandates.by_area}
         """By area, since each has its own edition. They are empty for a site with no dated capture."""
@@ -26,9 +24,8 @@ class SiteHistory:
         self.revisions = list({each.gist(): each for each in found}.values())
         self.changes = [change for revision in self.revisions for change in revision.changes]
         """In order of date."""
-        names = [name, *filter(None, (capture.given_site for capture in captures))]
-        self.left_out = {area: why_left_out(names, self.latest(area), area, history) for area in mandates.by_area}
-        """By area, why the site gets no leads there."""
+        self.names = list(dict.fromkeys([name, *filter(None, (capture.given_site for capture in captures))]))
+        """Its own, and those that its documents came under."""
 
     def standings(self, area: str | None) -> list[Standing]:
         """A site that has no dated documents has one standing, of its undated ones in one language."""
@@ -40,9 +37,3 @@ class SiteHistory:
 
     def latest(self, area: str | None) -> Standing:
         return self.standings(area)[-1]
-
-    def leads(self) -> Iterator[Lead]:
-        for area, mandates in self._mandates.by_area.items():
-            if not self.left_out[area]:
-                changes = [change for change in self.changes if change.mandate and change.mandate.area == area]
-                yield from leads_of(Case(self.latest(area), mandates, changes))

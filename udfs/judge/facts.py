@@ -3,11 +3,11 @@
 from datetime import date, timedelta
 from typing import Any
 
-from smallprint.conf.language import ENGLISH
+from smallprint.conf.language import ENGLISH, readable_languages
 from smallprint.conf.term import bundled_terms
-from smallprint.udfs.clean.audience import audience_of
+from smallprint.udfs.clean.audience import is_foreign_address
 from smallprint.udfs.statements.description import Description
-from smallprint.udfs.statements.statement import CATEGORY, NAME
+from smallprint.udfs.statements.statement import AUDIENCE, CATEGORY, NAME
 from smallprint.udfs.statements.terms import term_value
 from smallprint.udfs.text.dates import StatedDate
 from smallprint.udfs.text.measures import Measures, measure
@@ -39,11 +39,10 @@ def fact_row(description: Description, *, url: str | None, captured_at: date | N
     """Return the row. In a language other than English all but the date and the audience is null."""
     dates = date_facts(description.updated, captured_at)
     if description.language != ENGLISH:
-        audience = audience_of("", url, description.language)
-        known = {"audience": audience.region, "audience_evidence": audience.evidence, "is_state_notice": False}
+        written = f"written in {readable_languages()[description.language].name}"
+        known = {"audience": "non_us", "audience_evidence": written, "is_state_notice": False}
         return dict.fromkeys((*_ONLY_IN_ENGLISH, *Measures._fields)) | dates | known
     segments, names, pointer = description.segments, description.values(NAME), description.pointer()
-    audience = audience_of(" ".join(each.text.lower() for each in segments if each.kind != "dialog"), url)
     offered = term_value(description, bundled_terms()["request_methods"]).stated
     return {
         **dates,
@@ -51,10 +50,17 @@ def fact_row(description: Description, *, url: str | None, captured_at: date | N
         "categories": description.values(CATEGORY),
         "mentions_ccpa": "ccpa" in names,
         "mentions_opt_out_signal": "opt_out_signal" in names,
-        "audience": audience.region,
-        "audience_evidence": audience.evidence,
+        **_audience(description, url),
         "is_state_notice": description.is_state_notice,
         "pointer": None if pointer is None else segments[pointer].text,
         "sells": description.sale[0],
         **measure(segments)._asdict(),
     }
+
+
+def _audience(description: Description, url: str | None) -> dict[str, str | None]:
+    """Return the region that the text shows itself to be for, or else its address does."""
+    for stated in description.said(AUDIENCE):
+        return {"audience": stated.value, "audience_evidence": description.segments[stated.position].text}
+    is_foreign = is_foreign_address(url)
+    return {"audience": "non_us" if is_foreign else "unknown", "audience_evidence": url if is_foreign else None}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from smallprint.conf.lexicon import load_terms
 from smallprint.conf.term import law_names
+from smallprint.udfs.statements.addressees import addressees
 from smallprint.udfs.statements.particulars import particulars
 from smallprint.udfs.statements.statement import AFFIRMS, CATEGORY, LAW, MENTIONS, NAME, SILENT, STATE_NOTICE, Statement
 from smallprint.udfs.statements.updated import last_updated
@@ -34,7 +35,9 @@ def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) 
     if (title := state_notice_title(segments)) is not None:
         yield Statement(STATE_NOTICE, AFFIRMS, 1.0, title)
     yield from particulars(segments)
-    lines = Searchable(["" if segment.kind == "dialog" else segment.text.lower() for segment in segments])
+    lowered = ["" if segment.kind == "dialog" else segment.text.lower() for segment in segments]
+    yield from addressees(lowered, _title(segments))
+    lines = Searchable(lowered)
     names = [(NAME, name, [pattern]) for name, pattern in _NAMES.items()]
     names += [(CATEGORY, name, category.names) for name, category in load_terms().categories.items()]
     names += [(LAW, name, [rf"\b(?:{pattern})\b"]) for name, pattern in law_names().items()]
@@ -45,9 +48,14 @@ def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) 
 
 def state_notice_title(segments: Sequence[Segment]) -> int | None:
     """Return the position of the text's title if that is a state notice's. A link or a later heading is no title."""
+    at = _title(segments)
+    return at if at is not None and _STATE_NOTICE.search(segments[at].text.lower()) else None
+
+
+def _title(segments: Sequence[Segment]) -> int | None:
+    """Return the position of the line that names the policy, if the text opens with one that names nothing else."""
     opening = [
         (at, each.text.lower()) for at, each in enumerate(segments[:_TOP]) if each.kind in ("heading", "paragraph")
     ]
-    at, title = next(((at, line) for at, line in opening[:4] if "privacy" in line or "ccpa" in line), (0, ""))
-    is_title = len(title) < _LONGEST_TITLE and not title.endswith(".") and " and " not in title
-    return at if is_title and _STATE_NOTICE.search(title) else None
+    at, title = next(((at, line) for at, line in opening[:4] if "privacy" in line or "ccpa" in line), (None, ""))
+    return at if len(title) < _LONGEST_TITLE and not title.endswith(".") and " and " not in title else None

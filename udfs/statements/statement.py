@@ -8,6 +8,9 @@ STANCES = AFFIRMS, REFUSES, DENIES, DENIES_IN_PART, MENTIONS, SILENT = (
 )
 STATE_NOTICE, NAME, CATEGORY, LAW = "state_notice", "name", "category", "law"
 """Topics that are read by form: a state notice's title, a law's or a signal's name, and a statutory category's name."""
+AUDIENCE, AREA, GOVERNMENT, SIDE_PAGE = "audience", "area", "government", "side_page"
+"""Also by form: the region that the text is for, an area whose law it names, a government's banner, and the title of a
+page for business customers, applicants or suppliers."""
 
 
 class Statement(NamedTuple):

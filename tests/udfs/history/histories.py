@@ -10,9 +10,11 @@ from smallprint.conf.rule_files import load_laws
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.site import SiteHistory
+from smallprint.udfs.judge.concerns import concerns_of
 from smallprint.udfs.judge.facts import fact_row
 from smallprint.udfs.judge.findings import findings_by_law
 from smallprint.udfs.judge.verdicts import Judge
+from smallprint.udfs.leads.site import SiteLeads
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.forms import statements_by_form
 from smallprint.udfs.statements.statement import AFFIRMS, DENIES, SILENT, Statement
@@ -71,7 +73,8 @@ def capture(day, text, *, path="crawl/shop/{}.txt", laws="c3pa", partial=None, u
         **{"columns": json.dumps(columns), "words": page.words, "text_id": page.text_id, "partial": partial},
     }
     findings = findings_by_law(Judge(description, partial), laws_of(laws), status="ok", on=day)
-    return Capture.of(document, description, fact_row(description, url=None, captured_at=day), findings)
+    concerns = concerns_of(description, laws_of(laws), day, is_partial=bool(partial))
+    return Capture.of(document, description, fact_row(description, url=None, captured_at=day), findings, concerns)
 
 
 def monthly(*texts, **options):
@@ -97,8 +100,12 @@ def changes(captures):
     ]
 
 
-def leads(captures, laws="c3pa"):
-    return {(lead.mandate.law, lead.mandate.label): lead for lead in history(captures, laws).leads()}
+def leads(captures, laws="c3pa", **settings):
+    return {(lead.law, lead.subject): lead for lead in SiteLeads(history(captures, laws), History(**settings))}
+
+
+def left_out(captures, laws="c3pa", area="us", **settings):
+    return SiteLeads(history(captures, laws), History(**settings)).left_out(area)
 
 
 def rows(captures, laws="c3pa"):

@@ -15,6 +15,8 @@ from tests.udfs.history.histories import WHOLE, capture, described, says
         ("europe privacy policy. acme llc, of san jose, united states, is the controller.", "non_us"),
         ("acme ltd organises and personalises your personal data.", "non_us"),
         ("acme, inc. is based in the united states. where the gdpr applies, we are the controller.", "unknown"),
+        ("acme, inc. organises your personal data as its controller under the gdpr, and personalises ads.", "unknown"),
+        ("we organise and personalise your personal data under the gdpr. 1 main st, austin, tx 78701.", "unknown"),
         ("if you reside in the united states, see our state-specific supplements.", "unknown"),
         ("uk privacy notice. california residents have rights under the ccpa.", "us"),
     ],
@@ -45,7 +47,7 @@ def test_facts():
     facts = fact_row(described(TEXT + more)[1], url=None, captured_at=None)
     assert (facts["request_methods"], facts["categories"]) == (["toll_free", "email"], ["identifiers", "commercial"])
     assert (facts["mentions_ccpa"], facts["mentions_opt_out_signal"], facts["audience"]) == (True, True, "us")
-    assert "california" in facts["audience_evidence"]
+    assert facts["audience_evidence"] == "Your California privacy rights"
 
 
 @pytest.mark.parametrize(

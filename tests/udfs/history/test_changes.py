@@ -18,6 +18,7 @@ from tests.udfs.history.histories import (
     committed,
     history,
     leads,
+    left_out,
     mandates,
     monthly,
     rows,
@@ -120,7 +121,7 @@ def test_the_model_wavering_is_no_change():
 def test_a_partly_read_capture_gives_no_change_and_no_lead():
     captures = [capture("2024-04-15", WHOLE), capture("2024-05-15", WITHOUT, partial="2 pages are images")]
     assert (changes(captures), leads(captures)) == ([], {})
-    assert history(captures).left_out == {"us": "read only in part"}
+    assert left_out(captures) == "read only in part"
     assert changes([*captures, capture("2024-06-15", WHOLE)]) == []
     assert changes([*captures, capture("2024-06-15", WITHOUT)]) == [("L11", "removed", 6)]
 

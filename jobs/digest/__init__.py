@@ -1,0 +1,1 @@
+"""What is new in a lake, for a reader who follows it from one scan to the next."""

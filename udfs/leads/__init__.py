@@ -1,0 +1,1 @@
+"""From a site's history to what a regulator would open first, and what reviewers decided on it."""
