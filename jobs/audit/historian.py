@@ -17,12 +17,12 @@ from smallprint.lake.schemas import CHANGES, LEADS, LEFT_OUT, STANDINGS, TIMELIN
 from smallprint.lake.schemas.history import EDITS, REVISIONS
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
-from smallprint.udfs.history.decisions import Reviews, with_standing_decision
 from smallprint.udfs.history.mandates import BEST_FIRST, Mandates
-from smallprint.udfs.history.ranking import weighed
 from smallprint.udfs.history.site import SiteHistory
 from smallprint.udfs.history.standings import Standing
 from smallprint.udfs.history.trends import groups_of, moments_of
+from smallprint.udfs.leads.decisions import Reviews, with_standing_decision
+from smallprint.udfs.leads.ranking import weighed
 from smallprint.udfs.leads.site import SiteLeads
 
 _GROUPS_KEPT = 8

@@ -20,7 +20,7 @@ from smallprint.lake.schemas import DOCUMENTS, LEADS, REVIEWS
 from smallprint.lake.selecting import having, strings
 from smallprint.lake.writer import LakeWriter
 from smallprint.udfs.clean.sites import known_as
-from smallprint.udfs.history.decisions import (
+from smallprint.udfs.leads.decisions import (
     REOPENED,
     Conflict,
     Reviews,
@@ -32,7 +32,7 @@ from smallprint.udfs.history.decisions import (
     is_same_gap,
     subject_of,
 )
-from smallprint.udfs.history.ranking import RANK_ORDER, numbered, weighed
+from smallprint.udfs.leads.ranking import RANK_ORDER, numbered, weighed
 
 _TYPED = ("decision", "note")
 _ROWS_AT_ONCE = 10_000

@@ -23,8 +23,8 @@ from smallprint.lake.schemas import BREAKDOWNS, DOCUMENTS, LEADS, PANEL, PENDING
 from smallprint.lake.storage import Storage
 from smallprint.udfs.history.mandates import Mandates
 from smallprint.udfs.history.pages import column_of
-from smallprint.udfs.history.ranking import RANK_ORDER, numbered
 from smallprint.udfs.history.trends import Counts, Key, Moment, Periods, Tally
+from smallprint.udfs.leads.ranking import RANK_ORDER, numbered
 
 _LEADS_A_GROUP = 30_000
 _SITES_A_TASK = 10_000

@@ -21,8 +21,8 @@ from smallprint.jobs.runtime.progress import progress
 from smallprint.lake.sources import find_sources
 from smallprint.models.work import Work
 from smallprint.udfs.history.mandates import Mandates
-from smallprint.udfs.history.ranking import weighed
 from smallprint.udfs.history.site import SiteHistory
+from smallprint.udfs.leads.ranking import weighed
 from smallprint.udfs.leads.site import SiteLeads
 
 LAWS, _LAW_OF_LEADS = "c3pa,ccpa-regs,caloppa,us-va,gdpr", "c3pa"

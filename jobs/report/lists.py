@@ -11,8 +11,8 @@ from smallprint.jobs.report.sites import Sites
 from smallprint.lake.files import gathered
 from smallprint.lake.lake import Lake
 from smallprint.lake.selecting import strings
-from smallprint.udfs.history.decisions import is_dismissal, stamped
-from smallprint.udfs.history.ranking import site_priority
+from smallprint.udfs.leads.decisions import is_dismissal, stamped
+from smallprint.udfs.leads.ranking import site_priority
 
 _OF_LEADS = [
     *("law", "mandate", "kind", "summary", "citation", "captured_at", "doc_id"),

@@ -13,10 +13,10 @@ from smallprint.jobs.status.job import status
 from smallprint.lake.lake import Lake
 from smallprint.lake.manifest import Manifest
 from smallprint.lake.schemas import DOCUMENTS, TRENDS
-from smallprint.udfs.history.decisions import NOTE_SEPARATOR, REOPENED
 from smallprint.udfs.history.mandates import area_of
 from smallprint.udfs.history.trends import RIGHTS, SMALL, STANDING
 from smallprint.udfs.judge.verdicts import VERDICTS, verdicts_of
+from smallprint.udfs.leads.decisions import NOTE_SEPARATOR, REOPENED
 from smallprint.udfs.text.redaction import public_text
 
 Row = dict[str, Any]

@@ -23,7 +23,7 @@ from smallprint.lake.lake import Lake
 from smallprint.lake.outputs import Output
 from smallprint.lake.schemas import LEADS, PUBLIC, REVIEWS
 from smallprint.lake.storage import open_input, reaching
-from smallprint.udfs.history.decisions import STAMP, stamp_of, stamped
+from smallprint.udfs.leads.decisions import STAMP, stamp_of, stamped
 
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767

@@ -27,7 +27,7 @@ from smallprint.lake.schemas import (
 from smallprint.lake.selecting import having, lacking, strings
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.clean.gates import Outline
-from smallprint.udfs.history.decisions import REOPENED
+from smallprint.udfs.leads.decisions import REOPENED
 from smallprint.udfs.text.minhash import signature
 from smallprint.udfs.text.segment import as_segments
 

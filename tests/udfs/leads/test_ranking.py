@@ -1,7 +1,7 @@
 """The order of businesses, and what a reviewer's decision does to it."""
 
-from smallprint.udfs.history.decisions import REOPENED, by_subject, with_standing_decision
-from smallprint.udfs.history.ranking import numbered, weighed
+from smallprint.udfs.leads.decisions import REOPENED, by_subject, with_standing_decision
+from smallprint.udfs.leads.ranking import numbered, weighed
 from tests.policies import DISCLOSE, FAIR
 from tests.udfs.history.histories import ADMISSION, WHOLE, WITHOUT, adding, leads, monthly, says
 

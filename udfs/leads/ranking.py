@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from smallprint.udfs.history.decisions import Reviews, Row, decision_on, is_dismissal
+from smallprint.udfs.leads.decisions import Reviews, Row, decision_on, is_dismissal
 
 RANK_ORDER = (
     *(("site_priority", "descending"), ("site", "ascending"), ("priority", "descending")),
