@@ -21,7 +21,7 @@ from tokenizers import Tokenizer
 from watched import Watched
 
 import smallprint
-from smallprint.conf.lexicon import load_terms
+from smallprint.conf.lexicon import load_lexicon
 from smallprint.models.folder import TOKENIZER, ModelFolder
 from smallprint.udfs.annotate.encoder import Encoder
 from smallprint.udfs.annotate.glossary import Glossary
@@ -63,7 +63,7 @@ def policies_in(lake: Path) -> list[list[Segment]]:
 
 def baseline_for(model: ModelFolder, policies: list[list[Segment]]) -> Baseline:
     """A word of the lexicon counts only where it is a verb, which "use" and "access" often are not."""
-    lexicon, labeller = Glossary(load_terms()).lemma_of, RoleLabeller(model, Encoder(model))
+    lexicon, labeller = Glossary(load_lexicon()).lemma_of, RoleLabeller(model, Encoder(model))
 
     def verbs_in(text: str) -> int:
         sentence = Sentence(text)

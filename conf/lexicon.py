@@ -32,5 +32,5 @@ class Lexicon(Settings, frozen=True, kw_only=True):
 
 
 @cache
-def load_terms() -> Lexicon:
+def load_lexicon() -> Lexicon:
     return load_settings(Lexicon, "english", folder="lexicons")

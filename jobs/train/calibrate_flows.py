@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from smallprint.conf.lexicon import load_terms
+from smallprint.conf.lexicon import load_lexicon
 from smallprint.conf.recipe import Recipe
 from smallprint.jobs.datasets.tasks import Sets, training_part
 from smallprint.models.folder import HMM
@@ -43,7 +43,7 @@ def calibrate_flows(sets: Sets, recipe: Recipe, encoder: Encoder | None, folder:
 def _write_sharing(
     train: list[SharingExample], dev: list[SharingExample], encoder: Encoder | None, folder: Path
 ) -> None:
-    finder = CueFinder(load_terms(), Glossary(load_terms()))
+    finder = CueFinder(load_lexicon(), Glossary(load_lexicon()))
     arrays = fit_aspects(train, finder).arrays()
     if encoder:
         arrays["blend"] = fit_blend(dev, AspectScorer.from_arrays(arrays), finder, encoder)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from smallprint.conf.lexicon import load_terms
+from smallprint.conf.lexicon import load_lexicon
 from smallprint.conf.term import law_names
 from smallprint.udfs.statements.addressees import addressees
 from smallprint.udfs.statements.particulars import particulars
@@ -39,7 +39,7 @@ def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) 
     yield from addressees(lowered, _title(segments))
     lines = Searchable(lowered)
     names = [(NAME, name, [pattern]) for name, pattern in _NAMES.items()]
-    names += [(CATEGORY, name, category.names) for name, category in load_terms().categories.items()]
+    names += [(CATEGORY, name, category.names) for name, category in load_lexicon().categories.items()]
     names += [(LAW, name, [rf"\b(?:{pattern})\b"]) for name, pattern in law_names().items()]
     for topic, name, patterns in names:
         if (position := lines.first("|".join(patterns))) is not None:

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smallprint.conf.lexicon import load_terms
+from smallprint.conf.lexicon import load_lexicon
 from smallprint.jobs.evaluate.scores import flows_of
 from smallprint.models.folder import ModelFolder
 from smallprint.models.work import Work
@@ -19,7 +19,7 @@ from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.sentence import Sentence
 from tests.policies import cleaned
 
-GLOSSARY = Glossary(load_terms())
+GLOSSARY = Glossary(load_lexicon())
 SHARE = "We share your location with advertisers when you use the app."
 
 

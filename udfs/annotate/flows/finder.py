@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from smallprint.conf.errors import ModelError
-from smallprint.conf.lexicon import load_terms
+from smallprint.conf.lexicon import load_lexicon
 from smallprint.models.folder import HMM, ROLES, ModelFolder
 from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoded, Encoder
@@ -45,7 +45,7 @@ Offsets = Callable[[str], Indices]
 class FlowFinder:
     def __init__(self, model: ModelFolder, encoder: Encoder | None, method: str, srl_archive: Path | None) -> None:
         self._data_weight = model.manifest.get("flows", {}).get("data_weight", 0.0)
-        self._glossary = Glossary(load_terms())
+        self._glossary = Glossary(load_lexicon())
         self._sending = {verb for verb, action in self._glossary.action_of.items() if action == "send"}
         self._encoder, self._method = encoder, method
         self._by_sentence: Drafter | None = None

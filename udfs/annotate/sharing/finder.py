@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smallprint.conf.lexicon import load_terms
+from smallprint.conf.lexicon import load_lexicon
 from smallprint.models.folder import ModelFolder
 from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoded, Encoder
@@ -34,7 +34,7 @@ class Sharing(NamedTuple):
 class SharingFinder:
     def __init__(self, scorer: AspectScorer, blend: Floats | None = None) -> None:
         """`blend` weighs the cheap model against the encoder's head."""
-        terms = load_terms()
+        terms = load_lexicon()
         self._cues = CueFinder(terms, Glossary(terms))
         self._scorer, self._blend = scorer, blend
         self.heads = [] if blend is None else ["sharing"]
