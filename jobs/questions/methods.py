@@ -59,8 +59,8 @@ def _describe_model(lake: Lake, population: Population) -> str:
     marks = f", and {len(latest_marks(question)):,} marked passages" * bool(question.marked)
     return (
         f'Each was asked "{question.question}" by a classifier ({manifest.models[QUESTION_TASK + label]}) over the '
-        f"sentence vectors of all-MiniLM-L6-v2, made from {len(question.yes)} example sentences that say yes and "
-        f"{len(question.no)} that say no{marks}.{judged}"
+        f"sentence vectors of all-MiniLM-L6-v2 and a model of stances, made from {len(question.yes)} example "
+        f"sentences that say yes and {len(question.no)} that say no{marks}.{judged}"
     )
 
 
