@@ -4,9 +4,11 @@ import pytest
 
 import smallprint
 from smallprint.conf.language import LANGUAGES, readable_languages
+from smallprint.jobs.clean import shards
 from smallprint.udfs.crawl.links import links_of
 from smallprint.udfs.text.language_forms import dates_in_language, sentence_forms
 from smallprint.udfs.text.segment import sentences
+from tests.in_process import in_process  # noqa: F401
 from tests.policies import TEXT, cleaned
 
 DELETE = "Sie können jederzeit verlangen, dass wir Ihre Daten löschen."
@@ -137,6 +139,19 @@ def test_a_lost_disclosure_is_a_change_and_a_translation_is_none(tmp_path):
     assert (lost["worse"], lost["edits"]) == (["complaint"], [])
     assert translated["worse"] == []
     assert "different languages" in translated["caution"]
+
+
+def test_a_lake_reads_a_text_anew_once_its_language_is_added(in_process, tmp_path, monkeypatch):  # noqa: F811
+    for name, text in {"a.txt": FRENCH, "b.txt": TEXT, "c.txt": FRENCH}.items():
+        (tmp_path / name).write_text(text)
+    with monkeypatch.context() as before:
+        before.setattr(shards, "readable_languages", dict)
+        smallprint.scan([tmp_path / "a.txt", tmp_path / "b.txt"], tmp_path / "lake", model="fast", rules="ccpa")
+    lake = smallprint.scan(tmp_path / "c.txt", tmp_path / "lake")
+    assert set(lake.table("segments")["language"].to_pylist()) == {"en", "fr"}
+    french = {row["doc_id"] for row in lake.table("documents").to_pylist() if row["language"] == "fr"}
+    findings = [row for row in lake.table("findings").to_pylist() if row["doc_id"] in french]
+    assert (len(french), {row["verdict"] for row in findings}) == (2, {"found", "not_assessed"})
 
 
 @pytest.mark.parametrize(

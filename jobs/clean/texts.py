@@ -6,11 +6,20 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from smallprint.conf.language import ENGLISH, readable_languages
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.engines import are_quick
 from smallprint.jobs.runtime.progress import progress
 from smallprint.lake.files import TARGET_BYTES, DataFile, TableWriter, gathered, in_groups, read_row_groups
-from smallprint.lake.schemas import CACHES, CLEANED_SEGMENTS, CLEANED_TEXTS, OF_TEXTS, SEGMENTS, TEXTS
+from smallprint.lake.schemas import (
+    CACHES,
+    CLEANED_DOCUMENTS,
+    CLEANED_SEGMENTS,
+    CLEANED_TEXTS,
+    OF_TEXTS,
+    SEGMENTS,
+    TEXTS,
+)
 from smallprint.lake.selecting import having, lacking, looked_up, rows_having, strings
 from smallprint.lake.storage import Storage
 
@@ -23,14 +32,16 @@ def keep_texts(edits: Edits, wanted: pa.Array) -> None:
     """Make `segments` hold the wanted texts. New ones come from the cleaned shards; small files are merged."""
     lake = edits.lake
     held = lake.read(TEXTS, ["text_id", "file"])
-    unwanted = lacking(held, "text_id", wanted)
     offered = having(lake.read(CLEANED_TEXTS, ["text_id", "file"]), "text_id", wanted)
-    new = lacking(offered, "text_id", held["text_id"]).group_by("text_id").aggregate([("file", "min")])
+    cleaned = having(lake.read(CLEANED_DOCUMENTS, ["text_id", "language"]), "text_id", offered["text_id"])
+    staying = lacking(having(held, "text_id", wanted), "text_id", _in_another_language(cleaned, held))
+    unwanted = lacking(held, "text_id", staying["text_id"])
+    new = lacking(offered, "text_id", staying["text_id"]).group_by("text_id").aggregate([("file", "min")])
     if len(new) or len(unwanted):
         holding_unwanted = set(pc.unique(unwanted["file"]).to_pylist())
         rewritten = [file for file in lake.files(SEGMENTS) if file.is_small or file.name in holding_unwanted]
         names = strings(file.name for file in rewritten)
-        kept = having(having(held, "file", names), "text_id", wanted)
+        kept = having(staying, "file", names)
         taken = pa.concat_tables([kept, new.rename_columns({"file_min": "file"}).select(kept.column_names)])
         segments, places = _copied(edits, [*rewritten, *lake.files(CLEANED_SEGMENTS)], taken)
         index = _index(lake.storage, [*lake.files(TEXTS), *lake.files(CLEANED_TEXTS)], taken, places)
@@ -39,6 +50,14 @@ def keep_texts(edits: Edits, wanted: pa.Array) -> None:
         of_texts = edits.files(*OF_TEXTS, *(cache.name for cache in CACHES))
         edits.remove_rows(of_texts, "text_id", strings(unwanted["text_id"]))
     edits.replace(edits.files(CLEANED_SEGMENTS.name, CLEANED_TEXTS.name))
+
+
+def _in_another_language(cleaned: pa.Table, held: pa.Table) -> pa.Array:
+    """Return the texts that are now read in a language other than their file's, which says what model reads them."""
+    cleaned = having(cleaned, "language", strings([ENGLISH, *readable_languages()]))
+    files = looked_up(cleaned["text_id"], held, "text_id", "file")
+    before = pc.struct_field(pc.extract_regex(files, "/language=(?P<code>[^/]*)/"), 0)
+    return strings(cleaned["text_id"].filter(pc.not_equal(cleaned["language"], before)))
 
 
 def _copied(edits: Edits, files: Sequence[DataFile], taken: pa.Table) -> tuple[list[DataFile], pa.Table]:
