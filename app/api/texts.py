@@ -9,8 +9,15 @@ from smallprint.conf.business import NO_BUSINESS, load_business
 from smallprint.conf.profile import load_profile
 from smallprint.conf.questions import labels_of
 from smallprint.conf.rule_files import load_laws
-from smallprint.conf.rules import LawNames
+from smallprint.conf.rules import DEFAULT, LawNames
 from smallprint.jobs.check.result import CheckResult
+
+
+class _Omitted(str):
+    """A default that can be told from the same value given by the caller."""
+
+
+_DEFAULT_LAW = _Omitted(DEFAULT)
 
 
 def check(
@@ -20,7 +27,7 @@ def check(
     model: Place | None = None,
     flow_method: str | None = None,
     srl_archive: Place | None = None,
-    rules: LawNames | None = None,
+    rules: LawNames = _DEFAULT_LAW,
     questions: Place | None = None,
     date: Day = None,
     date_order: str | None = None,
@@ -49,7 +56,7 @@ class Checking:
         from smallprint.lake.sources import find_sources
 
         self._business = load_business(business) if business else NO_BUSINESS
-        if options.rules is None and self._business.laws:
+        if (options.rules is None or options.rules is _DEFAULT_LAW) and self._business.laws:
             options = replace(options, rules=self._business.laws)
         self._reading, self.laws, self._work = options.reading(), options.laws(), options.work()
         if business:
