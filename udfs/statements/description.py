@@ -17,7 +17,7 @@ from smallprint.udfs.text.segment import Segment
 
 _MOST_EVIDENCE = 5
 _FIRM = 0.85
-"""The probability that a passage needs to undo a likelier denial or refusal, or to widen a likelier grant."""
+"""The probability that a passage needs to undo a likelier denial or refusal, or to widen a likelier grant to all."""
 
 
 def regions_of(statement: Statement) -> list[str]:
@@ -95,7 +95,7 @@ class Description:
         affirmed = self.admissions(self.labels[label].topic)
         if not self.labels[label].is_right:
             return affirmed
-        firm = [each for at, each in enumerate(affirmed) if not at or each.score >= _FIRM]
+        firm = [each for at, each in enumerate(affirmed) if not at or each.included or each.score >= _FIRM]
         return sorted(firm, key=lambda each: bool(each.included or each.excluded))
 
     def refusals(self, label: str, region: str | None) -> list[Statement]:

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from smallprint.conf.label import Labels
 from smallprint.conf.region import reaches
-from smallprint.conf.topic import POINTER, SELLS
+from smallprint.conf.topic import POINTER, SELLS, load_topics
 from smallprint.models.stances import FOLDER, NGRAM_NETWORK, stance_arrays
 from smallprint.udfs.annotate.stances import NgramNetwork, StanceEncoder, in_context, stance_probabilities
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.statements.forms import statements_by_form
 from smallprint.udfs.statements.places import named_places
 from smallprint.udfs.statements.scope import scope_at, scope_reader
-from smallprint.udfs.statements.statement import AFFIRMS, DENIES, MENTIONS, REFUSES, SILENT, STANCES, Statement
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, DENIES_IN_PART, MENTIONS, REFUSES, SILENT, STANCES, Statement
 from smallprint.udfs.statements.values import value_of
 from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.ngrams import Floats, Indices
@@ -29,9 +29,13 @@ _LEAST_ON_TOPIC, _LEAST_FOR_BEST = -2.5, -4.5
 """Logits, below which a passage is not read for a topic."""
 _ENCODER_SHARE = 0.85
 _MAY_REFUSE, _SURE_OF_SALE = 0.005, 0.8
-_GUESS_WEIGHT, _SUREST_GUESS, _UNCITED = 0.8, 4.0, -0.5
+_GUESS_WEIGHT, _SUREST_GUESS, _UNCITED = 1.0, 4.0, -0.4
 _AGAINST_FALSE_GAPS = 0.5
 """Added to the log-odds of every disclosure, since a false gap accuses a business."""
+_PARTIAL_EXCESS = 0.7
+"""Takes back the double weight that partial denials have in training."""
+_ONLY_ANNOUNCES = -2.5
+"""Added to those of a heading, or of an entry in a table of contents."""
 _LEAST_PROBABILITY, _DOUBTS_A_GRANT = 0.5, 0.25
 _DISCLOSING = [STANCES.index(AFFIRMS), STANCES.index(DENIES)]
 _EMPTY = [STANCES.index(MENTIONS), STANCES.index(SILENT)]
@@ -85,12 +89,13 @@ class StatementReader:
         on_topic = self._network.on_topic(hidden)
         is_judged = np.array([segment.kind != "dialog" for segment in segments])
         on_topic[~is_judged] = -np.inf
-        shifts = np.zeros((*on_topic.shape, len(_DISCLOSING)), np.float32)
+        shifts = np.zeros_like(on_topic)
+        is_link = np.array([segment.kind in ("heading", "link") for segment in segments])
         is_candidate = self._likeliest(on_topic)
         for guess in guesses:
             column, cited = self._column[guess.label], guess.evidence[: self._most[self._column[guess.label]]]
             is_candidate[cited or [guess.nearest], column] = True
-            shifts[:, column] = _shifts(guess, len(segments))
+            shifts[:, column] = _shifts(guess, is_link)
         is_candidate &= is_judged[:, None]
         if self._is_thorough:  # The encoder gives all topics of a passage at once, so any that has a chance counts.
             is_candidate |= is_candidate.any(axis=1, keepdims=True) & (on_topic > 2 * _LEAST_ON_TOPIC)
@@ -103,6 +108,7 @@ class StatementReader:
             pairs = np.flatnonzero(np.isin(rows, asked))
             careful = np.stack([read[rows[pair]][columns[pair]] for pair in pairs])
             logits[pairs] += _ENCODER_SHARE * (careful - logits[pairs])
+        logits[:, STANCES.index(DENIES_IN_PART)] -= _PARTIAL_EXCESS
         probabilities = _shifted(stance_probabilities(logits), shifts[rows, columns])
         return self._firm(rows, columns, probabilities), self._nearest(rows, columns, probabilities, guesses)
 
@@ -150,19 +156,20 @@ def statements_of(guess: Disclosure, topic: str) -> list[Statement]:
     return made or [Statement(topic, SILENT, round(1 - guess.score, 4), guess.nearest)]
 
 
-def _shifts(guess: Disclosure, passages: int) -> Floats:
-    """Return what a guess adds to each passage's log-odds of affirming and of denying, of shape (passages, 2)."""
+def _shifts(guess: Disclosure, is_link: Flags) -> Floats:
+    """Return what a guess adds to each passage's log-odds of disclosing. It has no say between affirming and denying."""
     odds = np.clip(np.log((guess.score + 1e-4) / (1 - guess.score + 1e-4)), -_SUREST_GUESS, _SUREST_GUESS)
-    shifts = np.full((passages, len(_DISCLOSING)), min(odds, _UNCITED), np.float32)
-    # A model of format 1 does not tell a denial from a disclosure.
-    shifts[guess.evidence, slice(None) if guess.denied is None else int(guess.denied)] = odds
-    return _GUESS_WEIGHT * shifts + _AGAINST_FALSE_GAPS
+    shifts = np.full(len(is_link), min(odds, _UNCITED), np.float32)
+    # A denial of sale is a statement on `sells`, and no sign that the passage grants the opt-out.
+    if not (guess.denied and any(guess.label in topic.denial_meets for topic in load_topics().values())):
+        shifts[guess.evidence] = odds
+    return _GUESS_WEIGHT * shifts + _AGAINST_FALSE_GAPS + _ONLY_ANNOUNCES * is_link * (guess.label != POINTER)
 
 
 def _shifted(probabilities: Floats, shifts: Floats) -> Floats:
     """Move probability between disclosing and saying nothing. The scorers cannot tell a refusal, so that stays."""
     movable = [*_DISCLOSING, *_EMPTY]
-    weights = probabilities[:, movable] * np.exp(np.pad(shifts, ((0, 0), (0, len(_EMPTY)))))
+    weights = probabilities[:, movable] * np.exp(np.outer(shifts, np.isin(movable, _DISCLOSING)))
     shifted = probabilities.copy()
     shifted[:, movable] = weights * (probabilities[:, movable].sum(axis=1) / (weights.sum(axis=1) + 1e-12))[:, None]
     return shifted

@@ -17,6 +17,8 @@ from smallprint.udfs.text.segment import Segment
 _STEPS_A_CALL = 24
 _STILL_IN_FORCE = 0.35
 """A limit ends where the probability that it has lasted falls below this."""
+_ENDS_AT_ONCE = 0.3
+"""Below a half, since a limit that runs on too far reports a false gap for everybody else."""
 _US = "us"
 
 
@@ -91,7 +93,7 @@ class ScopeReader:
             probabilities = sigmoid(self.ends.logits([features for _, features in some])).tolist()
             for (at, _), (ends, is_for_all) in zip(some, probabilities, strict=True):
                 lasted *= 1 - ends
-                if lasted < _STILL_IN_FORCE or ends > 0.5:
+                if lasted < _STILL_IN_FORCE or ends > _ENDS_AT_ONCE:
                     return [limit._replace(end=at), *asides]
                 asides += [Limit(at, at + 1, Scope())] * (is_for_all > 0.5 and at not in named)
         return [limit, *asides]

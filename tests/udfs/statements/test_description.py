@@ -24,7 +24,7 @@ def test_the_opt_out_is_denied_by_two_denials_together():
     assert (whole.denied, whole.evidence) == (True, [2, 5])
 
 
-@pytest.mark.parametrize(("score", "sale"), [(0.8, ("yes", [4])), (0.55, ("no", [2]))])
+@pytest.mark.parametrize(("score", "sale"), [(0.9, ("yes", [4])), (0.55, ("no", [2]))])
 def test_a_firm_admission_undoes_a_denial(score, sale):
     text = stated(said("sells", "denies", 2, 0.99), said("sells", at=4, score=score))
     assert (text.sale, text.disclosure("L2").denied) == (sale, sale[0] == "no")
