@@ -12,7 +12,7 @@ from smallprint.udfs.annotate.sharing.aspects import AFFIRMED, DEIDENTIFIED, DEN
 from smallprint.udfs.annotate.sharing.table import SALE, Row
 from smallprint.udfs.statements.statement import AFFIRMS, DENIES, Statement
 
-_FIRM = 0.9
+_FIRM = 0.7
 _NEAR = 5
 """Segments. So close to a denial, an admission is its stated exception."""
 

@@ -112,6 +112,11 @@ def test_stances(read):
     assert [(row["purpose"], row["stance"]) for row in read(f"<p>{NO_SALE}</p>").sharing] == [("sale", "denied")]
 
 
+def test_the_items_under_a_denial_are_denied(read):
+    annotation = read("<p>We do not share your personal information with:</p><ul><li>advertisers</li></ul>")
+    assert (pairs(annotation), ("personal", "advertisers") in pairs(annotation, "denied")) == (set(), True)
+
+
 def test_a_denial_stops_at_but(read):
     annotation = read("<p>We never share your location, but we give your email address to our affiliates.</p>")
     assert pairs(annotation) == {("identifiers", "affiliates")}
@@ -146,10 +151,10 @@ def test_the_safety_of_the_public_is_no_sharing_with_it(read):
     assert not any(kind == "public" for _, kind in pairs(read(page)))
 
 
-@pytest.mark.parametrize("denial", [NO_SALE, misread("Marmalade Inc. will never sell or rent your data.")])
+@pytest.mark.parametrize("denial", [NO_SALE, "Marmalade Inc. will never sell or rent your data."])
 def test_a_contradiction(read, denial):
     (found,) = read(f"<p>{denial}{BETWEEN}{SALE}</p>").contradictions
-    assert (found["denial"], found["admission"], found["act"]) == (0, 7, "sell")
+    assert (found["denial"], found["admission"], found["act"], found["about"] != "personal") == (0, 7, "sell", True)
 
 
 @pytest.mark.parametrize(

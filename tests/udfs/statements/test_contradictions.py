@@ -19,7 +19,7 @@ def test_a_flat_denial_of_selling_against_an_admission(of_denial, of_admission):
 
 @pytest.mark.parametrize(
     "change",
-    [{"stance": "denies_in_part"}, {"score": 0.7}, {"position": 39}, {"included": ["us-nv"]}, {"excluded": ["us-ca"]}],
+    [{"stance": "denies_in_part"}, {"score": 0.6}, {"position": 39}, {"included": ["us-nv"]}, {"excluded": ["us-ca"]}],
 )
 def test_a_denial_that_leaves_room_is_not_contradicted(change):
     assert find_contradictions([DENIAL._replace(**change), ADMISSION], [NO_SALE, ROW]) == []

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from smallprint.udfs.annotate.sharing.aspects import AFFIRMED, CONDITIONAL, DENIED, KINDS, OTHER, PURPOSES, SPECIFIC
-from smallprint.udfs.annotate.sharing.cues import ACT_CUES
+from smallprint.udfs.annotate.sharing.cues import ACT_CUES, VERBS
 from smallprint.udfs.annotate.sharing.finder import Sharing
 from smallprint.udfs.annotate.sharing.linker import Link
 from smallprint.udfs.annotate.sharing.passages import ScoredPassage, cues_of
@@ -32,7 +32,7 @@ class Claim:
 
 
 def find_claims(sharing: Sharing) -> list[Claim]:
-    """Return each segment's claims. An item that makes none has those of its lead-in, about its own data."""
+    """Return each segment's claims. An item that makes none, or has no verb under a denial, has its lead-in's."""
     links: dict[int, list[Link]] = defaultdict(list)
     for link in sharing.links:
         links[link.position].append(link)
@@ -40,7 +40,8 @@ def find_claims(sharing: Sharing) -> list[Claim]:
     for at, here in enumerate(sharing.passages):
         opening = [] if here.lead_in is None else claims[here.lead_in]
         inherited = (replace(each, position=at, categories=here.aspects & SPECIFIC, clauses=()) for each in opening)
-        claims.append([*_stated(here, at, links[at])] or [*inherited])
+        is_denied = here.cues.isdisjoint(VERBS) and any(each.stance == DENIED for each in opening)
+        claims.append([*([] if is_denied else _stated(here, at, links[at]))] or [*inherited])
     return [claim for own in claims for claim in own]
 
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from smallprint.udfs.annotate.sharing.aspects import ACTS, DEIDENTIFIED, KINDS, OTHER, PERSONAL, PURPOSES, SPECIFIC
-from smallprint.udfs.annotate.sharing.candidates import DATA, HEADER, LAYOUT, LIST, OWN, RECEIVERS, Candidate
-from smallprint.udfs.annotate.sharing.cues import COMPANY, Mention
+from smallprint.udfs.annotate.sharing.candidates import DATA, DENYING, HEADER, LAYOUT, LIST, OWN, RECEIVERS, Candidate
+from smallprint.udfs.annotate.sharing.cues import COMPANY, VERBS, Mention
 from smallprint.udfs.annotate.sharing.passages import ScoredPassage, column_of, cues_of
 from smallprint.udfs.text.words import words
 
@@ -91,10 +91,13 @@ def pair_features(
     features |= {f"data in {clauses[0]}": 2, f"{receiver.name == OTHER} in {clauses[1]}": 2, f"in {clauses}": 2}
     features |= {f"de-identified {data.name == DEIDENTIFIED} beside {DEIDENTIFIED in here.aspects}": 1}
     # A neighbouring sentence may set a condition: "We do so only if you opt in."
+    denies = not here.aspects.isdisjoint(DENYING)
     for offset in (-1, 1):
         if 0 <= position + offset < len(passages):
-            features |= _words(passages[position + offset].segment.text[:_WINDOW], f"sentence {offset}")
-    features |= dict.fromkeys((f"under {word}" for word in words(column_of(here.segment))[:_NEIGHBOURS]), 1)
+            features |= _words(passages[position + offset].segment.text[:_WINDOW], f"sentence {offset} {denies}")
+    if here.lead_in is not None and here.cues.isdisjoint(VERBS):
+        opening = passages[here.lead_in]
+        features[f"bare item, denied {not opening.aspects.isdisjoint(DENYING)}, {'exception' in opening.cues}"] = 4
     if of_data and of_receiver:
         features[_alternation(here, data.name, receiver.name)] = 2
         pairs = [sorted((one.start, other.start)) for one in of_data for other in of_receiver]
