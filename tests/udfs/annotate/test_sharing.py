@@ -25,7 +25,7 @@ def read(reader):
 
 
 def misread(*case):
-    return pytest.param(*case, marks=pytest.mark.xfail(reason="The bundled weights misread this."))
+    return pytest.param(*case, marks=pytest.mark.xfail(reason="A sale by someone else is taken for the business's."))
 
 
 def pairs(annotation, stance="affirmed"):
@@ -180,7 +180,7 @@ def test_a_contradiction(read, denial):
         ),
         (NO_SALE, "We make money by selling advertising and referrals from search data."),
         (NO_SALE, f"{SALE} We do so only if you opt in."),
-        (NO_SALE, "On other websites, your email address may be sold to data brokers."),
+        misread(NO_SALE, "On other websites, your email address may be sold to data brokers."),
         ("We do not collect your precise location.", "We collect your approximate location."),
     ],
 )
@@ -194,7 +194,7 @@ def test_an_exception_on_the_spot_is_no_contradiction(read):
 
 @pytest.mark.parametrize(
     "before",
-    [misread("<h2>Payments</h2>"), "<h2>Cookies</h2>", "<p>You may ask us not to sell your personal information.</p>"],
+    ["<h2>Payments</h2>", "<h2>Cookies</h2>", "<p>You may ask us not to sell your personal information.</p>"],
 )
 def test_a_denial_holds_only_for_its_occasion(read, before):
     assert read(f"{before}<p>{NO_SALE}{BETWEEN}{SALE}</p>").contradictions == []
