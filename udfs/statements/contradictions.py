@@ -53,7 +53,8 @@ def find_contradictions(statements: Sequence[Statement], stated: Sequence[Row]) 
 
 def _sales(stated: Sequence[Row]) -> tuple[set[int], dict[int, str]]:
     """Return the positions that deny every sale, and the category that each admission of a sale is about."""
-    denied, sold = set(), {}
+    denied: set[int] = set()
+    sold: dict[int, str] = {}
     for row in sorted((row for row in stated if row["purpose"] == SALE), key=lambda row: row["score"]):
         stance, category, kind = row["stance"], row["category"], row["receiver_kind"]
         if (stance, category, kind) == (DENIED, PERSONAL, OTHER):
