@@ -15,7 +15,16 @@ from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.statements.forms import statements_by_form
 from smallprint.udfs.statements.places import named_places
 from smallprint.udfs.statements.scope import scope_at, scope_reader
-from smallprint.udfs.statements.statement import AFFIRMS, DENIES, DENIES_IN_PART, MENTIONS, REFUSES, SILENT, STANCES, Statement
+from smallprint.udfs.statements.statement import (
+    AFFIRMS,
+    DENIES,
+    DENIES_IN_PART,
+    MENTIONS,
+    REFUSES,
+    SILENT,
+    STANCES,
+    Statement,
+)
 from smallprint.udfs.statements.values import value_of
 from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.ngrams import Floats, Indices
@@ -29,13 +38,13 @@ _LEAST_ON_TOPIC, _LEAST_FOR_BEST = -2.5, -4.5
 """Logits, below which a passage is not read for a topic."""
 _ENCODER_SHARE = 0.85
 _MAY_REFUSE, _SURE_OF_SALE = 0.005, 0.8
-_GUESS_WEIGHT, _SUREST_GUESS, _UNCITED = 1.0, 4.0, -0.4
+_SUREST_GUESS, _UNCITED = 5.0, -0.4
 _AGAINST_FALSE_GAPS = 0.5
 """Added to the log-odds of every disclosure, since a false gap accuses a business."""
 _PARTIAL_EXCESS = 0.7
 """Takes back the double weight that partial denials have in training."""
-_ONLY_ANNOUNCES = -2.5
-"""Added to those of a heading, or of an entry in a table of contents."""
+_ANNOUNCES = 0.3
+"""The least probability that a heading, or an entry in a table of contents, only announces a disclosure."""
 _LEAST_PROBABILITY, _DOUBTS_A_GRANT = 0.5, 0.25
 _DISCLOSING = [STANCES.index(AFFIRMS), STANCES.index(DENIES)]
 _EMPTY = [STANCES.index(MENTIONS), STANCES.index(SILENT)]
@@ -60,9 +69,9 @@ class StatementReader:
         self._is_thorough, self._threads = is_thorough, threads
         self._topics = self._network.topics
         self._column = {topic: at for at, topic in enumerate(self._topics)}
-        is_plain = [topic in labels and not labels[topic].is_right for topic in self._topics]
-        self._most = np.where(is_plain, _MOST_OF_PLAIN_LABEL, _MOST_PASSAGES)
+        self._is_label = np.array([topic in labels for topic in self._topics])
         self._is_right = np.array([topic in labels and labels[topic].is_right for topic in self._topics])
+        self._most = np.where(self._is_label & ~self._is_right, _MOST_OF_PLAIN_LABEL, _MOST_PASSAGES)
 
     def read(self, segments: Sequence[Segment], guesses: Sequence[Disclosure]) -> list[Statement]:
         """Return the text's statements, each topic's likeliest first.
@@ -90,12 +99,11 @@ class StatementReader:
         is_judged = np.array([segment.kind != "dialog" for segment in segments])
         on_topic[~is_judged] = -np.inf
         shifts = np.zeros_like(on_topic)
-        is_link = np.array([segment.kind in ("heading", "link") for segment in segments])
         is_candidate = self._likeliest(on_topic)
         for guess in guesses:
             column, cited = self._column[guess.label], guess.evidence[: self._most[self._column[guess.label]]]
             is_candidate[cited or [guess.nearest], column] = True
-            shifts[:, column] = _shifts(guess, is_link)
+            shifts[:, column] = _shifts(guess, len(segments))
         is_candidate &= is_judged[:, None]
         if self._is_thorough:  # The encoder gives all topics of a passage at once, so any that has a chance counts.
             is_candidate |= is_candidate.any(axis=1, keepdims=True) & (on_topic > 2 * _LEAST_ON_TOPIC)
@@ -110,6 +118,10 @@ class StatementReader:
             logits[pairs] += _ENCODER_SHARE * (careful - logits[pairs])
         logits[:, STANCES.index(DENIES_IN_PART)] -= _PARTIAL_EXCESS
         probabilities = _shifted(stance_probabilities(logits), shifts[rows, columns])
+        is_title = np.array([segment.kind in ("heading", "link") for segment in segments])[rows]
+        announcing = np.flatnonzero(is_title & self._is_label[columns])
+        probabilities[announcing] *= 1 - _ANNOUNCES
+        probabilities[announcing, STANCES.index(MENTIONS)] += _ANNOUNCES
         return self._firm(rows, columns, probabilities), self._nearest(rows, columns, probabilities, guesses)
 
     def _is_in_doubt(self, probabilities: Floats, columns: Indices) -> Flags:
@@ -156,14 +168,14 @@ def statements_of(guess: Disclosure, topic: str) -> list[Statement]:
     return made or [Statement(topic, SILENT, round(1 - guess.score, 4), guess.nearest)]
 
 
-def _shifts(guess: Disclosure, is_link: Flags) -> Floats:
-    """Return what a guess adds to each passage's log-odds of disclosing. It has no say between affirming and denying."""
+def _shifts(guess: Disclosure, passages: int) -> Floats:
+    """Return what a guess adds to each passage's log-odds of disclosing. It has no say in the stance."""
     odds = np.clip(np.log((guess.score + 1e-4) / (1 - guess.score + 1e-4)), -_SUREST_GUESS, _SUREST_GUESS)
-    shifts = np.full(len(is_link), min(odds, _UNCITED), np.float32)
+    shifts = np.full(passages, min(odds, _UNCITED), np.float32)
     # A denial of sale is a statement on `sells`, and no sign that the passage grants the opt-out.
     if not (guess.denied and any(guess.label in topic.denial_meets for topic in load_topics().values())):
         shifts[guess.evidence] = odds
-    return _GUESS_WEIGHT * shifts + _AGAINST_FALSE_GAPS + _ONLY_ANNOUNCES * is_link * (guess.label != POINTER)
+    return shifts + _AGAINST_FALSE_GAPS
 
 
 def _shifted(probabilities: Floats, shifts: Floats) -> Floats:
