@@ -41,6 +41,8 @@ _MAY_REFUSE, _SURE_OF_SALE = 0.005, 0.8
 _SUREST_GUESS, _UNCITED = 5.0, -0.4
 _AGAINST_FALSE_GAPS = 0.5
 """Added to the log-odds of every disclosure, since a false gap accuses a business."""
+_MOST_AGAINST_A_RIGHT = -1.5
+"""The scorers miss grants in plain words, which the stance models were taught."""
 _PARTIAL_EXCESS = 0.7
 """Takes back the double weight that partial denials have in training."""
 _ANNOUNCES = 0.3
@@ -104,6 +106,7 @@ class StatementReader:
             column, cited = self._column[guess.label], guess.evidence[: self._most[self._column[guess.label]]]
             is_candidate[cited or [guess.nearest], column] = True
             shifts[:, column] = _shifts(guess, len(segments))
+        shifts[:, self._is_right] = np.maximum(shifts[:, self._is_right], _MOST_AGAINST_A_RIGHT)
         is_candidate &= is_judged[:, None]
         if self._is_thorough:  # The encoder gives all topics of a passage at once, so any that has a chance counts.
             is_candidate |= is_candidate.any(axis=1, keepdims=True) & (on_topic > 2 * _LEAST_ON_TOPIC)
