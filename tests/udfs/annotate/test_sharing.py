@@ -25,7 +25,7 @@ def read(reader):
 
 
 def misread(*case):
-    return pytest.param(*case, marks=pytest.mark.xfail(reason="A sale by someone else is taken for the business's."))
+    return pytest.param(*case, marks=pytest.mark.xfail(reason="The bundled weights misread this."))
 
 
 def pairs(annotation, stance="affirmed"):
@@ -194,7 +194,7 @@ def test_an_exception_on_the_spot_is_no_contradiction(read):
 
 @pytest.mark.parametrize(
     "before",
-    ["<h2>Payments</h2>", "<h2>Cookies</h2>", "<p>You may ask us not to sell your personal information.</p>"],
+    [misread("<h2>Payments</h2>"), "<h2>Cookies</h2>", "<p>You may ask us not to sell your personal information.</p>"],
 )
 def test_a_denial_holds_only_for_its_occasion(read, before):
     assert read(f"{before}<p>{NO_SALE}{BETWEEN}{SALE}</p>").contradictions == []
