@@ -119,8 +119,8 @@ def test_the_lake_is_audited_as_it_is_and_then_grows(engines, old_lake, tmp_path
     assert_other_tools_read_all(lake)
 
 
-def verdicts(rules="c3pa", **options):
-    (result,) = smallprint.check(POLICY, tasks="mandates", rules=rules, **options)
+def verdicts(policy=POLICY, rules="c3pa", **options):
+    (result,) = smallprint.check(policy, tasks="mandates", rules=rules, **options)
     return {finding["mandate"]: finding for finding in result["findings"]}
 
 
@@ -130,9 +130,12 @@ def test_the_model_folder_finds_what_it_learnt():
     assert (findings["L5"]["verdict"], "delete" in findings["L5"]["quote"]) == ("found", True)
 
 
-def test_the_rule_file_keeps_its_own_dates():
-    assert verdicts(model=RELEASED / "model")["L10"]["verdict"] == "not_found"
-    assert verdicts(model=RELEASED / "model", rules=RELEASED / "rules.toml")["L10"]["verdict"] == "not_in_force"
+def test_the_rule_file_keeps_its_own_dates(tmp_path):
+    lines = POLICY.read_text().splitlines()
+    silent = tmp_path / POLICY.name
+    silent.write_text("\n".join(line for line in lines if "right to limit" not in line))
+    assert verdicts(silent, model=RELEASED / "model")["L10"]["verdict"] == "not_found"
+    assert verdicts(silent, RELEASED / "rules.toml", model=RELEASED / "model")["L10"]["verdict"] == "not_in_force"
 
 
 def test_every_function_takes_what_it_took():
