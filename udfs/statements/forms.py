@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from smallprint.conf.lexicon import load_lexicon
 from smallprint.conf.term import law_names
 from smallprint.udfs.statements.addressees import addressees
+from smallprint.udfs.statements.blanks import blanks
 from smallprint.udfs.statements.particulars import particulars
 from smallprint.udfs.statements.statement import AFFIRMS, CATEGORY, LAW, MENTIONS, NAME, SILENT, STATE_NOTICE, Statement
 from smallprint.udfs.statements.updated import last_updated
@@ -25,7 +26,7 @@ _TOP, _LONGEST_TITLE = 12, 120
 
 
 def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) -> Iterator[Statement]:
-    """Yield the date of update under each of `date_labels`, a state notice's title, the particulars, and names."""
+    """Yield the date of update under each of `date_labels`, a state notice's title, particulars, blanks and names."""
     update = last_updated(segments)
     for label in date_labels:
         if update.date:
@@ -35,6 +36,7 @@ def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) 
     if (title := state_notice_title(segments)) is not None:
         yield Statement(STATE_NOTICE, AFFIRMS, 1.0, title)
     yield from particulars(segments)
+    yield from blanks(segments)
     lowered = ["" if segment.kind == "dialog" else segment.text.lower() for segment in segments]
     yield from addressees(lowered, _title(segments))
     lines = Searchable(lowered)

@@ -17,6 +17,7 @@ from smallprint.udfs.statements.places import named_places
 from smallprint.udfs.statements.scope import scope_at, scope_reader
 from smallprint.udfs.statements.statement import (
     AFFIRMS,
+    BLANK,
     DENIES,
     DENIES_IN_PART,
     MENTIONS,
@@ -100,6 +101,7 @@ class StatementReader:
         on_topic = self._network.on_topic(hidden)
         is_judged = np.array([segment.kind != "dialog" for segment in segments])
         on_topic[~is_judged] = -np.inf
+        on_topic[:, self._column[BLANK]] = -np.inf  # A blank is read by its form alone.
         shifts = np.zeros_like(on_topic)
         is_candidate = self._likeliest(on_topic)
         for guess in guesses:

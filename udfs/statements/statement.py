@@ -11,6 +11,8 @@ STATE_NOTICE, NAME, CATEGORY, LAW = "state_notice", "name", "category", "law"
 AUDIENCE, AREA, GOVERNMENT, SIDE_PAGE = "audience", "area", "government", "side_page"
 """Also by form: the region that the text is for, an area whose law it names, a government's banner, and the title of a
 page for business customers, applicants or suppliers."""
+BLANK = "placeholders"
+"""Also by form: a template's unfilled blank."""
 
 
 class Statement(NamedTuple):
