@@ -61,6 +61,8 @@ class Term(Settings, frozen=True, kw_only=True, omit_defaults=True):
     """For a number, a set or a flag, the direction of a change that is to the consumer's cost."""
     best_first: tuple[str, ...] = ()
     """For a choice, its values from the best for the consumer to the worst. One that is left out is neither."""
+    in_trends: bool = True
+    """Whether `topic_trends` counts its values. False where they are one business's own, such as its name."""
 
     def __post_init__(self) -> None:
         if (self.type == "number") != bool(self.form):

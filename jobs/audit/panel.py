@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from smallprint.conf.history import History
 from smallprint.conf.settings import fingerprint
 from smallprint.conf.term import Term
-from smallprint.jobs.audit.answers import LABEL, SHARES_WITH, THIRD_PARTY, Answers
+from smallprint.jobs.audit.answers import LABEL, SHARES_WITH, TERM, THIRD_PARTY, Answers
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.files import read_row_groups
@@ -70,6 +70,7 @@ class Panel:
         # Each area has its own versions, mostly of the same texts, so answers are gathered once for each set of texts.
         self._texts = pc.binary_join(text_ids, " ").dictionary_encode().indices.to_numpy()
         self._answers = Answers(edits, text_ids.take(np.unique(self._texts, return_index=True)[1]), unasked, terms)
+        self._uncounted = {(TERM, term.id) for term in terms if not term.in_trends}
         self._unasked = {label: self._answers.label(label) for label in unasked}
         self._columns = self._described(documents, facts.drop_columns("site"), history)
         self._template = self._columns["template"].combine_chunks().dictionary_encode().indices.to_numpy()
@@ -171,7 +172,7 @@ class Panel:
         """Yield, for each answer that any site ever gives, how many of these versions give it."""
         keys = self._answers.keys
         counts = np.bincount(self._answers.lists.take(self._texts[rows]).flatten(), minlength=len(keys)).tolist()
-        counted = dict(zip(keys, counts, strict=True))
+        counted = {key: count for key, count in zip(keys, counts, strict=True) if key[:2] not in self._uncounted}
         for key, saying in sorted(counted.items()):
             if key.answer and key.topic != LABEL and (sites := counted.get(key.when_read)):
                 figures = dict(zip(("share", "low", "high"), wilson(saying, sites), strict=True))

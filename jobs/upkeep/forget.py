@@ -19,7 +19,7 @@ from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.upkeep.refresh import has_report, refresh
 from smallprint.lake import retired
 from smallprint.lake.lake import Lake
-from smallprint.lake.schemas import AUDITED_DOCUMENTS, CLEANED_DOCUMENTS, DOCUMENTS, PANEL, REVIEWS, Table
+from smallprint.lake.schemas import ARRIVALS, AUDITED_DOCUMENTS, CLEANED_DOCUMENTS, DOCUMENTS, PANEL, REVIEWS, Table
 from smallprint.lake.selecting import having, lacking, strings
 from smallprint.lake.storage import S3
 from smallprint.lake.writer import LakeWriter
@@ -130,6 +130,7 @@ def forget(lake: LakeWriter, sites: Sequence[str], sources: Sequence[str], engin
     remove_findings(edits, selection.doc_ids)
     remove_histories(edits, selection.same_sites)
     edits.remove_rows(edits.files(PANEL.name), "doc_id", selection.same_sites)
+    edits.remove_rows(edits.files(ARRIVALS.name), "doc_id", selection.doc_ids)
     edits.remove_rows(edits.files(REVIEWS.name), "site", selection.reviewed)
     edits.commit(outdates_findings=True)
     try:

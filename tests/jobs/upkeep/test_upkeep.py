@@ -11,7 +11,7 @@ import smallprint
 from smallprint.cli import cli
 from smallprint.jobs.audit.historian import Historian
 from smallprint.jobs.runtime import engines
-from smallprint.lake.writer import LakeWriter
+from smallprint.lake.writer import LakeWriter, writing
 from tests.in_process import in_process, scan  # noqa: F401
 from tests.policies import EXAMPLES, all_rows, stray_files
 from tests.test_released import RELEASED
@@ -65,6 +65,17 @@ def test_forgetting_a_site_leaves_no_trace_of_it(lake, whole, inputs, tmp_path):
     assert (lake / "report" / "index.html").is_file()
 
 
+def test_forgetting_leaves_no_trace_where_no_audit_follows(lake, whole):
+    site = "quillfeather.example"
+    with writing(lake) as writer:
+        writer.commit(outdates_findings=True)
+    smallprint.forget(lake, site=site)
+    own = [row for row in whole.table("documents").to_pylist() if row["site"] == site]
+    traces = ["quillfeather", *(row["doc_id"] for row in own)]
+    assert own and not smallprint.open_lake(lake).findings_are_current
+    assert [path for path, content in everything_in(lake).items() if any(each in content for each in traces)] == []
+
+
 def test_forgetting_all_and_scanning_again(lake, whole, inputs):
     assert smallprint.forget(lake, source=inputs).documents == len(whole.table("documents"))
     assert not any(all_rows(smallprint.open_lake(lake)).values())
@@ -114,6 +125,8 @@ def largest(lake, table):
         ("mandates", cut),
         ("annotated _inputs", remove),
         ("findings leads", cut),
+        ("statements sharing", cut),
+        ("terms revisions edits panel topic_trends", remove),
     ],
 )
 def test_damage_is_noticed_and_repaired(lake, whole, tables, harm):
@@ -127,6 +140,23 @@ def test_damage_is_noticed_and_repaired(lake, whole, tables, harm):
     assert (len(done.damaged), done.left) == (len(tables.split()), [])
     assert all_rows(smallprint.open_lake(lake)) == all_rows(whole)
     assert (smallprint.status(lake).next_step, stray_files(smallprint.open_lake(lake))) == (None, [])
+
+
+def test_concerns_and_third_parties_are_repaired_and_forgotten(tmp_path):
+    policy = tmp_path / "in" / "elm.example" / "2024-06-01.md"
+    policy.parent.mkdir(parents=True)
+    policy.write_text(
+        (EXAMPLES / "tidepool.example" / "2023-09-01.md").read_text()
+        + "\n\nWe share your IP address with Google Analytics."
+        + "\n\nWe charge a fee of $25 for each request to access your personal information.\n"
+    )
+    lake = tmp_path / "lake"
+    before = all_rows(scan(tmp_path / "in", lake))
+    for table in ("concerns", "third_parties"):
+        cut(largest(lake, table))
+    assert (smallprint.repair(lake).left, all_rows(smallprint.open_lake(lake))) == ([], before)
+    smallprint.forget(lake, site="elm.example")
+    assert not any(all_rows(smallprint.open_lake(lake)).values())
 
 
 def test_the_doctor_fails_until_the_lake_is_repaired(lake, whole):
