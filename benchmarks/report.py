@@ -22,7 +22,7 @@ from smallprint.lake.files import TableWriter, gathered
 from smallprint.lake.schemas import PUBLIC
 from smallprint.lake.writer import writing
 
-OF_SITES = ("documents", "facts", "findings", "standings", "changes", "leads")
+OF_SITES = ("documents", "facts", "findings", "standings", "changes", "leads", "concerns", "edits")
 RENAMED = ("site", "doc_id", "before_doc_id", "after_doc_id")
 
 
@@ -75,7 +75,7 @@ def time_page(file: Path) -> None:
         for address in (
             *("view=sites", "view=sites&verdict=gap", "view=sites&mandate=L9&verdict=not_found", "view=sites&q=the+g"),
             *("view=sites&period=2023-Q1&group=audience:+us", "view=sites&sort=-gaps"),
-            *("view=leads", "view=leads&kind=removal", "view=changes", "view=changes&change=removed"),
+            *("view=leads", "view=leads&kind=removal", "view=changes", "view=changes&change=removed", "view=concerns"),
             *("view=trends", "view=trends&group=audience:+us", "view=sharing", "view=sharing&stance=sale"),
             "view=sites&sort=name&verdict=assessed&page=999999",
         ):

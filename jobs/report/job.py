@@ -7,15 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from smallprint.conf.errors import InputError
-from smallprint.jobs.report import lists, overview
+from smallprint.jobs.report import latest, lists, overview
 from smallprint.jobs.report.files import CASES, PAGE, TABLES, case_files, require_replaceable
 from smallprint.jobs.report.page import link_page, page
 from smallprint.jobs.report.parts import PartFiles, Parts
 from smallprint.jobs.report.redaction import redacted
-from smallprint.jobs.report.sharing import has_sharing, sharing_lists
 from smallprint.jobs.report.sites import Sites, file_name, write_documents
 from smallprint.jobs.report.standings import latest_texts, standings_by_law
-from smallprint.jobs.report.trend_charts import Calendar, intervals
+from smallprint.jobs.report.trend_charts import Calendar, intervals, topic_trends
 from smallprint.jobs.runtime.progress import say
 from smallprint.jobs.sheets.export import export
 from smallprint.lake.lake import Lake
@@ -39,6 +38,8 @@ def report(lake: Lake, chosen: Sequence[str] = ()) -> str:
     with PartFiles(lake.storage) as parts:
         parts.add_list("intervals", intervals(lake))
         about = _write_parts(lake, parts, sites, calendar) | {"lake": overview.about_lake(lake, calendar)}
+        for topic, rows in topic_trends(lake):
+            parts.add_list(f"topics/{topic}", rows)
     Output(lake.storage, PAGE).write(page(about, parts.inline, _first_sites(lake, sites)), media_type=_HTML)
     parts.delete_unused()
     _write_cases(lake, sites, calendar, chosen)
@@ -54,13 +55,17 @@ def _write_parts(lake: Lake, parts: Parts, sites: Sites, calendar: Calendar) -> 
     """
     parts.add_list("sites", sites.table())
     parts.add_list("statuses", sites.statuses())
-    left_out = lake.read(LEFT_OUT, ["site", "law", "reason"])
+    left_out = lake.read(LEFT_OUT, ["site", "law", "reason", "captured_at", "detail"])
     of_laws = {
         "leads": lists.leads(lake, parts, sites),
         "changes": lists.changes(lake, parts, sites),
         "omitted": left_out.set_column(0, "site", sites.numbers(left_out["site"])).drop_null().sort_by("site"),
     }
-    latest: dict[str | None, pa.Table] = {}
+    if sites.is_whole:
+        parts.add_list("first", lists.first_leads(of_laws["leads"]))
+        parts.add_list("worse", lists.worsenings(of_laws["changes"], of_laws["omitted"], calendar.last_day))
+    parts.add_list("reviews", lists.reviews(lake, sites))
+    texts_by_area: dict[str | None, pa.Table] = {}
     for rules, standings in standings_by_law(lake, sites, lake.manifest.laws):
         spans = calendar.with_spans(standings, sites)
         if not sites.is_whole:  # Groups are the user's own columns and folders, which a case file does not show.
@@ -69,12 +74,12 @@ def _write_parts(lake: Lake, parts: Parts, sites: Sites, calendar: Calendar) -> 
         for name, rows in of_laws.items():
             parts.add_list(f"{name}/{rules.law}", rows.filter(pc.field("law") == rules.law))
         # The laws of one area go by the same edition of a policy.
-        if sites.is_whole and area_of(rules) not in latest:
-            latest[area_of(rules)] = latest_texts(standings, sites)
-    for area, texts in latest.items():
-        for name, rows in sharing_lists(lake, texts):
+        texts = texts_by_area.setdefault(area_of(rules), latest_texts(standings, sites))
+        parts.add_list(f"concerns/{rules.law}", latest.concerns(lake, rules, texts))
+    for area, texts in texts_by_area.items() if sites.is_whole else ():
+        for name, rows in latest.lists_of_area(lake, texts):
             parts.add_list(f"{name}/{area or ''}", rows)
-    found = {"parts": parts.names, "hasSharing": has_sharing(lake)} | write_documents(lake, parts, sites)
+    found = {"parts": parts.names, "hasSharing": latest.has_sharing(lake)} | write_documents(lake, parts, sites)
     return overview.about_method(lake.manifest) | found
 
 

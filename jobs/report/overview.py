@@ -1,13 +1,16 @@
 """What the page says of the whole lake: what was read, the laws, and how far the models and settings can be trusted."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from smallprint.conf.accuracy import Figure, measured_figures
 from smallprint.conf.rules import SOURCED, Rules
+from smallprint.jobs.report.latest import is_counted
 from smallprint.jobs.report.trend_charts import Calendar
 from smallprint.jobs.status.job import status
 from smallprint.lake.lake import Lake
@@ -16,7 +19,8 @@ from smallprint.lake.schemas import DOCUMENTS, TRENDS
 from smallprint.udfs.history.mandates import area_of
 from smallprint.udfs.history.trends import RIGHTS, SMALL, STANDING
 from smallprint.udfs.judge.verdicts import VERDICTS, verdicts_of
-from smallprint.udfs.leads.decisions import NOTE_SEPARATOR, REOPENED
+from smallprint.udfs.leads.decisions import NOTE_SEPARATOR, REOPENED, stamp_of
+from smallprint.udfs.leads.failures import FAILED
 from smallprint.udfs.text.redaction import public_text
 
 Row = dict[str, Any]
@@ -35,6 +39,15 @@ def about_method(manifest: Manifest) -> Row:
         "sourced": {mark or "null": meaning for mark, meaning in SOURCED.items()},
         "errors": errors_by_label(manifest),
         "scores": {task: _scalar_scores(splits) for task, splits in measured_errors(manifest).items()},
+        "figures": _figures(manifest),
+        "terms": {
+            term.id: {"title": term.title, "definition": term.definition, "isCounted": is_counted(term)}
+            for term in manifest.laws.terms.values()
+        },
+        "titles": manifest.laws.titles,
+        "written": date.today(),
+        "stamps": {decision: stamp_of(decision, None) for decision in ("confirmed", "dismissed", "undecided")},
+        "failed": FAILED,
         "reopened": REOPENED,
         "noteSeparator": NOTE_SEPARATOR,
     }
@@ -63,8 +76,17 @@ def about_lake(lake: Lake, calendar: Calendar) -> Row:
 
 
 def _law(rules: Rules) -> Row:
-    """Return a law's rules as JSON values, with the verdicts that it can give and its area."""
-    return msgspec.to_builtins(rules) | {"verdicts": verdicts_of(rules), "area": area_of(rules) or ""}
+    """Return a law's rules as JSON values, with its concerns' titles, the verdicts that it can give and its area."""
+    concerns = {case.concern: case.title for case in reversed(rules.concerns)}
+    further = {"concerns": concerns, "terms": None, "verdicts": verdicts_of(rules), "area": area_of(rules) or ""}
+    return msgspec.to_builtins(rules) | further
+
+
+def _figures(manifest: Manifest) -> list[Figure]:
+    """Return the measured figures of the lake's models, and for a claim that has none those of the other models."""
+    ours = {None, *(model.partition("-")[0] for model in manifest.models.values())}
+    measured = {figure.claim for figure in measured_figures() if figure.model in ours}
+    return [figure for figure in measured_figures() if figure.model in ours or figure.claim not in measured]
 
 
 def measured_errors(manifest: Manifest) -> dict[str, Row]:

@@ -22,7 +22,7 @@ def _public_groups(groups: str) -> str:
 _BY_COLUMN: dict[str, Callable[[str], str]] = {
     **dict.fromkeys(("source", "member"), public_source),
     **dict.fromkeys(("url", "page"), public_url),
-    **dict.fromkeys(("reason", "partial"), public_text),
+    **dict.fromkeys(("reason", "partial", "detail"), public_text),
     "groups": _public_groups,
     "value": _public_group,
 }

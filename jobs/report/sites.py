@@ -27,7 +27,7 @@ _OF_DOCUMENT = (
 )
 _OF_FACTS = (
     *("last_updated", "precision", "freshness", "sells", "audience", "audience_evidence", "is_state_notice"),
-    *("request_methods", "categories", "mentions_ccpa", "mentions_opt_out_signal"),
+    "categories",
 )
 
 
@@ -145,12 +145,13 @@ def write_documents(lake: Lake, parts: Parts, sites: Sites) -> dict[str, object]
     for name in _OF_FACTS:
         documents = documents.append_column(name, facts[name])
     for cut in OF_DOCUMENTS:
-        pieces = pieces_of(lake, parts, cut, documents[cut.key], only_these=not sites.is_whole)
+        pieces = pieces_of(lake, parts, cut, documents[cut.key_of_document or cut.key], only_these=not sites.is_whole)
         documents = documents.append_column(cut.table, pieces)
     stem = "documents-" + fingerprint(lake.manifest.models, sites.names.to_pylist(), len(documents), length=12)
     for number, (start, end) in enumerate(_spans(sites.starts)):
         parts.add(f"{stem}-{number}", documents.slice(start, end - start))
-    return {"documents": stem, "sitesAPart": SITES_A_PART}
+    keys = {cut.table: (cut.key, cut.key_of_document or cut.key) for cut in OF_DOCUMENTS}
+    return {"documents": stem, "sitesAPart": SITES_A_PART, "keys": keys}
 
 
 def _spans(starts: np.ndarray) -> Iterator[tuple[int, int]]:

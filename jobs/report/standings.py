@@ -73,10 +73,10 @@ def _joined(rows: pa.Table, sites: Sites, rules: Rules) -> pa.Table:
 
 
 def latest_texts(standings: pa.Table, sites: Sites) -> pa.Table:
-    """Return the `site`, `document` and `text_id` of each document in a site's latest standing."""
+    """Return the `site`, `document`, `doc_id` and `text_id` of each document in a site's latest standing."""
     is_latest = np.diff(standings["site"].to_numpy(), append=-1) != 0
     latest = standings.filter(is_latest)
     site = latest["site"].to_numpy().repeat(pc.list_value_length(latest["documents"]).to_numpy())
     place = pc.list_flatten(latest["documents"]).to_numpy()
-    text_ids = sites.documents["text_id"].take(sites.starts[site] + place)
-    return pa.table({"site": site, "document": place, "text_id": text_ids})
+    ids = sites.documents.select(["doc_id", "text_id"]).take(sites.starts[site] + place)
+    return ids.append_column("site", [site]).append_column("document", [place])

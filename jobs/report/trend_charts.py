@@ -3,6 +3,7 @@
 The page adds these up, so each point leads to exactly the sites behind it, in any group.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -13,7 +14,10 @@ import pyarrow.compute as pc
 from smallprint.jobs.report.sites import Sites
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import BREAKDOWNS, DOCUMENTS, TRENDS
-from smallprint.udfs.history.trends import wilson
+from smallprint.lake.selecting import having
+from smallprint.udfs.history.trends import ALL, wilson
+
+_COMPANIES_CHARTED = 12
 
 
 def intervals(lake: Lake) -> pa.Table:
@@ -26,6 +30,20 @@ def intervals(lake: Lake) -> pa.Table:
     bounds = list(map(wilson, pairs["disclosing"].to_pylist(), pairs["sites"].to_pylist()))
     pairs = pairs.append_column("low", pa.array([low for _, low, _ in bounds], pa.float64()))
     return pairs.append_column("high", pa.array([high for _, _, high in bounds], pa.float64()))
+
+
+def topic_trends(lake: Lake) -> Iterator[tuple[str, pa.Table]]:
+    """Yield each term's id with its trends over all sites, and `third_party` with those of the commonest companies."""
+    columns = ["dimension", "topic", "name", "answer", "period", "sites", "saying", "share", "low", "high"]
+    batches = lake.batches("topic_trends", columns=columns)
+    rows = pa.concat_tables(each.filter(pc.field("dimension") == ALL) for each in batches).drop_columns("dimension")
+    terms, parties = (rows.filter(pc.field("topic") == topic) for topic in ("term", "third_party"))
+    for name in sorted(terms["name"].unique().to_pylist()):
+        yield name, terms.filter(pc.field("name") == name)
+    totals = parties.group_by("name").aggregate([("saying", "sum")])
+    commonest = totals.sort_by([("saying_sum", "descending"), ("name", "ascending")])["name"][:_COMPANIES_CHARTED]
+    if len(commonest):
+        yield "third_party", having(parties, "name", commonest)
 
 
 @dataclass(frozen=True)

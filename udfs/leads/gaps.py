@@ -14,6 +14,7 @@ from smallprint.udfs.history.standings import Standing
 from smallprint.udfs.leads.case import MAYBE, NAMES_AREA, Case
 from smallprint.udfs.leads.lead import Lead, quoting
 from smallprint.udfs.statements.statement import AFFIRMS, REFUSES
+from smallprint.udfs.text.dates import StatedDate
 
 _ABSENT = ("not_found", "other_region")
 _LOSSES = {"removed": "gone", "narrowed": "granted only in another region", "refused": "refused"}
@@ -186,11 +187,12 @@ def stale_dates(case: Case) -> Iterator[Lead]:
             continue
         capture = latest.deciding(mandate)
         if latest.codes[mandate.number] <= WORST_DISCLOSED and capture.last_updated:
+            stated = StatedDate(capture.last_updated, capture.precision or "day").isoformat()
             yield Lead.under(
                 mandate,
                 capture,
                 kind="stale",
-                summary=f"Last updated {capture.last_updated}, over 12 months before the capture",
+                summary=f"Last updated {stated}, over 12 months before the capture",
                 since=case.since(_is_stale),
                 likelihood=case.applies,
                 weight=load_hints().weight("stale"),

@@ -8,12 +8,16 @@ export const VERDICTS = {
   conditional: { mark: "○", name: "Conditional", meaning: "Absent, but owed only on a condition that is not shown." },
   not_in_force: { mark: "–", name: "Not in force", meaning: "Absent, and not yet required on the capture date." },
   not_assessed: { mark: "?", name: "Not assessed", meaning: "No policy, only partly read, or not read for this." },
-  other_region: { mark: "≠", name: "Other region", meaning: "Granted only to people whom this law does not protect." },
+  other_region: {
+    mark: "≠",
+    name: "Only for other regions",
+    meaning: "Granted only to people whom this law does not protect.",
+  },
   not_found: { mark: "✗", name: "Not found", meaning: "The model found no such passage." },
 };
 export const VERDICT_SETS = {
   disclosed: { name: "Disclosed (found or states none)", verdicts: ["found", "stated_none"] },
-  gap: { name: "A gap (not found or other region)", verdicts: ["not_found", "other_region"] },
+  gap: { name: "A gap (not found, or only for other regions)", verdicts: ["not_found", "other_region"] },
   assessed: { name: "Any that was assessed", verdicts: Object.keys(VERDICTS).filter((one) => one !== "not_assessed") },
 };
 
@@ -22,10 +26,6 @@ export const number = (value) => NUMBER_FORMAT.format(value);
 /** A count with its noun, as in "1 site" or "2,000 sites". */
 export const countOf = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
-/** An id as words: `not_found` becomes "not found". */
-export const asWords = (name) => (name ?? "").replaceAll("_", " ");
-/** An id as words with a capital: `not_found` becomes "Not found". */
-export const asTitle = (name) => asWords(name).replace(/^./, (first) => first.toUpperCase());
 export const dayOrUndated = (day) => day ?? "undated";
 export const distinct = (values) => [...new Set(values)];
 export const ascending = (one, other) => (one > other) - (one < other);
@@ -48,13 +48,4 @@ export function memoised(make) {
     if (!known.has(key)) known.set(key, make(key));
     return known.get(key);
   };
-}
-
-/** A sentence on how often the model was wrong about a mandate, on held-out policies. */
-export function errorRate(mandate) {
-  if (!Object.hasOwn(about.errors, mandate)) return "The model's error on this was not measured.";
-  const { policies, false_alarms: wrong, gaps_reported: reported, gaps_missed: missed } = about.errors[mandate];
-  const tested = countOf(policies, "labelled policy", "labelled policies");
-  const alarms = reported ? `${wrong} of ${reported} reported gaps were false` : "no gap was reported";
-  return `On ${tested}, ${alarms}, and the model missed ${missed}.`;
 }

@@ -1,10 +1,24 @@
 // All that a view shows follows from the address, so Back works and any view can be linked to.
 export const state = {};
+let keptAside = {};
 
 /** Fills `state` from the part of the address after the `#`. */
 export function readAddress() {
+  keptAside = {};
   for (const key of Object.keys(state)) delete state[key];
   Object.assign(state, Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
+}
+
+/** Takes a filter that the law lacks out of `state`. It stays in the address, for when the reader changes the law back. */
+export function keepAside(key) {
+  keptAside[key] = state[key];
+  delete state[key];
+}
+
+/** The filters in the address, as in "group=source: web; period=2024-Q1". */
+export function filtersInWords() {
+  const filters = Object.entries(state).filter(([key]) => !["view", "law", "page", "shown", "sort"].includes(key));
+  return filters.map((pair) => pair.join("=")).join("; ");
 }
 
 function addressOf(values) {
@@ -18,4 +32,4 @@ export const toScope = (view, values = {}) => toView(view, { group: state.group,
 /** The address of a site's page. */
 export const toSite = (site, values = {}) => toView("site", { site, ...values });
 /** The address of this view, from its first page, with some values changed. */
-export const toThisView = (values) => addressOf({ ...state, page: null, shown: null, ...values });
+export const toThisView = (values) => addressOf({ ...keptAside, ...state, page: null, shown: null, ...values });

@@ -91,12 +91,25 @@ export function withDetails(rows) {
 /** A site's documents, in order of date. */
 export async function documentsOf(site) {
   const part = await loadPart(`${about.documents}-${Math.floor(site / about.sitesAPart)}`);
-  return part.where("site", site);
+  part.ofSite ??= memoised((number) => part.where("site", number));
+  return part.ofSite(site);
 }
 
-/** A document's rows in one of the lake's tables, such as `segments`. */
-export async function rowsOf(doc, table) {
-  const key = table === "findings" ? "doc_id" : "text_id";
-  const pieces = await Promise.all(doc[table].map(loadPart));
-  return pieces.flatMap((piece) => piece.where(key, doc[key]));
+const ROW_SETS_KEPT = 200;
+const readRows = new Map();
+
+/** A document's rows in one of the lake's tables, such as `segments`. The last that were asked for are not read again. */
+export function rowsOf(doc, table) {
+  const [key, ofDocument] = about.keys[table];
+  const name = `${table} ${doc[ofDocument]}`;
+  if (!readRows.has(name)) {
+    if (readRows.size > ROW_SETS_KEPT) readRows.clear();
+    const pieces = Promise.all(doc[table].map(loadPart));
+    readRows.set(
+      name,
+      pieces.then((loaded) => loaded.flatMap((piece) => piece.where(key, doc[ofDocument]))),
+    );
+    pieces.catch(() => readRows.delete(name));
+  }
+  return readRows.get(name);
 }

@@ -1,19 +1,24 @@
 // A reviewer's decisions. The browser keeps them until a report shows that `review` has put them in the lake.
 import { about, countOf } from "./about.js";
 import { button, byId, h, setChildren } from "./dom.js";
-import { saveRows } from "./download.js";
+import { saveCsv } from "./download.js";
 
 const STORE = `smallprint decisions ${location.pathname}`;
 const UNDECIDED = "undecided";
 const decisions = new Map();
-/** How often decisions changed, whether the browser can store them, and whether they were downloaded since. */
-export const review = { edits: 0, isStored: true, isSaved: true };
+/** How often decisions changed, and whether the browser can store them. */
+export const review = { edits: 0, isStored: true };
 
 const keyOfLead = (lead, law) => JSON.stringify([lead.name, law, lead.mandate]);
 const plain = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 
-/** Reads the reader's decisions from the browser's storage. */
+/** Whether `decisions.csv` was downloaded with all that is typed on a lead. */
+const isSaved = ({ saved, decision, note }) => saved?.decision === decision && saved?.note === note;
+export const countUnsaved = () => [...decisions.values()].filter((typed) => !isSaved(typed)).length;
+
+/** Reads the reader's decisions from the browser's storage, where another tab may have changed them. */
 export function readDecisions() {
+  if (!review.isStored) return;
   try {
     const stored = JSON.parse(localStorage.getItem(STORE) ?? "[]");
     decisions.clear();
@@ -22,7 +27,6 @@ export function readDecisions() {
     review.isStored = false;
   }
   review.edits++;
-  showUnsaved();
 }
 
 function storeDecisions() {
@@ -32,7 +36,13 @@ function storeDecisions() {
     review.isStored = false;
   }
   review.edits++;
+  showDecisions();
+}
+
+/** Updates all that shows decisions: the bar, and each element that has `data-live` and a method `refresh`. */
+export function showDecisions() {
   showUnsaved();
+  for (const element of document.querySelectorAll("[data-live]")) element.refresh();
 }
 
 /** The decision and the note of a typed row, but only where they differ from what the report showed. */
@@ -45,17 +55,30 @@ function changedCells(typed) {
 function isInLake(lead, typed) {
   const { decision = lead.decision, note = lead.note } = changedCells(typed);
   const notes = [lead.note, ...(lead.note ?? "").split(about.noteSeparator)];
-  return decision === lead.decision && notes.map(plain).includes(plain(note));
+  const isSame = decision === lead.decision || (decision === "dismissed" && lead.is_dismissed);
+  return isSame && notes.map(plain).includes(plain(note));
 }
 
 export const hasDecisionsUnder = ({ law }) => [...decisions.values()].some((typed) => typed.law === law);
 
-/** Forgets the reader's decisions that these leads, which come from the lake, already show. */
-export function dropThoseInLake(leads) {
-  const done = decisions.size ? leads.filter((lead) => typedOn(lead) && isInLake(lead, typedOn(lead))) : [];
-  const keys = done.map((lead) => keyOfLead(lead, typedOn(lead).law));
-  for (const key of keys) decisions.delete(key);
-  if (done.length) storeDecisions();
+/**
+ * Forgets the reader's decisions under a law that have reached the lake. `leads` are the law's, and `reviews` are all
+ * that the lake holds, which also cover leads that are gone or have a newer capture.
+ */
+export function dropThoseInLake(law, leads, reviews) {
+  if (!hasDecisionsUnder({ law })) return;
+  readDecisions();
+  const byKey = (rows) => new Map(rows.map((row) => [keyOfLead(row, row.law), row]));
+  const [current, held] = [byKey(leads), byKey(reviews)];
+  const hasArrived = ([key, typed]) => {
+    const [lead, { decision }] = [current.get(key), changedCells(typed)];
+    // Until a decision that was taken back is saved, the lake may yet get the earlier one.
+    if (typed.replaces && !isSaved(typed)) return false;
+    if (lead?.captured_at === typed.captured_at) return isInLake(lead, typed);
+    return typed.law === law && isSaved(typed) && held.has(key) && (!decision || decision === held.get(key).decision);
+  };
+  for (const [key] of [...decisions].filter(hasArrived)) decisions.delete(key);
+  storeDecisions();
 }
 
 /**
@@ -76,11 +99,16 @@ export function decisionOn(lead) {
   return { decision: lead.decision, note: lead.note, ...(typed && changedCells(typed)) };
 }
 
-/** The cells that `review` reads. `as_exported` stands for what the reader saw before typing. */
-export function sheetCellsOf(lead) {
-  const { decision, note, as_exported } = typedOn(lead) ?? lead;
-  return { decision, note, as_exported };
+/**
+ * The cells that `review` reads. `as_exported` stands for what the lake is taken to hold: what the report showed, or
+ * else the decision of an earlier download, which this one `replaces`.
+ */
+function sheetCells({ decision, note, as_exported: stamp, replaces }) {
+  const halves = [about.stamps[replaces] ?? stamp, stamp].map((each, half) => each.split("-")[half]);
+  return { decision, note, as_exported: halves.join("-") };
 }
+
+export const sheetCellsOf = (lead) => sheetCells(typedOn(lead) ?? lead);
 
 /** `dismissed`, `undecided`, or `confirmed`, which stands for any other decision too. */
 export function statusOf(lead) {
@@ -91,22 +119,32 @@ export function statusOf(lead) {
 
 /** Keeps a new `decision` or `note` for a lead. */
 export function decide(lead, change) {
+  readDecisions();
   const { name: site, law, mandate, kind, doc_id, passage, captured_at, decision, note, as_exported } = lead;
   const shown = { decision, note };
   const untouched = { site, law, mandate, kind, doc_id, passage, captured_at, as_exported, shown, ...shown };
   const typed = { ...(typedOn(lead) ?? untouched), ...change };
-  // `review` passes over an empty decision and an empty row, so taking back what the lake holds needs a word.
-  if (!typed.decision && (typed.shown?.decision || (typed.shown?.note && !typed.note))) typed.decision = UNDECIDED;
-  if (isInLake(lead, typed)) decisions.delete(keyOfLead(lead, typed.law));
+  const { saved } = typed;
+  // `review` passes over an empty decision and an empty row, so taking back what the lake may hold needs a word.
+  const mayBeHeld = saved?.decision || typed.shown?.decision || (typed.shown?.note && !typed.note);
+  if (!typed.decision && mayBeHeld) typed.decision = UNDECIDED;
+  typed.replaces = saved && saved.decision !== typed.decision ? saved.decision : saved?.replaces;
+  if (!saved && isInLake(lead, typed)) decisions.delete(keyOfLead(lead, typed.law));
   else decisions.set(keyOfLead(lead, typed.law), typed);
-  review.isSaved = false;
   storeDecisions();
 }
 
 function saveDecisions() {
+  readDecisions();
   const columns = ["site", "law", "mandate", "decision", "note", "doc_id", "passage", "as_exported"];
-  saveRows("decisions.csv", columns, [...decisions.values()]);
-  review.isSaved = true;
+  const all = [...decisions.values()];
+  saveCsv(
+    "decisions.csv",
+    columns,
+    all.map((typed) => ({ ...typed, ...sheetCells(typed) })),
+  );
+  for (const typed of all) typed.saved = { decision: typed.decision, note: typed.note, replaces: typed.replaces };
+  storeDecisions();
 }
 
 function discardDecisions() {
@@ -116,12 +154,17 @@ function discardDecisions() {
   dispatchEvent(new Event("hashchange"));
 }
 
-/** Updates the bar that counts the decisions which the lake lacks. */
+/** Updates the bar that counts the decisions which this report does not hold. */
 function showUnsaved() {
   const bar = byId("unsaved");
   bar.hidden = decisions.size === 0;
   if (!bar.firstChild) {
-    const how = ["Save, then run ", h("code", "smallprint review LAKE decisions.csv"), " and ", h("code", "report")];
+    const how = [
+      "To bring the file in, run ",
+      h("code", "smallprint review LAKE decisions.csv"),
+      " and ",
+      h("code", "report"),
+    ];
     const save = h("button.primary", { type: "button", click: saveDecisions }, "Save decisions");
     setChildren(
       bar,
@@ -129,6 +172,10 @@ function showUnsaved() {
       h("div.actions", save, button(discardDecisions, "Discard")),
     );
   }
+  const unsaved = countUnsaved();
   const risk = review.isStored ? "" : " This browser will forget them.";
-  bar.querySelector("strong").textContent = `${countOf(decisions.size, "decision")} not yet in the lake.${risk} `;
+  const words = unsaved
+    ? `${countOf(unsaved, "decision")} not yet saved.${risk}`
+    : `${countOf(decisions.size, "decision")} saved.`;
+  bar.querySelector("strong").textContent = `${words} `;
 }

@@ -1,3 +1,4 @@
+import { filtersInWords } from "./address.js";
 import { h } from "./dom.js";
 
 /** A value as a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula, as in `export`. */
@@ -6,16 +7,24 @@ function csvCell(value) {
   return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** Downloads rows of cells as CSV, with the byte-order mark that Excel needs to read UTF-8. */
-export function saveCsv(name, header, rows) {
-  const lines = [header, ...rows].map((row) => `${row.map(csvCell).join(",")}\r\n`);
-  const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
+export function saveFile(name, texts, type) {
+  const href = URL.createObjectURL(new Blob(texts, { type }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Downloads these properties of objects as CSV. */
+/** Downloads these properties of objects as CSV, with the byte-order mark that Excel needs to read UTF-8. */
+export function saveCsv(name, columns, rows) {
+  const cells = [columns, ...rows.map((row) => columns.map((column) => row[column]))];
+  saveFile(name, ["\ufeff", ...cells.map((line) => `${line.map(csvCell).join(",")}\r\n`)], "text/csv");
+}
+
+/** Downloads a view's rows as `saveCsv` does, with a last column that says which filters chose them. */
 export function saveRows(name, columns, rows) {
-  const cellsOf = (row) => columns.map((column) => row[column]);
-  saveCsv(name, columns, rows.map(cellsOf));
+  const filters = filtersInWords();
+  saveCsv(
+    name,
+    [...columns, "filters"],
+    rows.map((row) => ({ ...row, filters })),
+  );
 }

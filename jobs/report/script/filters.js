@@ -1,8 +1,9 @@
 // The controls above a view. Each sets one value of the address.
-import { about, asTitle, distinct, VERDICT_SETS, VERDICTS } from "./about.js";
+import { about, distinct, VERDICT_SETS, VERDICTS } from "./about.js";
 import { state, toThisView } from "./address.js";
 import { h } from "./dom.js";
 import { PANEL } from "./law.js";
+import { asTitle, groupWords } from "./names.js";
 import { UNJUDGED } from "./select.js";
 
 /**
@@ -50,7 +51,7 @@ export function periodFilter(label = "Period", any = "Latest capture") {
 }
 
 export function groupFilter(law) {
-  const groups = law.groups.map((name) => [name, name]);
+  const groups = law.groups.map((name) => [name, groupWords(name)]);
   if (law.panel) groups.push([PANEL, `Fixed panel, ${about.lake.panel.join(" to ")}`]);
   return groups.length > 0 && choice("group", "Group", [["", "All sites"], ...groups]);
 }

@@ -2,13 +2,14 @@
 import { about, distinct, groupBy, memoised, VERDICT_SETS } from "./about.js";
 import { loadList } from "./data.js";
 import { dropThoseInLake, review, statusOf } from "./decisions.js";
+import { termTitle } from "./names.js";
 
 export const PANEL = "panel";
 const ZERO = "0".charCodeAt(0);
 const groupsIn = memoised((json) => Object.entries(JSON.parse(json ?? "{}")).map((pair) => pair.join(": ")));
 
 export const loadLaw = memoised(async (id) => {
-  const lists = await Promise.all(["sites", `standings/${id}`, `leads/${id}`].map(loadList));
+  const lists = await Promise.all(["sites", `standings/${id}`, `leads/${id}`, "reviews"].map(loadList));
   return new Law(
     about.laws.find((rules) => rules.law === id),
     ...lists,
@@ -19,14 +20,15 @@ export const loadLaw = memoised(async (id) => {
  * A law's rules with the sites' standings and leads. A `row` is an index into `standings`, and a `place` into `rules`.
  */
 class Law {
-  constructor(rules, sites, standings, leads) {
+  constructor(rules, sites, standings, leads, reviews) {
     Object.assign(this, rules, { id: rules.law, sites, standings, leads: leads.rows() });
     this.isAsked = this.id === "questions"; // They are no law, so what is absent is no gap.
     this.gapsName = this.isAsked ? "Not found" : "Gaps";
     this.names = sites.column("name");
     this.digits = standings.column("verdicts");
     for (const lead of this.leads) lead.name = this.names[lead.site];
-    dropThoseInLake(this.leads);
+    const held = reviews.rows().map((row) => ({ ...row, name: this.names[row.site] }));
+    dropThoseInLake(this.id, this.leads, held);
     this.rowsIn = memoised((period) => this.findRows(period));
     this.talliesByGroup = memoised((period) => this.tallyGroups(period));
   }
@@ -36,7 +38,7 @@ class Law {
   }
 
   title(mandate) {
-    return this.rules[this.place(mandate)]?.title ?? mandate;
+    return this.rules[this.place(mandate)]?.title ?? this.concerns[mandate] ?? (mandate && termTitle(mandate));
   }
 
   /** The verdict of a standing on a rule, as its place in `about.verdicts`. */

@@ -1,13 +1,14 @@
-// Shows the view that the address names, and keeps the reader's place.
+// Shows the view that the address names.
 import { about } from "./about.js";
-import { readAddress, state, toView } from "./address.js";
-import { hasDecisionsUnder, readDecisions, review } from "./decisions.js";
+import { keepAside, readAddress, state, toView } from "./address.js";
+import { countUnsaved, hasDecisionsUnder, readDecisions, review, showDecisions } from "./decisions.js";
 import { byId, h, link, muted, notice, setChildren } from "./dom.js";
 import { choice } from "./filters.js";
 import { loadLaw } from "./law.js";
+import { holdPlace, watchPlace } from "./place.js";
 import { drawCharts } from "./plot.js";
 import { changesView } from "./views/changes.js";
-import { contradictionsView } from "./views/contradictions.js";
+import { concernsView } from "./views/concerns.js";
 import { leadsView } from "./views/leads.js";
 import { methodView } from "./views/method.js";
 import { overviewView } from "./views/overview.js";
@@ -22,16 +23,15 @@ import { trendsView } from "./views/trends.js";
 const VIEWS = new Map([
   ["overview", { name: "Overview", make: overviewView, takes: ["group", "period"] }],
   ["leads", { name: "Leads", make: leadsView, takes: ["group"] }],
+  ["concerns", { name: "Concerns", make: concernsView, takes: ["group"] }],
   ["sites", { name: "Sites", make: sitesView, takes: ["group", "period"] }],
   ["trends", { name: "Trends", make: trendsView, takes: ["group"] }],
   ["changes", { name: "Changes", make: changesView, takes: ["group", "period"] }],
   ["sharing", { name: "Sharing", make: sharingView, takes: ["group"] }],
-  ["contradictions", { name: "Contradictions", make: contradictionsView, takes: ["group"] }],
   ["method", { name: "Method", make: methodView, takes: [] }],
   ["site", { make: siteView }],
 ]);
 let latestTurn = 0;
-let lastShown = null;
 
 function navigation() {
   const offered = about.lake ? [...VIEWS].filter(([, view]) => view.name) : [];
@@ -62,6 +62,7 @@ function showFrame(law) {
 /** Builds the view that the address names, with a notice for each part of the address that does not apply. */
 async function currentView() {
   readAddress();
+  if (state.view === "contradictions") Object.assign(state, { view: "concerns", concern: "contradiction" });
   const isOffered = VIEWS.has(state.view) && (about.lake || state.view === "method");
   if (!isOffered) state.view = about.lake ? "overview" : "site";
   const isKnown = about.laws.some((rules) => rules.law === state.law);
@@ -71,8 +72,10 @@ async function currentView() {
   await Promise.all(about.laws.filter(hasDecisionsUnder).map((rules) => loadLaw(rules.law)));
   const law = await loadLaw(state.law ?? about.laws[0].law);
   const lacks = state.mandate && law.place(state.mandate) < 0;
-  const mandateNote = lacks && `This law does not ask for “${state.mandate}”, so all that it asks for is shown.`;
-  if (lacks) delete state.mandate;
+  const mandateNote =
+    lacks &&
+    `This law does not ask for “${about.titles[state.mandate] ?? state.mandate}”, so all that it asks for is shown.`;
+  if (lacks) keepAside("mandate");
   const notes = [lawNote, mandateNote].filter(Boolean).map((note) => notice(note));
   try {
     return { law, notes, ...(await VIEWS.get(state.view).make(law)) };
@@ -92,7 +95,7 @@ async function show({ type } = {}) {
   document.body.ariaBusy = "true";
   const view = await currentView().catch(failedView);
   if (turn !== latestTurn) return;
-  const focused = document.activeElement.id;
+  const restore = holdPlace({ isInPlace: type === "results" });
   if (type !== "results") {
     if (view.law) showFrame(view.law);
     document.title = `${view.title} · smallprint`;
@@ -103,50 +106,26 @@ async function show({ type } = {}) {
   setChildren(byId("results"), view.results);
   drawCharts();
   byId("spoken").textContent = byId("count")?.textContent ?? "";
-  if (type !== "results") keepPlace(focused);
-  lastShown = { ...state };
+  restore();
   document.body.ariaBusy = "false";
 }
 
-/** After a redraw, restores the scroll and the focus, or moves them to the marked sentence. */
-function keepPlace(focused) {
-  const isElsewhere = ["view", "site", "page"].some((key) => lastShown?.[key] !== state[key]);
-  const target = document.querySelector("[data-target]");
-  const kept = history.state?.scroll;
-  if (isElsewhere) scrollTo(0, 0);
-  const control = !isElsewhere && focused && byId(focused);
-  if (target) revealTarget(target, { movesPage: !control });
-  if (kept !== undefined) scrollTo(0, kept);
-  if (lastShown) (control || target || document.querySelector("h1")).focus({ preventScroll: true });
+/** Shows what another tab has decided. */
+function showStoredDecisions() {
+  readDecisions();
+  showDecisions();
 }
 
-/** Scrolls to the marked element. If it lies in a pane that scrolls by itself, the page moves as little as it can. */
-function revealTarget(target, { movesPage }) {
-  const pane = target.closest(".policy");
-  const isInPane = pane && pane.scrollHeight > pane.clientHeight;
-  if (isInPane) pane.scrollTop = target.offsetTop - pane.clientHeight / 4;
-  if (movesPage) target.scrollIntoView({ block: isInPane ? "nearest" : "center" });
-}
-
-/** Scrolls back to the marked sentence on a click of its link, which changes no address and so redraws nothing. */
-function revealAgain(event) {
-  const target = document.querySelector("[data-target]");
-  if (target && event.target.closest("a")?.href === location.href) revealTarget(target, { movesPage: true });
-}
-
-const rememberScroll = () => history.replaceState({ scroll: scrollY }, "");
-history.scrollRestoration = "manual";
-addEventListener("click", rememberScroll, { capture: true });
-addEventListener("change", rememberScroll, { capture: true });
-addEventListener("click", revealAgain);
+watchPlace();
 addEventListener("hashchange", show);
 addEventListener("results", show);
-addEventListener("storage", readDecisions);
-addEventListener("beforeunload", (event) => !review.isStored && !review.isSaved && event.preventDefault());
+addEventListener("storage", showStoredDecisions);
+addEventListener("focus", showStoredDecisions);
+addEventListener("beforeunload", (event) => !review.isStored && countUnsaved() > 0 && event.preventDefault());
 matchMedia("(prefers-color-scheme: dark)").addEventListener(
   "change",
   () => document.querySelector("canvas") && show({ type: "results" }),
 );
 byId("skip").addEventListener("click", () => byId("main").focus());
-readDecisions();
+showStoredDecisions();
 show();

@@ -95,16 +95,14 @@ function pointWords(point) {
   return [share, `95% interval: ${interval(point)}`];
 }
 
-/** A chart, which `drawCharts` draws once it is in the page. A click on a point goes to `hrefOf(point)`. */
-export function trendChart(rule, points, { panel, hrefOf } = {}) {
-  const isLarge = Boolean(hrefOf);
+/** A chart, which `drawCharts` draws once it is in the page. */
+export function trendChart(rule, points, { panel, isLarge } = {}) {
   const canvas = h("canvas", { role: "img", "aria-label": `${rule.title}, over time` });
   const ticks = { color: colour("muted"), font: { family: getComputedStyle(document.body).fontFamily, size: 11 } };
   const options = {
     animation: false,
     maintainAspectRatio: false,
     interaction: { mode: "index", intersect: false },
-    onClick: (_, [hit]) => hit && hrefOf && location.assign(hrefOf(points[hit.index])),
     scales: {
       x: { grid: { display: false }, ticks: { ...ticks, maxRotation: 0, autoSkipPadding: 18 } },
       y: {

@@ -11,13 +11,18 @@ const lettersOf = (text) =>
     .replace(/[^\p{L}\p{N}]/gu, "");
 const searchedNames = memoised((names) => names.map(lettersOf));
 
-/** Returns a test of a site against a search. Case, accents and punctuation do not matter, nor does `www.`. */
+/**
+ * Returns a test of a site against a search. Case, accents and punctuation do not matter, nor does `www.`.
+ * An address also finds the site that is named without its ending: `bumble.com` finds `Bumble`.
+ */
 function matchesName(law, query) {
   const bare = (query ?? "").trim().replace(/^(https?:\/\/)?(www\.)?/i, "");
   const words = bare.split(/\s+/).map(lettersOf).filter(Boolean);
   if (!words.length) return (site) => !bare || law.names[site].includes(bare);
+  const labels = bare.split("/")[0].split(".").map(lettersOf);
+  const ofAddress = labels.length > 1 ? [...labels.slice(0, -1), labels.join("")] : [];
   const names = searchedNames(law.names);
-  return (site) => words.every((word) => names[site].includes(word));
+  return (site) => words.every((word) => names[site].includes(word)) || ofAddress.includes(names[site]);
 }
 
 /** Returns a test of whether a site matches the search, and its latest standing is in the group. */
@@ -35,13 +40,15 @@ export const STANCES = {
 };
 export const stanceOf = (name) => STANCES[Object.hasOwn(STANCES, name) ? name : ""];
 
-/** The sets of sites that the address asks for by status, sharing, practice or omission. A site must be in all. */
-async function namedLists(law, { status, category, receiver, stance, practice, omitted }) {
+/** The sets of sites that the address asks for by what they say, or by status or omission. A site must be in all. */
+async function namedLists(law, { status, category, receiver, stance, practice, company, term, value, omitted }) {
   const isCell = (row) => row.category === category && row.receiver_kind === receiver && stanceOf(stance).holds(row);
   const wanted = [
     status && ["statuses", (row) => row.status === status],
     category && [`sharing/${law.area}`, isCell],
     practice && [`practices/${law.area}`, (row) => row.label === practice],
+    company && [`parties/${law.area}`, (row) => row.company === company],
+    term && [`terms/${law.area}`, (row) => row.term === term && row.value === value],
     omitted && [`omitted/${law.id}`, (row) => row.reason === omitted],
   ];
   const sitesOf = async ([list, test]) => (await loadList(list)).rows().flatMap((row) => (test(row) ? row.site : []));
@@ -65,7 +72,7 @@ export function selectStandings(law, { period, group }) {
 }
 
 /** Returns a test of whether a day lies in a period. With no period, all do. */
-function inPeriod(period) {
+export function inPeriod(period) {
   if (!period) return () => true;
   const at = about.lake.periods.indexOf(period);
   const [before, last] = [about.lake.ends[at - 1] ?? "", about.lake.ends[at]];
@@ -97,14 +104,18 @@ export async function selectChanges(law, values) {
   const fits = (row) =>
     (!mandate || row.mandate === mandate) &&
     (!change || row.change === change) &&
-    (!doubt || (doubt === "firm") === !doubtOf(row)) &&
+    (!doubt || (doubt === "worse" ? row.gravity > 0 : (doubt === "firm") === !doubtOf(row))) &&
     isInPeriod(row.after) &&
     isInScope(row.site);
   return (await loadList(`changes/${law.id}`)).rows().filter(fits);
 }
 
-export async function selectContradictions(law, values) {
+export const CONTRADICTION = "contradiction";
+
+/** The concerns of the latest policies, and then their contradictions, whose `concern` is `CONTRADICTION`. */
+export async function selectConcerns(law, values) {
   const isInScope = inScope(law, values);
-  const rows = (await loadList(`contradictions/${law.area}`)).rows();
-  return rows.filter((row) => isInScope(row.site) && (!values.act || row.act === values.act));
+  const lists = await Promise.all([`concerns/${law.id}`, `contradictions/${law.area}`].map(loadList));
+  const rows = [...lists[0].rows(), ...lists[1].rows().map((row) => ({ ...row, concern: CONTRADICTION }))];
+  return rows.filter((row) => isInScope(row.site) && (!values.concern || row.concern === values.concern));
 }

@@ -1,6 +1,6 @@
 // Pieces that several views show.
 import { about, countOf, number, VERDICTS } from "./about.js";
-import { state, toThisView } from "./address.js";
+import { filtersInWords, state, toThisView } from "./address.js";
 import { button, h, link } from "./dom.js";
 
 export const mark = (verdict) => h(`span.mark.${verdict}`, { "aria-hidden": "true" }, VERDICTS[verdict].mark);
@@ -25,14 +25,9 @@ export function slantedHead(title, content = title) {
   return h("th.slanted", { scope: "col", title }, h("div", h("span", content)));
 }
 
-/** A quotation under its caption, or null if there is no text. */
-export function passage(caption, text, ...after) {
-  return text ? h("figure.passage", h("figcaption", caption, after), h("blockquote", text)) : null;
-}
-
 /** The bar above a list: its count, and buttons to clear filters, copy the link and download it. */
 export function toolbar(words, download) {
-  const isFiltered = Object.keys(state).some((key) => !["view", "law", "page", "shown", "sort"].includes(key));
+  const isFiltered = filtersInWords() !== "";
   const clear =
     isFiltered && link(`#${new URLSearchParams({ view: state.view, law: state.law ?? "" })}`, "Clear filters");
   const copy = async ({ target }) => {
@@ -56,6 +51,10 @@ export function paged(items, size) {
   const pager = last > 1 && h("nav.pager", { "aria-label": "Pages" }, steps);
   return [items.slice((page - 1) * size, page * size), pager];
 }
+
+/** What a `reason` of the table `left_out` means for a site. One whose captures failed keeps its earlier leads. */
+export const omissionWords = (reason) =>
+  reason === about.failed ? "Its latest captures failed" : `Left out of the leads: ${reason}`;
 
 /** How many sites these rows are of, as in "3 sites". */
 export const countOfSites = (rows) => countOf(new Set(rows.map((row) => row.site)).size, "site");

@@ -14,7 +14,7 @@ from smallprint.jobs.report import sites
 from smallprint.lake.files import write_table
 from smallprint.lake.schemas import PUBLIC
 from smallprint.lake.writer import writing
-from tests.policies import DELETE, EXAMPLES, FAIR, TEXT
+from tests.policies import COLLECT, DELETE, EXAMPLES, FAIR, TEXT
 
 MARKUP = [
     "<script>alert(1)</script>",
@@ -26,11 +26,21 @@ MARKUP = [
 SENTENCE = "Last updated <img src=x onerror=alert(3)> May 1, 2025"
 DENIAL, ADMISSION = "We do not sell your personal information.", "We sell your email address to data brokers."
 LOCATION = "We share your precise location with advertisers."
+LEAD_IN, ITEM = "We sell your **email address** to:", "Our Partners;"
+VAGUE = "We keep your personal information for as long as necessary."
+BUSINESS = 'This policy describes how Bumble Trading Inc. ("we", "us") handles your personal information.'
+CONTACT = "If you have questions about this privacy policy, email us at privacy@bumble.example."
+EUROPEAN = "This section applies only to residents of the European Economic Area."
+ANALYTICS = "We use Google Analytics to understand how visitors use our website."
 VERSIONS = 14
 
 
 def kept_for(days):
     return f"We keep your information for {days} days."
+
+
+def under_age(years):
+    return f"We do not knowingly collect personal information from children under the age of {years}."
 
 
 def _rows():
@@ -51,6 +61,14 @@ def _rows():
         yield row(site, "2025-06-01", TEXT, sector=site)
         yield row(site, "2025-07-01", TEXT.replace(FAIR, ""), SENTENCE, sector=site)
     yield row("two-minds.example", "2025-01-01", TEXT, DENIAL, ADMISSION)
+    yield row("lists.example", "2025-01-01", TEXT, DENIAL, VAGUE, LEAD_IN, "Data brokers;", ITEM, "Advertisers.")
+    bumble = (TEXT.replace("March 4, 2024", "APRIL-2024"), BUSINESS, CONTACT, ANALYTICS)
+    yield row("Bumble", "2024-05-01", *bumble, DENIAL, under_age(18))
+    yield row("Bumble", "2024-11-01", *bumble, under_age(13))
+    yield row("Bumble", "2025-06-01", *bumble, under_age(13), LOCATION)
+    yield row("abroad.example", "2025-01-01", TEXT.replace(DELETE, ""), "## Further rights", EUROPEAN, COLLECT, DELETE)
+    yield row("lapsed.example", "2024-01-01", TEXT)
+    yield row("lapsed.example", "2025-01-01", "404 Not Found")
     yield row("broken.example", "2025-01-01", "404 Not Found")
     yield row("undated.example", None, TEXT)
     yield row(None, "2025-01-01", TEXT, kept_for(1))
@@ -80,10 +98,17 @@ def _set_sharing(lake):
         for row in rows(lake, "segments", text=LOCATION)
         for purpose in ("advertising", "sale")
     ]
-    (admission,) = rows(lake, "segments", text=ADMISSION)
-    pair = {"denial": admission["position"] - 1, "admission": admission["position"], "text_id": admission["text_id"]}
+    denials = {row["text_id"]: row["position"] for row in rows(lake, "segments", text=DENIAL)}
+    pairs = [
+        origin | {"text_id": row["text_id"], "denial": denials[row["text_id"]], "admission": row["position"]}
+        for text in (ADMISSION, ITEM)
+        for row in rows(lake, "segments", text=text)
+    ]
     with writing(lake.storage.location) as writer:
-        for name, made in (("sharing", shared), ("contradictions", [origin | pair | {"act": "sell", "about": "any"}])):
+        for name, made in (
+            ("sharing", shared),
+            ("contradictions", [p | {"act": "sell", "about": "any"} for p in pairs]),
+        ):
             table = PUBLIC[name]
             writer.commit(add=write_table(writer.storage, table, table.of(made)), remove=writer.files(table))
 

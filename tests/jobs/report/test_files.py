@@ -62,7 +62,7 @@ def test_a_case_file_stands_alone_and_takes_nothing_away(lake_copy, reader, tmp_
 def test_without_its_data_the_page_shows_totals_and_says_what_it_lacks(reader, tmp_path):
     reader.file = Path(shutil.copy(reader.file, tmp_path))
     reader.open()
-    reader.step(reader.page.locator(".ranked a").first.click)
+    reader.step(reader.page.locator(".first h3 a").first.click)
     assert "Keep the folder data beside this page" in reader.texts("[role=alert]")[0]
     reader.faults[:] = [fault for fault in reader.faults if "ERR_FILE_NOT_FOUND" not in fault]
 
@@ -71,7 +71,7 @@ def test_a_lake_of_the_first_release_with_all_lists_in_files(reader, tmp_path, m
     monkeypatch.setattr(parts, "_INLINE_BYTES", 0)
     old = shutil.copytree(RELEASED, tmp_path / "lake")
     reader.file = Path(smallprint.report(old))
-    for view in "overview sites trends changes sharing contradictions method leads".split():
+    for view in "overview sites trends changes sharing concerns method leads".split():
         reader.open(view=view)
         assert reader.texts("[role=alert]") == []
     ranks = {(row["site"], row["mandate"]) for row in rows(smallprint.open_lake(old), "leads")}

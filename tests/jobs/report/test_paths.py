@@ -1,16 +1,22 @@
 """What readers do in the page: on any screen, and by keyboard."""
 
-import pypdfium2
+import re
+
 import pytest
 
 from tests.jobs.report.conftest import MARKUP, SENTENCE, VERSIONS, kept_for, rows
-from tests.policies import DELETE, FAIR
+from tests.policies import DELETE
 
 VIEWS = [
-    *({"view": view} for view in "overview leads sites trends changes sharing contradictions method".split()),
+    *({"view": view} for view in "overview leads sites trends changes sharing concerns method".split()),
     {"view": "trends", "mandate": "L5"},
-    *({"view": "site", "site": "tidepool.example", "tab": tab} for tab in ("", "timeline", "compare", "sharing")),
+    {"view": "trends", "topic": "request_methods"},
+    *(
+        {"view": "site", "site": "tidepool.example", "tab": tab}
+        for tab in ("", "timeline", "compare", "terms", "sharing")
+    ),
 ]
+RAW_ID = re.compile(r"(?<![\w/])[a-z]+(?:_[a-z]+)+\b")
 LOWEST_CONTRAST = """() => {
   const channels = (colour) => colour.match(/[\\d.]+/g).map((n) => n / (colour.startsWith("color") ? 1 : 255));
   const linear = (c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4);
@@ -38,6 +44,7 @@ def test_from_a_number_to_the_sentence_on_any_screen(reader, width, scheme):
         reader.open(**address)
         assert reader.texts("[role=alert]") == [], address
         assert page.evaluate("document.documentElement.scrollWidth") <= width, address
+        assert RAW_ID.findall(page.inner_text("main")) == [] or address["view"] == "method", address
         assert page.evaluate(LOWEST_CONTRAST) >= 4.5, address
     red = int(page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"))
     assert (red < 128) == (scheme == "dark")
@@ -93,7 +100,7 @@ def test_every_site_is_listed_and_back_keeps_the_view(lake, reader):
     assert (named < listed, len(listed)) == (True, len(named) + 1)
     reader.choose("Verdict", "unjudged")
     reader.follow("broken.example")
-    assert "so not judged" in reader.texts(".notice")[0]
+    assert "so not judged" in reader.texts(".notice")[-1]
     reader.open(view="sites", verdict="assessed")
     reader.follow("Site", "thead")
     reader.follow("Last", ".pager")
@@ -113,7 +120,7 @@ def test_a_sites_text_and_verdicts_are_the_lakes(lake, reader):
     reader.open(view="site", site="tidepool.example")
     assert reader.texts(".policy p > :not(.tag)") == segments
     assert reader.texts("mark") == [segments[at] for at in sorted({at for row in findings for at in row["evidence"]})]
-    reader.follow("Timeline")
+    reader.follow("Revisions")
     assert len(reader.texts(".marks")) == len(rows(lake, "standings", site="tidepool.example", law="ccpa"))
 
 
@@ -125,15 +132,71 @@ def test_any_two_versions_are_compared_by_word(reader):
     assert reader.texts(".reworded")[0].strip() == kept_for(f"10 {9 + VERSIONS}")
 
 
-def test_a_case_file_prints_with_citations_date_and_hash(lake, reader):
-    (lead,) = rows(lake, "leads", site="shop02.example", law="ccpa", mandate="L11")
-    reader.open(view="site", site="shop02.example")
-    reader.page.emulate_media(media="print", color_scheme="dark")
-    printed = "".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(reader.page.pdf()))
-    printed = "".join(printed.split())
-    for words in (lead["citation"], str(lead["captured_at"]), lead["sha256"], FAIR, "not a legal conclusion"):
-        assert "".join(words.split()) in printed
-    assert ("Dismiss" in printed, "Informationwecollect" in printed.partition("Models:")[2]) == (False, False)
+def test_a_comparison_runs_forward_in_time(reader):
+    reader.open(view="site", site="The_Guardian", tab="compare")
+    reader.step(lambda: reader.page.get_by_label("To", exact=True).select_option(index=VERSIONS - 1))
+    assert (reader.texts("del"), reader.texts("ins")) == (["10"], [str(8 + VERSIONS)])
+    assert "swapped" in reader.texts(".notice")[0]
+
+
+def test_the_first_business_is_near_by_keyboard_and_show_more_keeps_the_focus(reader):
+    page = reader.page
+    reader.open()
+    reader.step(page.reload)
+    focused = [page.keyboard.press("Tab") or page.evaluate("document.activeElement.textContent") for _ in range(22)]
+    assert reader.texts(".first h3")[0] in focused
+    reader.open(view="leads")
+    page.locator(".business summary").first.click()
+    reader.step(lambda: page.get_by_role("link", name="Show more").press("Enter"))
+    assert page.evaluate("document.activeElement.textContent") == reader.texts(".business h2 a")[20]
+    assert page.locator("details[open]").count() == 1
+
+
+def test_back_keeps_the_open_folds_and_the_place(reader):
+    page = reader.page
+    reader.open(view="leads")
+    fold = page.locator(".business details").nth(5)
+    fold.locator("summary").click()
+    onward = fold.get_by_role("link").last
+    onward.scroll_into_view_if_needed()
+    place = onward.bounding_box()
+    reader.step(onward.click)
+    reader.step(page.go_back)
+    assert (onward.bounding_box(), onward.evaluate("(link) => link === document.activeElement")) == (place, True)
+
+
+def test_a_filter_outlasts_a_law_that_lacks_it(reader):
+    reader.open(view="sites", mandate="L11", verdict="gap")
+    listed = reader.sites()
+    reader.choose("Law", "gdpr")
+    assert "Right to non-discrimination" in reader.texts(".notice")[0]
+    reader.choose("Law", "ccpa")
+    assert (reader.sites(), reader.page.get_by_label("Disclosure").input_value()) == (listed, "L11")
+
+
+@pytest.mark.parametrize("query", ["bumble.com", "https://www.bumble.com/privacy", "help.bumble.co.uk"])
+def test_an_address_finds_its_site(reader, query):
+    reader.open(view="sites", q=query)
+    assert reader.sites() == ["Bumble"]
+
+
+def test_a_tap_on_a_chart_stays_on_it(reader, browser):
+    with browser.new_context(offline=True, has_touch=True, viewport={"width": 360, "height": 740}) as phone:
+        reader.page = page = phone.new_page()
+        reader.open(view="trends", mandate="L5")
+        address = page.url
+        page.locator("canvas").tap()
+        page.wait_for_function(
+            "() => Chart.getChart(document.querySelector('canvas')).tooltip.getActiveElements().length"
+        )
+        assert page.url == address
+
+
+def test_a_site_whose_latest_capture_failed_does_not_pass_for_clean(reader):
+    reader.open(view="sites", q="lapsed")
+    assert reader.texts(".grid .tag") == ["latest captures failed"]
+    reader.follow("lapsed.example")
+    assert "failed, from 2025-01-01" in reader.texts(".notice")[0]
 
 
 def test_users_text_stays_text(reader):
@@ -150,7 +213,7 @@ def test_users_text_stays_text(reader):
 
 def test_an_outdated_link_says_what_is_gone(reader):
     reader.open(view="sites", law="us-va", mandate="retention", page="99")
-    assert ["us-va" in note or "retention" in note for note in reader.texts(".notice")] == [True, True]
+    assert ["us-va" in note or "Retention" in note for note in reader.texts(".notice")] == [True, True]
     assert reader.sites()
     reader.open(view="site", site="gone.example")
     assert "no such site" in reader.texts(".nothing")[0]

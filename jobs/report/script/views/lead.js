@@ -1,21 +1,59 @@
-// One lead, with the means to decide on it.
-import { about, asTitle, dayOrUndated } from "../about.js";
+// One lead, with its proof and the means to decide on it.
+import { about, dayOrUndated } from "../about.js";
 import { toSite } from "../address.js";
-import { decide, decisionOn, statusOf } from "../decisions.js";
+import { documentsOf, loadList, withDetails } from "../data.js";
+import { decide, decisionOn, readDecisions, statusOf } from "../decisions.js";
 import { h, joined, link, setChildren } from "../dom.js";
-import { passage, tag } from "../widgets.js";
+import { asTitle } from "../names.js";
+import { quotation, quoteOf } from "../quotes.js";
+import { tag } from "../widgets.js";
+import { bothSides, quotedChange, toComparison } from "./change.js";
 
-const KINDS_OF_CHANGE = ["removal", "withdrawn_promise"];
+const KINDS_OF_CHANGE = ["removal", "withdrawn_promise", "worsened_term"];
 const PLAIN_DECISIONS = ["confirmed", "dismissed", "undecided"];
 
-/** One lead with its passage and buttons. It must have come through `withDetails`. */
+/**
+ * Returns leads with their details and proof: the change `behind` a lead, or else its `quote`, which for a
+ * contradiction is the admission beside what is `denied`.
+ */
+export async function quotedLeads(law, leads) {
+  return Promise.all((await withDetails(leads)).map(async (lead) => ({ ...lead, ...(await proofOf(law, lead)) })));
+}
+
+async function proofOf(law, lead) {
+  const change = KINDS_OF_CHANGE.includes(lead.kind) && (await changeBehind(lead));
+  if (change) return { behind: await quotedChange(change) };
+  const doc = (await documentsOf(lead.site)).find((each) => each.doc_id === lead.doc_id);
+  const [hint, place] = [lead.position, law.place(lead.mandate)];
+  const isOfScope = place >= 0 && law.verdict(law.rowsIn()[lead.site], place) === "other_region";
+  if (lead.kind !== "contradiction") return { quote: await quoteOf(doc, lead.passage, { hint, isOfScope }) };
+  const [denial, ...admission] = lead.passage.split(" […] ");
+  return { denied: await quoteOf(doc, denial, { hint }), quote: await quoteOf(doc, admission.join(" […] ")) };
+}
+
+/** The change whose passages a lead quotes, on the day since which the lead has held. */
+async function changeBehind({ site, law, mandate, passage, since }) {
+  const ofSite = await withDetails((await loadList(`changes/${law}`)).where("site", site));
+  return ofSite.find((change) => {
+    const sides = [change.before_text, change.after_text].filter(Boolean);
+    const isQuoted = [sides.join(" → "), change.before_text].includes(passage);
+    return isQuoted && [change.mandate, change.subject].includes(mandate) && change.after === (since ?? change.after);
+  });
+}
+
+/** One lead with its proof and buttons. It must have come through `quotedLeads`. */
 export function leadItem(lead) {
-  const isOfChange = KINDS_OF_CHANGE.includes(lead.kind);
-  const ofChange = lead.passage?.includes(" → ") ? "Before → after" : "What it said before";
-  const otherwise = lead.summary.endsWith("not found") ? "The nearest passage" : "The policy says";
-  const evidence = isOfChange
-    ? link(toSite(lead.name, { tab: "compare", mandate: lead.mandate }), "See what changed")
-    : link(toSite(lead.name, { doc: lead.doc_id, mandate: lead.mandate, lead: 1 }), "See it in the policy");
+  const { name, behind, quote, denied } = lead;
+  const unquoted = !behind && !quote && link(toSite(name, { doc: lead.doc_id }), "Read the policy");
+  const onward = behind ? link(toComparison(name, behind), "See what changed") : unquoted;
+  const since = !behind && lead.since && lead.since !== lead.captured_at && `so since ${lead.since}`;
+  const isOld = KINDS_OF_CHANGE.includes(lead.kind);
+  const caption = denied ? "Admits" : isOld ? "An earlier version said" : "The policy says";
+  const remarks = [
+    unquoted && "No passage on this was found, so only the whole text shows it.",
+    lead.unfair_if && `No concern if ${lead.unfair_if}.`,
+    lead.charged && `Charged before: ${lead.charged}`,
+  ];
   const item = h(
     "article.lead",
     h(
@@ -23,10 +61,13 @@ export function leadItem(lead) {
       h("p.summary", tag(asTitle(lead.kind), lead.kind === "stale" ? "plain" : "bad"), " ", lead.summary),
       h(
         "p.muted.small",
-        joined([lead.citation, h("span.day", `captured ${dayOrUndated(lead.captured_at)}`)], " · "),
-        h("span.onscreen", " · ", evidence),
+        joined([lead.citation, h("span.day", `captured ${dayOrUndated(lead.captured_at)}`), since], " · "),
+        onward && h("span.onscreen", " · ", onward),
       ),
-      passage(isOfChange ? ofChange : otherwise, lead.passage),
+      behind
+        ? bothSides(name, behind)
+        : h("div.sides", quotation(name, "Denies", denied), quotation(name, caption, quote)),
+      remarks.some(Boolean) && h("p.muted.small", joined(remarks, " ")),
     ),
   );
   item.append(decisionControls(lead, item));
@@ -36,22 +77,29 @@ export function leadItem(lead) {
 function decisionControls(lead, item) {
   const [remark, printed] = [h("p.muted.small"), h("p.printed")];
   const choose = (words, decision) => {
-    const click = () => update({ decision: statusOf(lead) === decision ? null : decision });
+    // A button does what it shows, even if another tab has just decided.
+    const click = () => decide(lead, { decision: item.dataset.status === decision ? null : decision });
     return h(`button.${decision}`, { type: "button", value: decision, click }, words);
   };
   const buttons = [choose("Confirm", "confirmed"), choose("Dismiss", "dismissed")];
-  const input = (event) => update({ note: event.target.value || null });
-  const box = h("input", {
-    type: "text",
-    "aria-label": "Note",
-    placeholder: "Note",
-    value: decisionOn(lead).note,
-    input,
-  });
+  let shownNote = "";
+  const input = () => {
+    readDecisions();
+    const held = decisionOn(lead).note ?? "";
+    const notes = held === shownNote ? [box.value] : [held, box.value];
+    decide(lead, { note: notes.filter((note) => note.trim()).join(about.noteSeparator) || null });
+  };
+  const box = h("textarea", { rows: 1, "aria-label": "Note", placeholder: "Note", input });
+  const note = h("div.note", box);
+  const label = `Decision on ${lead.name}: ${lead.summary}`;
+  const attributes = { role: "group", "aria-label": label, "data-live": true };
+  const controls = h("div.decision", attributes, h("div.actions", buttons), note, remark, printed);
 
-  function update(change) {
-    if (change) decide(lead, change);
-    const { decision } = decisionOn(lead);
+  controls.refresh = () => {
+    const { decision, note: text } = decisionOn(lead);
+    shownNote = text ?? "";
+    if (box.value.trim() !== shownNote.trim()) box.value = shownNote;
+    note.dataset.text = box.value;
     item.dataset.status = statusOf(lead);
     for (const each of buttons) each.ariaPressed = String(each.value === item.dataset.status);
     const isLakes = decision && decision === lead.decision;
@@ -62,9 +110,7 @@ function decisionControls(lead, item) {
     ];
     setChildren(remark, joined(words, "; "));
     setChildren(printed, decision && `Decision: ${decision}`);
-  }
-
-  update();
-  const label = `Decision on ${lead.name}: ${lead.summary}`;
-  return h("div.decision", { role: "group", "aria-label": label }, h("div.actions", buttons), box, remark, printed);
+  };
+  controls.refresh();
+  return controls;
 }

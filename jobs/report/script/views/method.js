@@ -1,7 +1,9 @@
 // How the figures were made, and how far they can be trusted.
-import { about, asTitle, asWords, countOf, errorRate, number, percent, VERDICTS } from "../about.js";
+import { about, countOf, number, percent, VERDICTS } from "../about.js";
+import { CLAIMS, errorRate, figuresOf } from "../accuracy.js";
 import { toView } from "../address.js";
 import { byId, dataTable, facts, h, joined, link, muted, rowHead, section } from "../dom.js";
+import { asTitle, asWords, capitalised } from "../names.js";
 import { badge } from "../widgets.js";
 
 const UNMEASURED =
@@ -21,13 +23,22 @@ export function methodView(law) {
   const meanings = law.verdicts.map((verdict) => [badge(verdict), VERDICTS[verdict].meaning]);
   const sections = [
     limits,
+    section(
+      "How often each kind of claim is right",
+      facts(Object.entries(CLAIMS).map(([claim, name]) => [name, capitalised(figuresOf(claim))])),
+      muted("The samples are small and model-labelled. The errors of verdicts are given below, for each disclosure."),
+    ),
     law.isAsked
       ? section("How often the model errs", h("p", UNMEASURED))
       : section(
           "What the law asks for, and how often the model errs",
           h("div.requirements", law.rules.map(requirement)),
         ),
-    section("Verdicts", facts(meanings), muted("A gap is Not found or Other region. Found and States none disclose.")),
+    section(
+      "Verdicts",
+      facts(meanings),
+      muted("A gap is Not found or Only for other regions. Found and States none disclose."),
+    ),
     about.lake && [howCounted(law), setAside()],
     provenance(),
   ];
@@ -60,7 +71,7 @@ function howCounted(law) {
       const way =
         row.dimension === "standing_days"
           ? `A capture stands for ${row.value} days`
-          : `Only ${row.dimension} ${row.value}`;
+          : "Without the rights that only Europeans are granted";
       const figures = `${percent(row.share)} of ${countOf(row.sites, "site")}, against ${percent(row.ours)} of ${number(row.our_sites)}`;
       const where = `${law.title(row.mandate)} in ${row.period}: ${figures}`;
       return h("tr", rowHead(way), h("td.count", `${(100 * row.shift).toFixed(1)} points`), h("td", where));
@@ -100,7 +111,7 @@ function provenance() {
   const models = Object.entries(about.models).map(([task, model]) => {
     const splits = Object.entries(about.scores[task]).map(([split, scores]) => {
       const figures = Object.entries(scores).map(([name, value]) => `${asWords(name)} ${value}`);
-      return h("p.muted.small", h("strong", split), `: ${figures.join(", ")}`);
+      return h("p.muted.small", h("strong", asWords(split)), `: ${figures.join(", ")}`);
     });
     return [`Model for ${task}`, [h("code", model), splits]];
   });

@@ -1,27 +1,29 @@
-// The first screen: what was read, the main results, and which businesses to look at.
-import { about, asTitle, asWords, countOf, groupBy, number, percent, VERDICTS } from "../about.js";
+// The first screen: which businesses to look at, what got worse, and the main results.
+import { about, countOf, groupBy, number, percent, VERDICTS } from "../about.js";
+import { accuracyOf, accuracyOfVerdicts } from "../accuracy.js";
 import { state, toScope, toSite, toView } from "../address.js";
+import { loadList } from "../data.js";
+import { statusOf } from "../decisions.js";
 import { countLink, h, joined, link, muted, notice, rowHead } from "../dom.js";
 import { groupFilter, periodFilter } from "../filters.js";
-import { selectChanges, selectContradictions, selectLeads, selectStandings, UNJUDGED } from "../select.js";
-import { countOfSites, emptyNote, verdictKey } from "../widgets.js";
+import { asWords } from "../names.js";
+import { inPeriod, inScope, selectConcerns, selectStandings, UNJUDGED } from "../select.js";
+import { emptyNote, verdictKey } from "../widgets.js";
+import { concernTitle } from "./concerns.js";
 
 const FIRST_BUSINESSES = 5;
-const SET_ASIDE = { not_policy: "with no policy", not_english: "not in English" };
+const SET_ASIDE = { not_policy: "with no policy", not_english: "in a language that is not read" };
 
 export async function overviewView(law) {
-  const { group, period } = state;
-  const [changes, contradictions] = await Promise.all([
-    selectChanges(law, { group, period, doubt: "firm" }),
-    selectContradictions(law, { group }),
-  ]);
-  const first = !law.isAsked && firstBusinesses(law);
-  const columns = [mainResults(law), h("div.stack", first, alsoFound(changes, contradictions))];
+  const laws = about.laws.filter((rules) => rules.law !== "questions");
+  const cards = law.isAsked
+    ? [mainResults(law)]
+    : [await firstBusinesses(law), await whatGotWorse(law), mainResults(law), await concernCounts(law)];
   return {
-    title: law.name,
+    title: laws.length > 1 && !law.isAsked ? `Privacy policies under ${laws.length} laws` : law.name,
     intro: [whatWasRead(law), about.lake.warning && notice(about.lake.warning)],
     filters: [periodFilter(), groupFilter(law)],
-    results: h("div.overview", columns),
+    results: h("div.overview", cards),
   };
 }
 
@@ -64,7 +66,9 @@ function mainResults(law) {
   const [what, yes] = law.isAsked ? ["Question", "Yes"] : ["Disclosure", "Disclose"];
   const heads = [h("th", what), h("td.shares"), h("th.count", yes), h("th.count", law.gapsName)];
   const table = h("table.results", h("thead", h("tr", heads)), h("tbody", tallies.map(resultRow)));
-  const body = standings.length ? [muted(summary), table, verdictKey(law)] : emptyNote("No site here has a verdict.");
+  const body = standings.length
+    ? [muted(about.laws.length > 1 && `${law.name}: `, summary), table, verdictKey(law), accuracyOfVerdicts(law.rules)]
+    : emptyNote("No site here has a verdict.");
   return h(
     "section.card",
     h("header", h("h2", "What the policies disclose"), link(toScope("trends", { period: null }), "Over time")),
@@ -94,37 +98,62 @@ function resultRow({ rule, ...counts }) {
   );
 }
 
-function firstBusinesses(law) {
-  const businesses = selectLeads(law, { group: state.group });
-  const items = businesses.slice(0, FIRST_BUSINESSES).map(({ name, rank, leads: [top, ...others] }) => {
-    const more = others.length > 0 && ` · ${countOf(others.length, "more lead")}`;
-    const why = [h("p", top.summary), h("p.muted.small", top.citation, more)];
-    return h("li", h("span.rank", rank), h("div", h("h3", link(toSite(name), name)), why));
-  });
-  const all = link(
-    toView("leads", { group: state.group }),
-    `All ${countOf(businesses.length, "business", "businesses")}`,
-  );
-  const header = h("header", h("h2", "Look at these first"), items.length > 0 && all);
-  return h("section.card.first", header, items.length ? h("ol.ranked", items) : emptyNote("There is no open lead."));
+/** The first row that fits of each of the first few sites in a list. The rest of the list is not unpacked into rows. */
+function firstOfSites(law, list, dayColumn, fits = () => true) {
+  const [sites, days] = ["site", dayColumn].map(list.column);
+  const [isInScope, isInPeriod] = [inScope(law, { group: state.group }), inPeriod(state.period)];
+  const found = new Map();
+  for (let at = 0; at < list.length && found.size < FIRST_BUSINESSES; at++) {
+    if (found.has(sites[at]) || !isInPeriod(days[at]) || !isInScope(sites[at])) continue;
+    const row = { ...list.row(at), name: law.names[sites[at]] };
+    if (fits(row)) found.set(row.site, row);
+  }
+  return [...found.values()];
 }
 
-/** Links to the changes and the contradictions, with their counts. */
-function alsoFound(changes, contradictions) {
-  const kinds = [...groupBy(changes, (row) => row.change)].sort((one, other) => other[1].length - one[1].length);
-  const chip = (href, count, words) => h("li", link(href, h("strong", number(count)), ` ${words}`));
-  const chips = kinds.map(([change, rows]) =>
-    chip(toScope("changes", { change, doubt: "firm" }), rows.length, asWords(change)),
-  );
-  const contradicting = link(toView("contradictions", { group: state.group }), countOfSites(contradictions));
+function rankedItem(place, name, href, summary, details) {
+  const why = [h("p", summary), h("p.muted.small", joined(details, " · "))];
+  return h("li", h("span.rank", place + 1), h("div", h("h3", link(href, name)), why));
+}
+
+/** The businesses with the most pressing leads under any of the laws. In a period, those last captured in it. */
+async function firstBusinesses(law) {
+  const leads = firstOfSites(law, await loadList("first"), "captured_at", (lead) => statusOf(lead) !== "dismissed");
+  const items = leads.map(({ name, law: under, laws, summary, citation, captured_at: day }, place) => {
+    const details = [citation, laws > 1 && `under ${laws} laws`, day && `captured ${day}`];
+    return rankedItem(place, name, toSite(name, { law: under }), summary, details);
+  });
+  const title = state.period ? `Look at these first, of those last captured in ${state.period}` : "Look at these first";
+  const header = h("header", h("h2", title), link(toScope("leads"), "All leads"));
+  const list = items.length ? [h("ol.ranked", items), accuracyOf("leads")] : emptyNote("There is no open lead.");
+  return h("section.card.first", header, list);
+}
+
+/** The gravest recent changes for the worse, under any of the laws. */
+async function whatGotWorse(law) {
+  const items = firstOfSites(law, await loadList("worse"), "after").map((row, place) => {
+    const { name, before, after, changes } = row;
+    const details = [`Between ${before} and ${after}`, changes > 1 && `${changes - 1} more for the worse`];
+    const href = toSite(name, { law: row.law, tab: "timeline", after });
+    return rankedItem(place, name, href, row.summary ?? law.title(row.mandate), details);
+  });
+  const title = `What got worse${state.period ? ` in ${state.period}` : ""}`;
+  const header = h("header", h("h2", title), link(toScope("changes", { doubt: "worse" }), "All such changes"));
+  const none = emptyNote("No firm change for the worse was seen.");
+  return h("section.card.worse", header, items.length ? [h("ol.ranked", items), accuracyOf("changes")] : none);
+}
+
+/** How many of the latest policies raise each concern. */
+async function concernCounts(law) {
+  const { group } = state;
+  const rows = [...groupBy(await selectConcerns(law, { group }), (row) => row.concern)].map(([concern, ofKind]) => {
+    const count = countLink(new Set(ofKind.map((row) => row.site)).size, toView("concerns", { group, concern }));
+    return h("tr", rowHead(concernTitle(law, concern)), h("td.count", count));
+  });
+  const table = h("table", h("thead", h("tr", h("th", "Concern"), h("th.count", "Sites"))), h("tbody", rows));
   return h(
-    "section.card",
-    h(
-      "header",
-      h("h2", asTitle(state.period ? `changes in ${state.period}` : "changes")),
-      link(toScope("changes"), "All changes"),
-    ),
-    chips.length ? h("ul.chips", chips) : muted("No firm change was seen."),
-    contradictions.length > 0 && muted("The latest policy may contradict itself at ", contradicting, "."),
+    "section.card.concerns",
+    h("header", h("h2", "Concerns in the latest policies"), link(toView("concerns", { group }), "All concerns")),
+    rows.length ? [table, accuracyOf("concerns")] : emptyNote("None was raised."),
   );
 }

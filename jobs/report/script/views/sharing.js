@@ -1,20 +1,23 @@
-// Who gets which data, and which practices the policies describe.
-import { about, asTitle, asWords, countOf, groupBy, number } from "../about.js";
+// Who gets which data, which third parties are named, and which practices the policies describe.
+import { about, countOf, groupBy, number } from "../about.js";
+import { accuracyOf } from "../accuracy.js";
 import { state, toScope } from "../address.js";
 import { loadList } from "../data.js";
 import { countLink, dataTable, h, muted, rowHead, section } from "../dom.js";
 import { saveRows } from "../download.js";
 import { choice, groupFilter } from "../filters.js";
+import { asTitle, asWords } from "../names.js";
 import { inScope, STANCES, stanceOf } from "../select.js";
 import { emptyNote, notRead, slantedHead, toolbar } from "../widgets.js";
 
+const COMPANIES_SHOWN = 25;
 const FROM_FLOWS =
   "This lake has no table of sharing, so these are the flows that name both the data and who is sent it.";
 
 export async function sharingView(law) {
   delete state.period;
-  const [sharing, practices] = await Promise.all(
-    ["sharing", "practices"].map((list) => loadList(`${list}/${law.area}`)),
+  const [sharing, parties, practices] = await Promise.all(
+    ["sharing", "parties", "practices"].map((list) => loadList(`${list}/${law.area}`)),
   );
   const isInScope = inScope(law, { group: state.group });
   const isCounted = law.names.map((_, site) => isInScope(site) && law.rowsIn()[site] >= 0);
@@ -22,18 +25,37 @@ export async function sharingView(law) {
   const cells = sharingCells(sharing.rows().filter(stanceOf(state.stance).holds), isCounted);
   const stances = (about.hasSharing ? Object.keys(STANCES) : ["", "denied"]).map((each) => [each, STANCES[each].name]);
   const source = !about.hasSharing && cells.length > 0 && muted(FROM_FLOWS);
-  const save = () => saveRows("sharing-shown.csv", ["category", "receiver_kind", "sites"], cells);
+  const lines = cells.map((cell) => {
+    const title = `${stanceOf(state.stance).name}: ${asWords(cell.category)} → ${asWords(cell.receiver_kind)}`;
+    return { ...cell, title, of_sites: total };
+  });
+  const save = () => saveRows("sharing-shown.csv", ["category", "receiver_kind", "title", "sites", "of_sites"], lines);
+  const counts = (list, key) => list.rows().map((row) => [row[key], row.site.filter((site) => isCounted[site]).length]);
+  const companies = counts(parties, "company").filter(([, count]) => count);
+  const cut =
+    companies.length > COMPANIES_SHOWN && muted(`The ${COMPANIES_SHOWN} commonest of ${number(companies.length)}.`);
   const none = sharing.length ? emptyNote("No site says so.") : notRead("flows");
   return {
     title: "Sharing",
-    intro: h("p.lede", "What the sites' latest policies say about who gets which data. Each figure counts sites."),
+    intro: [
+      h(
+        "p.lede",
+        "What the latest policies say about who gets which data. Each figure counts sites, and leads to them and their passages.",
+      ),
+      accuracyOf("sharing", "third_parties"),
+    ],
     filters: [choice("stance", "The policy", stances), groupFilter(law)],
     results: [
       toolbar(countOf(total, "judged site"), save),
       h(
         "div.stack",
         section("Who gets which data", cells.length ? sharingMatrix(cells, total) : none, source),
-        section("Practices that the policies describe", practiceTable(practices.rows(), isCounted, total)),
+        companies.length > 0 &&
+          section("Third parties that the policies name", cut, shareTable("company", companies, total)),
+        section(
+          "Practices that the policies describe",
+          practices.length ? shareTable("practice", counts(practices, "label"), total) : notRead("practices"),
+        ),
       ),
     ],
   };
@@ -73,12 +95,12 @@ function sharingMatrix(cells, total) {
   return h("div.matrix", dataTable("Who gets which data", heads, rows));
 }
 
-function practiceTable(practices, isCounted, total) {
-  if (!practices.length) return notRead("practices");
-  const counts = practices.map(({ label, site }) => [label, site.filter((each) => isCounted[each]).length]);
+/** The commonest of some names, with their counts of sites. `key` is the filter of Sites that takes such a name. */
+function shareTable(key, counts, total) {
   const rows = counts
     .sort((one, other) => other[1] - one[1])
-    .map(([practice, count]) => {
+    .slice(0, COMPANIES_SHOWN)
+    .map(([name, count]) => {
       const bar = h(
         "div.slices",
         h("span.found", { style: `flex-grow: ${count}` }),
@@ -86,14 +108,14 @@ function practiceTable(practices, isCounted, total) {
       );
       return h(
         "tr",
-        rowHead(practice),
+        rowHead(name),
         h("td.shares", bar),
-        h("td.count", countLink(count, toScope("sites", { practice }))),
+        h("td.count", countLink(count, toScope("sites", { [key]: name }))),
       );
     });
   return h(
     "table.results",
-    h("thead", h("tr", h("th", "Practice"), h("td.shares"), h("th.count", "Sites"))),
+    h("thead", h("tr", h("th", asTitle(key)), h("td.shares"), h("th.count", "Sites"))),
     h("tbody", rows),
   );
 }

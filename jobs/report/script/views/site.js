@@ -1,13 +1,15 @@
-// One site: its case, its timeline, a comparison of any two versions, and what it shares.
+// One site: its case, its revisions, its terms, a comparison of any two versions, and what it shares.
 import { about, countOf, dayOrUndated } from "../about.js";
 import { state, toSite, toView } from "../address.js";
 import { documentsOf, loadList } from "../data.js";
-import { h, joined, link } from "../dom.js";
-import { emptyNote } from "../widgets.js";
+import { h, joined, link, notice } from "../dom.js";
+import { asWords } from "../names.js";
+import { emptyNote, omissionWords } from "../widgets.js";
 import { caseTab } from "./site_case.js";
 import { compareTab } from "./site_compare.js";
+import { revisionsTab } from "./site_revisions.js";
 import { sharingTab } from "./site_sharing.js";
-import { timelineTab } from "./site_timeline.js";
+import { termsTab } from "./site_terms.js";
 
 export async function siteView(law) {
   const number = about.lake ? law.names.indexOf(state.site) : 0;
@@ -18,8 +20,9 @@ export async function siteView(law) {
   const site = await siteUnder(law, number);
   const tabs = new Map([
     ["", ["Findings", caseTab]],
-    ["timeline", ["Timeline", timelineTab]],
+    ["timeline", ["Revisions", revisionsTab]],
     ["compare", ["Compare versions", compareTab]],
+    ["terms", ["Terms", termsTab]],
     ["sharing", ["Sharing", sharingTab]],
   ]);
   const tab = tabs.has(state.tab) ? state.tab : "";
@@ -52,11 +55,13 @@ function siteSummary(law, { number, documents, omitted }) {
   const days = documents.map((doc) => doc.captured_at).filter(Boolean);
   const span = days[0] === days.at(-1) ? dayOrUndated(days[0]) : `${days[0]} to ${days.at(-1)}`;
   const rank = about.lake && law.ranking.ranks[number];
-  const words = [
-    law.name,
-    `${countOf(documents.length, "document")}, ${span}`,
-    rank && `lead rank ${rank}`,
-    ...omitted.map(({ reason }) => `left out of the leads as ${reason}`),
-  ];
-  return h("p.lede", joined(words, " · "));
+  const words = [law.name, `${countOf(documents.length, "document")}, ${span}`, rank && `lead rank ${rank}`];
+  const notices = omitted.map(({ reason, captured_at: day, detail }) =>
+    notice(
+      omissionWords(reason),
+      reason === about.failed && [day && `, from ${day}`, detail && ` (${asWords(detail)})`],
+      ".",
+    ),
+  );
+  return [h("p.lede", joined(words, " · ")), notices];
 }

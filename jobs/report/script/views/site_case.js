@@ -1,45 +1,101 @@
 // A site's leads and verdicts beside its policy. Printed, it is the case file.
-import { about, asTitle, asWords, dayOrUndated, errorRate, VERDICT_SETS } from "../about.js";
+import { about, dayOrUndated, distinct, VERDICT_SETS } from "../about.js";
+import { accuracyOf, errorRate } from "../accuracy.js";
 import { state, toSite } from "../address.js";
-import { rowsOf, withDetails } from "../data.js";
+import { loadList, rowsOf, withDetails } from "../data.js";
 import { statusOf } from "../decisions.js";
 import { button, facts, h, joined, link, notice, section } from "../dom.js";
-import { badge, passage } from "../widgets.js";
-import { changeItem } from "./changes.js";
-import { leadItem } from "./lead.js";
+import { asTitle, asWords } from "../names.js";
+import { quotation, quoteAt } from "../quotes.js";
+import { badge } from "../widgets.js";
+import { changeItem, quotedChange } from "./change.js";
+import { concernItem, quotedConcern, quotedConcerns } from "./concerns.js";
+import { leadItem, quotedLeads } from "./lead.js";
+import { letterSection } from "./site_letter.js";
+import { statedTerms } from "./site_terms.js";
 import { policyText } from "./site_text.js";
 
+const PASSAGES_A_VERDICT = 3;
+const CHANGES_PRINTED = 10;
 const DATE_LENGTHS = { day: 10, month: 7, year: 4 };
-const EVIDENCE_CAPTIONS = { not_found: "Why it is owed", refers_elsewhere: "The pointer" };
+const EVIDENCE_CAPTIONS = { not_found: "The policy says", refers_elsewhere: "The pointer" };
 
 export async function caseTab(law, site) {
   const isLatest = site.standing && site.standing === site.standings.at(-1);
-  const [read, leads, changes] = await Promise.all([
+  const [read, leads, concerns, business] = await Promise.all([
     Promise.all(site.shown.map((doc) => readDocument(law, doc))),
-    withDetails(isLatest ? law.leads.filter((lead) => lead.site === site.number) : []),
-    withDetails(site.changes),
+    quotedLeads(law, isLatest ? law.leads.filter((lead) => lead.site === site.number) : []),
+    isLatest ? concernsOf(law, site) : [],
+    businessOf(site),
   ]);
   leads.sort((one, other) => (statusOf(one) === "dismissed") - (statusOf(other) === "dismissed"));
   const findings = law.rules.map((rule) => decidingFinding(law, site, read, rule)).filter(Boolean);
   const asked = findings.find(({ mandate }) => mandate === state.mandate);
   const open = read.find(({ doc }) => doc === site.named) ?? asked?.read ?? read[0];
   const isGap = ({ verdict }) => VERDICT_SETS.gap.verdicts.includes(verdict);
-  const items = findings.sort((one, other) => isGap(other) - isGap(one)).map((each) => findingItem(site, each, read));
+  findings.sort((one, other) => isGap(other) - isGap(one));
+  const items = await Promise.all(findings.map((each) => findingItem(site, each, read)));
+  const isLead = ({ concern }) => leads.some(({ mandate, kind }) => [mandate, kind].includes(concern));
+  const further = concerns.filter((concern) => !isLead(concern));
+  const changes = await latestWorsenings(site, leads);
+  const cited = [...leads.map((lead) => lead.behind), ...changes].flatMap((each) => [each?.old, each?.now]);
+  const earlier = distinct(cited).filter((doc) => doc && !site.shown.includes(doc));
   const column = h(
     "div.stack",
-    leads.length > 0 && section("Leads", leads.map(leadItem)),
+    businessSection(business),
+    leads.length > 0 && section("Leads", leads.map(leadItem), accuracyOf("leads")),
+    letterSection(law, business, leads),
+    further.length > 0 && section("Concerns", further.map(concernItem), accuracyOf("concerns", "contradictions")),
     items.length > 0 && section("Verdicts", items),
     read.map(({ doc }) => sourceOf(doc)),
     changes.length > 0 &&
       h(
         "section.card.printed",
-        h("h2", "Changes"),
+        h("h2", "Latest changes for the worse"),
         changes.map((each) => changeItem(law, each)),
+        accuracyOf("changes"),
       ),
+    earlier.map((doc) =>
+      h("section.card.printed", h("h2", `Also quoted: ${documentName(doc).toLowerCase()}`), facts(fileFacts(doc))),
+    ),
     h("p.printed.small", law.caveat, ` Models: ${Object.values(about.models).join(", ")}. Rules: ${about.rules}.`),
   );
-  const text = policyText(law, site, open, read, targetIn(open, leads));
+  const text = policyText(law, site, open, read, targetIn(open));
   return { results: [caseTools(site), caseNotices(site, isLatest), h("div.case", column, text)] };
+}
+
+/** The concerns and contradictions of the site's latest standing, with their quotes. */
+async function concernsOf(law, { number, name, shown }) {
+  const raised = await quotedConcerns(law, (await loadList(`concerns/${law.id}`)).where("site", number));
+  const pairs = await Promise.all(
+    shown.map(async (doc) =>
+      (await rowsOf(doc, "contradictions")).map((row) => ({ ...row, name, doc, concern: "contradiction" })),
+    ),
+  );
+  return [...raised, ...(await Promise.all(pairs.flat().map(quotedConcern)))];
+}
+
+/** The latest firm changes for the worse up to the capture that is shown, without those that a lead already quotes. */
+async function latestWorsenings({ changes, standing }, leads) {
+  const isQuoted = ({ piece, row }) => leads.some(({ behind }) => behind?.piece === piece && behind.row === row);
+  const worse = changes.filter((change) => change.gravity && change.after <= standing?.day && !isQuoted(change));
+  return Promise.all((await withDetails(worse.slice(0, CHANGES_PRINTED))).map(quotedChange));
+}
+
+/** The site's name, with the legal name and the contacts that its policy gives. */
+async function businessOf({ name, shown }) {
+  const terms = (await Promise.all(shown.map(statedTerms))).flat();
+  const values = (term) => distinct(terms.filter((row) => row.term === term).map((row) => row.value));
+  return { name, legalName: values("legal_name")[0], contacts: values("contacts").join(", ") };
+}
+
+function businessSection({ legalName, contacts }) {
+  const pairs = [
+    ["Legal name", legalName ?? "none found in the policy"],
+    ["Contact", contacts || "none found in the policy"],
+    ["Report written on", about.written],
+  ];
+  return h("section.card.party", facts(pairs));
 }
 
 async function readDocument(law, doc) {
@@ -57,15 +113,11 @@ function decidingFinding(law, site, read, rule) {
   return all.find((finding) => finding.verdict === verdict) ?? all[0];
 }
 
-/** The place of the sentence that the address points at: by number, or as that of a lead or a verdict. */
-function targetIn({ segments, findings }, leads) {
+/** The place of the sentence that the address points at: by number, or as that of a verdict. */
+function targetIn({ findings }) {
   if (state.at) return Number(state.at);
-  const quoted = state.lead && leads.find((lead) => lead.mandate === state.mandate)?.passage;
-  const starts = ({ text }) =>
-    quoted === text || quoted.startsWith(`${text} `) || text.startsWith(quoted.replace(/…$/, ""));
-  const place = quoted ? segments.findIndex(starts) : -1;
   const finding = findings.find(({ mandate }) => mandate === state.mandate);
-  return place >= 0 ? place : (finding?.evidence[0] ?? finding?.nearest);
+  return finding?.evidence[0] ?? finding?.nearest;
 }
 
 /** A rule's citation as it was in force on a day, or today for an undated document. */
@@ -76,11 +128,14 @@ function citationOn(rule, day) {
   return begun.at(-1)?.citation ?? rule.citation;
 }
 
-function findingItem(site, { rule, verdict, evidence, nearest, reason, granted_to: grantedTo, read }, all) {
-  const { doc, segments } = read;
-  const at = evidence[0] ?? nearest;
-  const href = toSite(site.name, { on: state.on, doc: doc.doc_id, at });
-  const caption = evidence.length ? (EVIDENCE_CAPTIONS[verdict] ?? "Evidence") : "The nearest passage";
+async function findingItem(site, { rule, verdict, evidence, nearest, reason, granted_to: grantedTo, read }, all) {
+  const { doc } = read;
+  const quote = await quoteAt(doc, evidence.length ? evidence.slice(0, PASSAGES_A_VERDICT) : [nearest], {
+    isOfScope: verdict === "other_region",
+  });
+  const caption = evidence.length
+    ? (EVIDENCE_CAPTIONS[verdict] ?? "Evidence")
+    : "The nearest passage, which does not say it";
   const from = all.length > 1 && ` (${documentName(doc).toLowerCase()})`;
   const isGap = VERDICT_SETS.gap.verdicts.includes(verdict);
   const notes = [citationOn(rule, doc.captured_at), grantedTo && `granted to ${asWords(grantedTo)}`, reason];
@@ -88,7 +143,7 @@ function findingItem(site, { rule, verdict, evidence, nearest, reason, granted_t
     "article.finding",
     h("header", h("h3", rule.title), badge(verdict)),
     h("p.muted.small", joined(notes, " · ")),
-    passage([caption, from], segments[at]?.text, h("span.onscreen", " · ", link(href, "See it in the policy"))),
+    quotation(site.name, [caption, from], quote),
     isGap && h("p.muted.small", errorRate(rule.mandate)),
   );
 }
@@ -96,25 +151,24 @@ function findingItem(site, { rule, verdict, evidence, nearest, reason, granted_t
 export const documentName = (doc) =>
   `${doc.is_state_notice ? "State notice" : doc.status === "ok" ? "Policy" : "Document"}, ${dayOrUndated(doc.captured_at)}`;
 
+const fileFacts = (doc) => [
+  ["Captured", dayOrUndated(doc.captured_at)],
+  ["File", [doc.source, doc.member].filter(Boolean).join(" ")],
+  ["Address", doc.url],
+  ["SHA-256", doc.sha256 && h("code", doc.sha256)],
+];
+
 /** The section on a document's file, address, hash and facts. */
 function sourceOf(doc) {
   const updated =
     doc.last_updated && `${doc.last_updated.slice(0, DATE_LENGTHS[doc.precision])} (${doc.freshness} at the capture)`;
-  const named = [doc.mentions_ccpa && "the CCPA", doc.mentions_opt_out_signal && "opt-out preference signals"];
   const ofText = [
     ["Last updated", updated ?? "no date found"],
     ["Audience", joined([asWords(doc.audience), doc.audience_evidence && h("q", doc.audience_evidence)], " ")],
     ["Sells", doc.sells],
-    ["Request methods", (doc.request_methods ?? []).map(asWords).join(", ")],
     ["Categories named", (doc.categories ?? []).map(asWords).join(", ")],
-    ["Mentions", named.filter(Boolean).join(", ")],
   ];
-  const ofFile = [
-    ["Captured", dayOrUndated(doc.captured_at)],
-    ["File", [doc.source, doc.member].filter(Boolean).join(" ")],
-    ["Address", doc.url],
-    ["SHA-256", doc.sha256 && h("code", doc.sha256)],
-  ];
+  const ofFile = fileFacts(doc);
   return h(
     "section.card.source",
     h("h2", `Source: ${documentName(doc).toLowerCase()}`),

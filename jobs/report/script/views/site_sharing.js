@@ -1,12 +1,15 @@
-// What a site's documents say of who gets which data, with their contradictions, practices and flows.
-import { about, asTitle, asWords, countOf, distinct, groupBy } from "../about.js";
+// What a site's documents say of who gets which data, with their third parties, practices and flows.
+import { about, countOf, distinct, groupBy } from "../about.js";
+import { accuracyOf } from "../accuracy.js";
 import { state, toSite, toThisView } from "../address.js";
 import { rowsOf } from "../data.js";
 import { dataTable, h, joined, link, rowHead, section } from "../dom.js";
-import { emptyNote, notRead, passage, tag } from "../widgets.js";
-import { contradictionItem, quotedContradiction } from "./contradictions.js";
+import { asTitle, asWords } from "../names.js";
+import { quotation, quoteAt } from "../quotes.js";
+import { emptyNote, notRead, tag } from "../widgets.js";
 import { documentName } from "./site_case.js";
 
+const NO_CHOICE = { category: null, receiver: null, practice: null, company: null };
 const FLOW_PARTS = ["sender", "receiver", "subject", "attribute", "transmission_principle"];
 const STANCE_TAGS = {
   affirmed: ["Shares", "bad"],
@@ -16,47 +19,42 @@ const STANCE_TAGS = {
 
 export async function sharingTab(_, site) {
   const sections = await Promise.all(site.shown.map((doc) => sharingSections(site.name, doc)));
-  return { results: h("div.stack", sections) };
+  return { results: [accuracyOf("sharing", "third_parties"), h("div.stack", sections)] };
 }
 
-/** The sections on one document's sharing, contradictions, practices and flows. */
+/** The sections on one document's sharing, third parties, practices and flows. */
 async function sharingSections(name, doc) {
-  const tables = ["segments", "sharing", "contradictions", "practices", "flows"];
-  const [segments, stored, contradictions, practices, flows] = await Promise.all(
-    tables.map((table) => rowsOf(doc, table)),
-  );
+  const tables = ["sharing", "third_parties", "practices", "flows"];
+  const [stored, parties, practices, flows] = await Promise.all(tables.map((table) => rowsOf(doc, table)));
   const sharing = about.hasSharing ? stored : flows.filter(({ action }) => action === "send").flatMap(asSharing);
   const toSentence = (at) => toSite(name, { on: state.on, doc: doc.doc_id, at });
-  const quote = (caption, at) =>
-    passage(caption, segments[at].text, " · ", link(toSentence(at), "See it in the policy"));
+  const quoted = async (caption, positions) => quotation(name, caption, await quoteAt(doc, positions));
   const cell = sharing.filter((row) => row.category === state.category && row.receiver_kind === state.receiver);
-  const cited = [
-    ...groupBy(
-      cell.flatMap((row) => row.evidence.map((at) => ({ ...row, at }))),
-      ({ at }) => at,
-    ),
-  ];
-  const ofCell = cited.map(([at, rows]) => quote([stanceTags(rows), " ", purposesOf(rows)], at));
+  const ofCell = [...groupBy(cell, (row) => row.evidence.join()).values()].map((rows) =>
+    quoted([stanceTags(rows), " ", purposesOf(rows)], rows[0].evidence.toReversed()),
+  );
+  const ofCompany = parties.filter((row) => row.company === state.company).map((row) => quoted(row.name, row.evidence));
   const ofPractice = practices
-    .filter(({ label }) => label === state.practice)
-    .map(({ position }) => quote("Passage", position));
-  const chosen = (title, quotes) =>
-    quotes.length > 0 && h("section.card", { "data-target": true, tabindex: -1 }, h("h2", title), quotes);
-  const pairs = contradictions.map((row) => contradictionItem(quotedContradiction(name, doc, segments, row)));
+    .filter((row) => row.label === state.practice)
+    .map((row) => quoted("Passage", [row.position]));
+  const chosen = async (title, quotes) =>
+    quotes.length > 0 &&
+    h("section.card", { "data-target": true, tabindex: -1 }, h("h2", title), await Promise.all(quotes));
   return [
-    chosen(`${asTitle(state.category)} → ${asWords(state.receiver)}`, ofCell),
-    chosen(state.practice, ofPractice),
-    pairs.length > 0 && section("Possible contradictions", pairs),
+    await chosen(`${asTitle(state.category)} → ${asWords(state.receiver)}`, ofCell),
+    await chosen(state.company, ofCompany),
+    await chosen(state.practice, ofPractice),
     section(
       `Who gets which data: ${documentName(doc).toLowerCase()}`,
       sharing.length ? receiverTable(sharing) : notRead("flows"),
     ),
+    parties.length > 0 && section("Third parties that it names", partyTable(parties)),
     practices.length > 0 && section("Practices, with their number of passages", practiceChips(practices)),
     section("Flows", flows.length ? flowTable(flows, toSentence) : emptyNote("None was read.")),
   ];
 }
 
-/** A flow as rows of `sharing`, for a lake that has only flows. `sharing.py` does the same for all sites. */
+/** A flow as rows of `sharing`, for a lake that has only flows. `latest.py` does the same for all sites. */
 function asSharing({ categories, receiver_kinds: kinds, negated, position }) {
   const said = { stance: negated ? "denied" : "affirmed", evidence: [position] };
   const outsiders = kinds.filter((kind) => !["first_party", "user"].includes(kind));
@@ -78,7 +76,7 @@ function receiverTable(sharing) {
     const receiver = ofLine[0].receiver_kind;
     const categories = distinct(ofLine.map((row) => row.category));
     const links = categories.map((category) =>
-      link(toThisView({ category, receiver, practice: null }), asWords(category)),
+      link(toThisView({ ...NO_CHOICE, category, receiver }), asWords(category)),
     );
     return h(
       "tr",
@@ -91,9 +89,21 @@ function receiverTable(sharing) {
   return dataTable("Who gets which data", ["Receiver", "Stance", "Data", "Purpose"], rows);
 }
 
+function partyTable(parties) {
+  const rows = [...groupBy(parties, (row) => row.company)].map(([company, named]) =>
+    h(
+      "tr",
+      rowHead(link(toThisView({ ...NO_CHOICE, company }), company)),
+      h("td", named.map((row) => row.name).join(", ")),
+      h("td", distinct(named.map((row) => asWords(row.kind))).join(", ")),
+    ),
+  );
+  return dataTable("Third parties", ["Company", "Named as", "Kind"], rows);
+}
+
 function practiceChips(practices) {
   const chips = [...groupBy(practices, (row) => row.label)].map(([practice, rows]) =>
-    h("li", link(toThisView({ practice, category: null, receiver: null }), `${practice} `, h("strong", rows.length))),
+    h("li", link(toThisView({ ...NO_CHOICE, practice }), `${practice} `, h("strong", rows.length))),
   );
   return h("ul.chips", chips);
 }

@@ -2,13 +2,14 @@
 import { groupBy, VERDICT_SETS } from "../about.js";
 import { state, toSite } from "../address.js";
 import { h, joined, link } from "../dom.js";
+import { unmarked } from "../quotes.js";
 import { emptyNote } from "../widgets.js";
 import { documentName } from "./site_case.js";
 
 const TAG_PREFIXES = {
   not_found: "Calls for: ",
   refers_elsewhere: "Points elsewhere: ",
-  other_region: "Other region: ",
+  other_region: "Only for other regions: ",
 };
 
 /** A document's text with its evidence marked. `read` are the standing's documents; `target` is the segment to show. */
@@ -22,7 +23,7 @@ export function policyText(law, site, { doc, segments, findings }, read, target)
     const before = (cited.get(at - 1) ?? []).map(({ finding }) => finding);
     const attributes = at === target ? { "data-target": true, tabindex: -1 } : {};
     const tags = here.filter((finding) => !before.includes(finding)).map((finding) => evidenceTag(law, finding));
-    const sentence = h(here.length || at === target ? "mark" : "span", attributes, segment.text);
+    const sentence = h(here.length || at === target ? "mark" : "span", attributes, unmarked(segment.text));
     return { ...segment, content: [tags, sentence, " "] };
   });
   const blocks = [...groupBy(sentences, ({ block }) => block).values()].map((block) =>

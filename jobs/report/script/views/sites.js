@@ -1,11 +1,15 @@
 // Every site, with its verdicts.
-import { ascending, asWords, countOf, dayOrUndated, memoised, number, VERDICT_SETS } from "../about.js";
+import { about, ascending, countOf, dayOrUndated, memoised, number, VERDICT_SETS } from "../about.js";
+import { accuracyOfVerdicts } from "../accuracy.js";
 import { state, toSite, toThisView } from "../address.js";
+import { loadList } from "../data.js";
 import { dataTable, h, link, rowHead } from "../dom.js";
-import { saveCsv } from "../download.js";
+import { saveRows } from "../download.js";
+import { claimOf, quotesOfClaim } from "../evidence.js";
 import { groupFilter, mandateFilter, periodFilter, searchFilter, verdictFilter } from "../filters.js";
+import { asWords, termTitle, valueWords } from "../names.js";
 import { selectSites, stanceOf } from "../select.js";
-import { badge, emptyNote, markCell, paged, slantedHead, toolbar, verdictKey } from "../widgets.js";
+import { badge, emptyNote, markCell, omissionWords, paged, slantedHead, tag, toolbar, verdictKey } from "../widgets.js";
 
 const SITES_A_PAGE = 50;
 const lowerNames = memoised((names) => names.map((name) => name.toLowerCase()));
@@ -14,6 +18,7 @@ export async function sitesView(law) {
   const rows = law.rowsIn(state.period);
   const sites = sortedSites(law, rows, await selectSites(law, state));
   const [shown, pager] = paged(sites, SITES_A_PAGE);
+  const failed = new Set((await loadList(`omitted/${law.id}`)).where("reason", about.failed).map(({ site }) => site));
   const heads = [
     sortingHead("th", "name", "Site"),
     sortingHead("th.count", "rank", "Lead rank"),
@@ -26,11 +31,12 @@ export async function sitesView(law) {
   const table = dataTable(
     "Sites",
     heads,
-    shown.map((site) => siteRow(law, site, rows[site])),
+    shown.map((site) => siteRow(law, site, rows[site], failed.has(site))),
   );
   const total = sites.length < law.names.length ? ` of ${number(law.names.length)}` : "";
   return {
     title: "Sites",
+    intro: accuracyOfVerdicts(law.rules.filter((rule) => !state.mandate || rule.mandate === state.mandate)),
     filters: [searchFilter(), mandateFilter(law), verdictFilter(law), periodFilter(), groupFilter(law)],
     results: [
       toolbar(`${countOf(sites.length, "site")}${total}`, () => saveSites(law, rows, sites)),
@@ -43,15 +49,17 @@ export async function sitesView(law) {
 
 /** Removable tags for the filters that another view's link has set, and that no menu shows. */
 function furtherConditions() {
-  const { status, category, receiver, stance, practice, omitted } = state;
+  const { status, category, receiver, stance, practice, company, term, value, omitted } = state;
   const conditions = [
-    status && [`Has a document set aside as ${asWords(status)}`, { status: null }],
+    status && [`Has a document set aside: ${asWords(status)}`, { status: null }],
     category && [
       `${stanceOf(stance).name}: ${asWords(category)} → ${asWords(receiver)}`,
       { category: null, receiver: null, stance: null },
     ],
     practice && [`Describes: ${practice}`, { practice: null }],
-    omitted && [`Left out of the leads as ${omitted}`, { omitted: null }],
+    company && [`Names ${company}`, { company: null }],
+    term && [`${termTitle(term)}: ${valueWords(term, value)}`, { term: null, value: null }],
+    omitted && [omissionWords(omitted), { omitted: null }],
   ].filter(Boolean);
   const chips = conditions.map(([words, without]) =>
     h("li", h("a", { href: toThisView(without), title: "Remove" }, words, " ×")),
@@ -88,12 +96,13 @@ function sortingHead(selector, first, words) {
   return h(selector, attributes, h("a", { id: `sort-${key}`, href: toThisView({ sort }) }, words));
 }
 
-function siteRow(law, site, row) {
+function siteRow(law, site, row, hasFailed) {
   const [name, day, rank] = [law.names[site], law.standings.column("day")[row], law.ranking.ranks[site]];
-  const { mandate, category, receiver, practice, status } = state;
+  const { mandate, category, receiver, practice, company, term, value, status } = state;
   const on = state.period && day;
-  const tab = category || practice ? "sharing" : status && "timeline";
-  const head = link(toSite(name, { on, tab, mandate, category, receiver, practice }), name);
+  const tab = category || practice || company ? "sharing" : term ? "terms" : status && "timeline";
+  const href = toSite(name, { on, tab, mandate, category, receiver, practice, company, term, value });
+  const head = [link(href, name), hasFailed && !state.period && [" ", tag("latest captures failed", "warn")]];
   const documents = h(
     "td.count.wide",
     link(toSite(name, { tab: "timeline" }), number(law.sites.column("documents")[site])),
@@ -119,11 +128,25 @@ function siteRow(law, site, row) {
   );
 }
 
-function saveSites(law, rows, sites) {
-  const [days, { ranks }] = [law.standings.column("day"), law.ranking];
-  const lines = sites.map((site) => {
-    const verdicts = law.rules.map((_, place) => (rows[site] < 0 ? null : law.verdict(rows[site], place)));
-    return [law.names[site], law.id, days[rows[site]], ranks[site] || null, ...verdicts];
+/** Downloads the sites with their verdicts, and with the passage that shows what the filters claim of each. */
+async function saveSites(law, rows, sites) {
+  const [days, documents, { ranks }] = [...["day", "documents"].map(law.standings.column), law.ranking];
+  const claim = claimOf(law, state);
+  const pages = sites.flatMap((site) => {
+    const verdict = state.mandate && rows[site] >= 0 && law.verdict(rows[site], law.place(state.mandate));
+    return (documents[rows[site]] ?? []).map((document) => ({ site, document, verdict }));
   });
-  saveCsv("sites-shown.csv", ["site", "law", "captured_at", "rank", ...law.rules.map((rule) => rule.mandate)], lines);
+  const quotes = claim && (await quotesOfClaim(claim, pages));
+  const headings = law.rules.map(({ mandate, title }) => `${mandate}: ${title}`);
+  const lines = sites.map((site) => ({
+    site: law.names[site],
+    law: law.id,
+    captured_at: days[rows[site]],
+    rank: ranks[site] || null,
+    quote: quotes?.get(site)?.text,
+    ...Object.fromEntries(
+      headings.map((name, place) => [name, rows[site] < 0 ? null : law.verdict(rows[site], place)]),
+    ),
+  }));
+  saveRows("sites-shown.csv", ["site", "law", "captured_at", "rank", ...(claim ? ["quote"] : []), ...headings], lines);
 }

@@ -1,12 +1,15 @@
 // The share of sites that make each disclosure, over time and by group.
-import { about, countOf, errorRate, number, percent } from "../about.js";
+import { about, countOf, number, percent } from "../about.js";
+import { accuracyOf, accuracyOfVerdicts, errorRate } from "../accuracy.js";
 import { state, toScope, toThisView } from "../address.js";
 import { countLink, dataTable, h, link, muted, rowHead, section } from "../dom.js";
 import { saveRows } from "../download.js";
-import { groupFilter, mandateFilter, periodFilter } from "../filters.js";
+import { choice, groupFilter, mandateFilter, periodFilter } from "../filters.js";
 import { PANEL } from "../law.js";
+import { groupWords } from "../names.js";
 import { countedRows, interval, loadIntervals, shareOf, trendChart, trendOf } from "../plot.js";
 import { emptyNote, slantedHead, tag, toolbar } from "../widgets.js";
+import { chartedTopics, THIRD_PARTY, topicTitle, topicTrends } from "./trends_terms.js";
 
 const GROUPS_SHOWN = 100;
 
@@ -17,22 +20,43 @@ export async function trendsView(law) {
       results: emptyNote("No judged document has both a site and a date, so there is no trend."),
     };
   }
+  const isPanel = state.group === PANEL && law.panel;
+  const periods = isPanel ? about.lake.periods.slice(law.panel.from, law.panel.to + 1) : about.lake.periods;
+  const period = periods.includes(state.period) ? state.period : periods.at(-1);
+  const topics = chartedTopics();
+  const options = [["", "Disclosures"], ...topics.map((topic) => [topic, topicTitle(topic)])];
+  const filters = [
+    topics.length > 0 && choice("topic", "Topic", options),
+    periodFilter("Figures for", "The last period"),
+  ];
+  if (topics.includes(state.topic)) {
+    delete state.group;
+    delete state.mandate;
+    const intro = [
+      denominator("say so", "was read for it"),
+      accuracyOf(state.topic === THIRD_PARTY ? "third_parties" : "terms"),
+    ];
+    return { title: "Trends", intro, filters, results: await topicTrends(law, state.topic, period) };
+  }
   await loadIntervals();
   const rows = countedRows(law, state.group);
   const rules = law.rules.filter((rule) => !state.mandate || rule.mandate === state.mandate);
-  const trends = rules.map((rule) => ({ rule, points: trendOf(law, law.place(rule.mandate), rows) }));
-  const period = about.lake.periods.includes(state.period) ? state.period : about.lake.periods.at(-1);
+  const isShown = (point) => periods.includes(point.period);
+  const outside = { sites: 0, disclosing: 0, refers_elsewhere: 0, ...shareOf(0, 0) };
+  const trends = rules.map((rule) => {
+    const points = trendOf(law, law.place(rule.mandate), rows);
+    return { rule, points: points.map((point) => (isShown(point) ? point : { ...point, ...outside })) };
+  });
   const files = ["Whole tables: ", link("trends.csv", "trends.csv"), " and ", link("breakdowns.csv", "breakdowns.csv")];
   return {
     title: "Trends",
-    intro: h(
-      "p.lede",
-      `The share of sites that make each disclosure, at the end of each ${about.lake.period}. `,
-      `A line is grey where there are fewer than ${about.lake.small} sites.`,
-    ),
-    filters: [mandateFilter(law, "All"), periodFilter("Figures for", "The last period"), groupFilter(law)],
+    intro: [
+      denominator("make the disclosure", "could be assessed for it, whether or not the law covers them"),
+      accuracyOfVerdicts(rules),
+    ],
+    filters: [...filters, mandateFilter(law, "All"), groupFilter(law)],
     results: [
-      toolbar(countOf(about.lake.periods.length, about.lake.period), () => saveTrends(law, trends)),
+      toolbar(countOf(periods.length, about.lake.period), () => saveTrends(law, trends)),
       h(
         "div.stack",
         state.mandate
@@ -46,6 +70,16 @@ export async function trendsView(law) {
       muted(files, "."),
     ],
   };
+}
+
+/** The sentence that says which sites a share is of. */
+function denominator(counted, read) {
+  const { period, standingDays, small } = about.lake;
+  return h(
+    "p.lede",
+    `The share of sites that ${counted} at the end of each ${period}, out of the sites whose policy was captured in the `,
+    `${number(standingDays)} days before and ${read}. A line is grey where those are fewer than ${small}.`,
+  );
 }
 
 /** The address of the list of sites that a figure counts. */
@@ -81,7 +115,7 @@ function oneTrend(law, { rule, points }) {
       `Required from ${rule.in_force_from}${rule.none_covers_sharing_from ? `, changed ${rule.none_covers_sharing_from}` : ""}`,
     ],
   ].filter(Boolean);
-  const chart = trendChart(rule, points, { panel, hrefOf: (point) => sitesBehind(rule, point.period, "disclosed") });
+  const chart = trendChart(rule, points, { panel, isLarge: true });
   const legend = h(
     "ul.key",
     key.map(([look, words]) => h("li", h(`span.swatch.${look}`), words)),
@@ -137,7 +171,7 @@ function byGroup(law, rules, period) {
         : h("td.heat", { style: `--heat: ${point.share}` }, share);
     });
     const count = countLink(sites, toScope("sites", { period, group }));
-    return h("tr", rowHead(group), h("td.count", count), cells, !state.mandate && h("td.spare"));
+    return h("tr", rowHead(groupWords(group)), h("td.count", count), cells, !state.mandate && h("td.spare"));
   });
   const heads = state.mandate ? ["#Disclose"] : [...rules.map((rule) => slantedHead(rule.title)), h("td.spare")];
   const cut =
@@ -151,10 +185,12 @@ function byGroup(law, rules, period) {
 function saveTrends(law, trends) {
   const rounded = (share) => share && Number(share.toFixed(4));
   const rows = trends.flatMap(({ rule, points }) =>
-    points.map((point) => {
-      const shares = { share: rounded(point.share), low: rounded(point.low), high: rounded(point.high) };
-      return { ...point, ...shares, law: law.id, mandate: rule.mandate, title: rule.title, group: state.group };
-    }),
+    points
+      .filter((point) => point.sites)
+      .map((point) => {
+        const shares = { share: rounded(point.share), low: rounded(point.low), high: rounded(point.high) };
+        return { ...point, ...shares, law: law.id, mandate: rule.mandate, title: rule.title, group: state.group };
+      }),
   );
   const counts = ["sites", "disclosing", "share", "low", "high", "refers_elsewhere"];
   saveRows("trends-shown.csv", ["law", "mandate", "title", "group", "period", ...counts], rows);
