@@ -8,12 +8,12 @@ import numpy as np
 from smallprint.conf.region import reaches
 from smallprint.udfs.learn.fit_ngrams import NgramMatrix
 from smallprint.udfs.statements.places import named_places
-from smallprint.udfs.statements.scope import Limit, Scope, ScopeReader, regions_by_position
+from smallprint.udfs.statements.scope import Limit, Scope, ScopeReader, regions_by_position, scope_at
 from smallprint.udfs.statements.scope_features import place_features, steps
 from smallprint.udfs.text.ngrams import NgramScorer
 from smallprint.udfs.text.segment import Segment
 
-_PLACE_PENALTY, _END_PENALTY, _NORM_POWER = 0.6, 1.5, 0.25
+_PLACE_PENALTY, _END_PENALTY, _NORM_POWER = 2.5, 1.5, 0.25
 _RARE_WEIGHT = 4
 """Of a yes to either second question: few places are excluded, and few passages are expressly for everyone."""
 Case = tuple[Segment, bool, bool | None]
@@ -49,6 +49,9 @@ def _place_cases(text: ScopedText) -> Iterator[Case]:
         is_same = [bool(place.regions.intersection(regions)) for regions in labelled]
         is_near = [any(reaches(place.regions, region) for region in regions) for regions in labelled]
         includes, excludes = is_same if any(is_same) else is_near
+        around = scope_at(text.limits, place.position).included
+        if not (includes or excludes) and any(reaches(place.regions, region) for region in around):
+            continue  # Inside a limit to the same place, a further one changes nothing and may not have been marked.
         yield place_features(text.segments, place), includes or excludes, excludes if includes != excludes else None
 
 

@@ -20,6 +20,10 @@ _STILL_IN_FORCE = 0.35
 _ENDS_AT_ONCE = 0.3
 """Below a half, since a limit that runs on too far reports a false gap for everybody else."""
 _US = "us"
+_UNDER_ITS_HEADING = 0.25
+"""Scales the probability of an end at a segment that the outline puts under the limit's heading."""
+_LEAST_FOR_HEADING, _LEAST_FOR_SENTENCE = -2.0, 0.7
+"""Logits. A heading that names a place and limits nobody has no rights under it to misplace."""
 
 
 class Scope(NamedTuple):
@@ -71,9 +75,10 @@ class ScopeReader:
         sides: dict[int, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
         logits = self.places.logits([place_features(segments, place) for place in places]).tolist()
         for place, (limits_readers, excludes) in zip(places, logits, strict=True):
+            kind = segments[place.position].kind
             # A cell that holds only a place's name is about that place, whatever the table.
-            is_header = segments[place.position].kind == "cell" and not (place.before or place.after)
-            if limits_readers > 0 or is_header:
+            is_header = kind == "cell" and not (place.before or place.after)
+            if limits_readers > (_LEAST_FOR_HEADING if kind == "heading" else _LEAST_FOR_SENTENCE) or is_header:
                 sides[place.position][excludes > 0 and not is_header].update(place.regions)
         named, limits = regions_by_position(places), []
         for start, (included, excluded) in sides.items():
@@ -87,11 +92,14 @@ class ScopeReader:
         """Return the limit, cut short where it ends, and the passages inside it that are for everyone."""
         if segments[limit.start].kind == "cell":
             return _cells_headed_by(segments, limit)
+        opener = segments[limit.start]
         asides, lasted = list[Limit](), 1.0
         later = takewhile(lambda step: step[0] < limit.end, steps(segments, limit.start, named))
         while some := list(islice(later, _STEPS_A_CALL)):
             probabilities = sigmoid(self.ends.logits([features for _, features in some])).tolist()
             for (at, _), (ends, is_for_all) in zip(some, probabilities, strict=True):
+                if opener.kind == "heading" and opener.text in segments[at].context:
+                    ends *= _UNDER_ITS_HEADING
                 lasted *= 1 - ends
                 if lasted < _STILL_IN_FORCE or ends > _ENDS_AT_ONCE:
                     return [limit._replace(end=at), *asides]

@@ -8,7 +8,7 @@ from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.words import words
 
 _WORDS_AROUND, _CLOSEST, _OPENING_WORDS, _OPENER_WORDS = 24, 4, 14, 40
-_TOP, _NEARBY = 6, 10
+_TOP, _NEARBY, _TITLE_WORDS = 6, 10, 6
 
 
 def _size(name: str, number: int) -> str:
@@ -31,6 +31,9 @@ def place_features(segments: Sequence[Segment], place: Place) -> Segment:
     near = [*_tagged("pre", before[-_CLOSEST:]), "name", *_tagged("post", after[:_CLOSEST])]
     near += [*_tagged("last", before[-1:] or ["none"]), *_tagged("next", after[:1] or ["none"])]
     near += [*_tagged("left", before[-_NEARBY:]), *_tagged("right", after[:_NEARBY])]
+    # A title that names a place nearly always limits, unless its words say otherwise, so they are weighed apart.
+    is_title = segment.kind == "heading" or len(before) + len(after) < _TITLE_WORDS
+    near += _tagged("title", ["", *before, *after]) * is_title
     length = _size("long", len(before) + len(after))
     form = [_form(segment), length, _form(segment) + length, _size("starts", len(before))]
     for each in following:
