@@ -8,11 +8,13 @@ from itertools import product
 from typing import NamedTuple
 
 from smallprint.conf.topic import SELLS
-from smallprint.udfs.annotate.sharing.aspects import AFFIRMED, DEIDENTIFIED, DENIED, OTHER, PERSONAL
+from smallprint.udfs.annotate.sharing.aspects import AFFIRMED, CATEGORIES, DEIDENTIFIED, DENIED, OTHER, PERSONAL
 from smallprint.udfs.annotate.sharing.table import SALE, Row
-from smallprint.udfs.statements.statement import AFFIRMS, DENIES, Statement
+from smallprint.udfs.statements.statement import AFFIRMS, DENIES, DENIES_IN_PART, Statement
 
-_FIRM = 0.7
+_FIRM = 0.8
+_LEAST_LINKED = 0.65
+"""An accusation asks more of a row than `sharing` does."""
 _NEAR = 5
 """Segments. So close to a denial, an admission is its stated exception."""
 
@@ -41,7 +43,8 @@ def find_contradictions(statements: Sequence[Statement], stated: Sequence[Row]) 
     denied, sold = _sales(stated)
     firm = [each for each in statements if each.topic == SELLS and each.score >= _FIRM]
     denials = [each for each in firm if each.stance == DENIES and each.position in denied]
-    admissions = [each for each in firm if each.stance == AFFIRMS and each.position in sold]
+    # What is denied only in part is done in part, and the linker has found that part.
+    admissions = [each for each in firm if each.stance in (AFFIRMS, DENIES_IN_PART) and each.position in sold]
     # A topic has only a few statements, however long the text is.
     found = [
         Contradiction(no.position, yes.position, "sell", sold[yes.position], round(no.score * yes.score, 4))
@@ -52,10 +55,11 @@ def find_contradictions(statements: Sequence[Statement], stated: Sequence[Row]) 
 
 
 def _sales(stated: Sequence[Row]) -> tuple[set[int], dict[int, str]]:
-    """Return the positions that deny every sale, and the category that each admission of a sale is about."""
+    """Return the positions that deny every sale, and for each admission of a sale its first category in the statute."""
     denied: set[int] = set()
     sold: dict[int, str] = {}
-    for row in sorted((row for row in stated if row["purpose"] == SALE), key=lambda row: row["score"]):
+    sales = (row for row in stated if row["purpose"] == SALE and row["score"] >= _LEAST_LINKED)
+    for row in sorted(sales, key=lambda row: -CATEGORIES.index(row["category"])):
         stance, category, kind = row["stance"], row["category"], row["receiver_kind"]
         if (stance, category, kind) == (DENIED, PERSONAL, OTHER):
             denied.add(row["evidence"][-1])

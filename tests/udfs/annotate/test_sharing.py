@@ -24,10 +24,6 @@ def read(reader):
     return lambda page: reader.read(cleaned(f"<html><body>{page}</body></html>").segments)
 
 
-def misread(*case):
-    return pytest.param(*case, marks=pytest.mark.xfail(reason="The bundled weights misread this."))
-
-
 def pairs(annotation, stance="affirmed"):
     return {(row["category"], row["receiver_kind"]) for row in annotation.sharing if row["stance"] == stance}
 
@@ -151,10 +147,17 @@ def test_the_safety_of_the_public_is_no_sharing_with_it(read):
     assert not any(kind == "public" for _, kind in pairs(read(page)))
 
 
-@pytest.mark.parametrize("denial", [NO_SALE, "Marmalade Inc. will never sell or rent your data."])
-def test_a_contradiction(read, denial):
-    (found,) = read(f"<p>{denial}{BETWEEN}{SALE}</p>").contradictions
-    assert (found["denial"], found["admission"], found["act"], found["about"] != "personal") == (0, 7, "sell", True)
+@pytest.mark.parametrize(
+    ("denial", "admission", "about"),
+    [
+        (NO_SALE, SALE, "identifiers"),
+        ("Marmalade Inc. will never sell or rent your data.", SALE, "identifiers"),
+        (NO_SALE, "We may share or sell information with others without your consent.", "personal"),
+    ],
+)
+def test_a_contradiction(read, denial, admission, about):
+    (found,) = read(f"<p>{denial}{BETWEEN}{admission}</p>").contradictions
+    assert (found["denial"], found["admission"], found["act"], found["about"]) == (0, 7, "sell", about)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +183,7 @@ def test_a_contradiction(read, denial):
         ),
         (NO_SALE, "We make money by selling advertising and referrals from search data."),
         (NO_SALE, f"{SALE} We do so only if you opt in."),
-        misread(NO_SALE, "On other websites, your email address may be sold to data brokers."),
+        (NO_SALE, "On other websites, your email address may be sold to data brokers."),
         ("We do not collect your precise location.", "We collect your approximate location."),
     ],
 )
@@ -194,13 +197,13 @@ def test_an_exception_on_the_spot_is_no_contradiction(read):
 
 @pytest.mark.parametrize(
     "before",
-    [misread("<h2>Payments</h2>"), "<h2>Cookies</h2>", "<p>You may ask us not to sell your personal information.</p>"],
+    ["<h2>Payments</h2>", "<h2>Cookies</h2>", "<p>You may ask us not to sell your personal information.</p>"],
 )
 def test_a_denial_holds_only_for_its_occasion(read, before):
     assert read(f"{before}<p>{NO_SALE}{BETWEEN}{SALE}</p>").contradictions == []
 
 
-@pytest.mark.parametrize(("seller", "count"), [("Marmalade", 1), misread("Publishers", 0)])
+@pytest.mark.parametrize(("seller", "count"), [("Marmalade", 1), ("Publishers", 0)])
 def test_a_seller_that_goes_by_a_name_is_the_business(read, seller, count):
     about = f"{seller} may write to you. {seller} will answer. We work with publishers, too."
     sale = f"{seller} may sell your email address and browsing history to data brokers."

@@ -22,7 +22,7 @@ _GROUPS = {act: (act,) for act in ACTS} | {
 _WORD_VALUE, _NEIGHBOUR_VALUE = 0.3, 0.5
 """A feature of smaller value is regularised more."""
 _MOST_WORDS, _NEIGHBOURS, _WINDOW = 40, 4, 50
-_MOST_MENTIONS = 3
+_MOST_MENTIONS, _NEAR = 3, 20
 
 
 def setting_features(passages: Sequence[ScoredPassage], position: int) -> Features:
@@ -33,6 +33,7 @@ def setting_features(passages: Sequence[ScoredPassage], position: int) -> Featur
     features |= {f"cue {cue}": _NEIGHBOUR_VALUE for cue in here.cues}
     features |= {f"header cue {cue}": _NEIGHBOUR_VALUE for cue in cues_of(here.header_mentions)}
     features |= _words(here.segment.text, "word") | _words(column_of(here.segment), f"header {here.row is None}")
+    features |= _subject(passages, position)
     if here.lead_in is not None:
         lead_in = passages[here.lead_in]
         features |= _scores(lead_in, "lead-in") | {f"lead-in at {_scale(position - here.lead_in)}": 1}
@@ -92,6 +93,11 @@ def pair_features(
     features |= {f"de-identified {data.name == DEIDENTIFIED} beside {DEIDENTIFIED in here.aspects}": 1}
     # A neighbouring sentence may set a condition: "We do so only if you opt in."
     denies = not here.aspects.isdisjoint(DENYING)
+    # "Without your consent" sets a condition only after a denial.
+    for each in here.mentions:
+        if each.cue in ("exception", "shares_on_condition"):
+            features[f"{each.term}, verbs deny {not here.cues.isdisjoint(DENYING)}"] = 3
+    features |= _words(column_of(here.segment), f"header of denial {denies}")
     for offset in (-1, 1):
         if 0 <= position + offset < len(passages):
             features |= _words(passages[position + offset].segment.text[:_WINDOW], f"sentence {offset} {denies}")
@@ -105,6 +111,21 @@ def pair_features(
         between = cues_of(each for each in here.mentions if start < each.start < end) - {data.name, receiver.name}
         features |= {f"apart {_scale(end - start)}": 1} | _words(here.segment.text[start:end], "between")
         features[f"between: data {bool(between & DATA)}, receiver {bool(between & RECEIVERS)}"] = 1
+    return features
+
+
+def _subject(passages: Sequence[ScoredPassage], position: int) -> Features:
+    """Return the features of who gives the data: the words before the first verb of giving.
+
+    A capital says little at the start of a sentence, so a plural is taken for a name unless it is in lower case nearby.
+    """
+    here = passages[position]
+    start = next((each.start for each in here.mentions if each.cue in ("shares", "sells")), 0)
+    before = words(here.segment.text[:start])
+    features = {f"before the verb {word}": _NEIGHBOUR_VALUE for word in before[-2 * _NEIGHBOURS :]}
+    if 0 < len(before) <= _NEIGHBOURS and before[0].endswith("s") and "we" not in before:
+        near = passages[max(position - _NEAR, 0) : position + _NEAR]
+        features[f"subject is a common plural {any(f' {before[0]}' in each.segment.text for each in near)}"] = 3
     return features
 
 

@@ -12,6 +12,7 @@ Row = dict[str, Any]
 
 SALE = "sale"
 """A purpose, so that a denial of selling does not read as a denial of sharing."""
+_MAY_SELL = 0.1
 _USUAL_RECEIVERS = {
     "advertising": ("advertisers", "social_networks", "business_partners", "data_brokers"),
     "analysis": ("analytics",),
@@ -69,7 +70,10 @@ def _purposes(passages: Sequence[ScoredPassage], link: Link, *, has_company: boo
     several receivers, a purpose goes only to those that usually have it.
     """
     here = passages[link.position]
-    stated = [here.aspects, *([] if here.lead_in is None else [passages[here.lead_in].aspects])]
+    # In "share or sell", the other verb drowns the sale.
+    also_sells = "sells" in here.cues and here.probability(["sells"]) >= _MAY_SELL and link.stance == AFFIRMED
+    own = here.aspects | {"sells"} if also_sells else here.aspects
+    stated = [own, *([] if here.lead_in is None else [passages[here.lead_in].aspects])]
     sale, other = {"sells"}, {"shares", "shares_on_condition"}
     if link.stance == DENIED:
         sale, other = {"denies_selling"}, {"denies_sharing"}
