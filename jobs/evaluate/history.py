@@ -1,6 +1,5 @@
 """Scores changes, edits and top leads against labelled samples, on sites that were kept out of their making."""
 
-import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,8 +24,8 @@ from smallprint.udfs.history.site import SiteHistory
 from smallprint.udfs.leads.ranking import weighed
 from smallprint.udfs.leads.site import SiteLeads
 
-LAWS, _LAW_OF_LEADS = "c3pa,ccpa-regs,caloppa,us-va,gdpr", "c3pa"
-_ARCHIVES = ("open-terms-archive", "tosback")
+LAWS, _LAW_OF_LEADS = "c3pa,ccpa,ccpa-regs,caloppa,us-va,gdpr", "ccpa"
+_ARCHIVE = "open-terms-archive"
 _TUNED_ON = ("AcuityAds", "Mix", "Taboola")
 _BUSINESSES = 20
 _KEY = ("sample", "site", "before", "after", "label")
@@ -42,8 +41,7 @@ def score_history(data: Path, reading: Reading, work: Work, laws: Laws) -> dict[
     sites = set()
     for site, history in _histories((data / "history").resolve(), reading, work, laws):
         sites.add(site)
-        if site.startswith(_ARCHIVES[0]):  # The samples of changes are of this archive alone.
-            changes.add(site, history)
+        changes.add(site, history)
         leads = [lead.row() | {"site": site} for lead in SiteLeads(history, History()) if lead.law == _LAW_OF_LEADS]
         tops += weighed(leads, {})[:1]
 
@@ -62,20 +60,13 @@ def _judged(name: str, cases: Sequence[Case], labels: Mapping[Case, str]) -> dic
 
 
 def _top_leads(tops: list[dict[str, Any]]) -> list[Case]:
-    first: dict[str, Case] = {}
-    for top in sorted(tops, key=lambda top: (-top["site_priority"], top["site"])):
-        first.setdefault(_business(top["site"]), ("lead", top["site"], "", str(top["captured_at"]), top["mandate"]))
-    return list(first.values())[:_BUSINESSES]
-
-
-def _business(site: str) -> str:
-    """Return one name for a business in either archive: `open-terms-archive/Netflix` and `tosback/netflix.com`."""
-    return re.sub(r"\.(?:com|org|net|co\.uk|co|tv|gov)$|[^a-z0-9]", "", Path(site).name.lower())
+    first = sorted(tops, key=lambda top: (-top["site_priority"], top["site"]))[:_BUSINESSES]
+    return [("lead", top["site"], "", str(top["captured_at"]), top["mandate"]) for top in first]
 
 
 def _unseen_sites(folder: Path) -> list[Path]:
     """Return the sites that were kept out of the stance models' labels, the labels of edits, and all tuning."""
-    sites = (site for archive in _ARCHIVES for site in sorted((folder / archive).iterdir()) if site.is_dir())
+    sites = filter(Path.is_dir, sorted((folder / _ARCHIVE).iterdir()))
     return [site for site in sites if zlib.crc32(site.name.encode()) % 5 == 0 and site.name not in _TUNED_ON]
 
 

@@ -19,6 +19,8 @@ _RETREATS = ("dropped_denial", "weakened_denial", "began_selling")
 _TRUE_CHANGE, _TRUE_CONTRADICTION = 0.8, 0.5
 _BESIDE_ADS = 1.5
 """How many times a withdrawn promise weighs more where the policy now admits selling or targeted advertising."""
+_OPENLY = 0.5
+"""What is left of the weight of a sale that began with an opt-out, or of a term that broke no stated promise."""
 
 
 def concerns(case: Case) -> Iterator[Lead]:
@@ -73,6 +75,8 @@ def withdrawn_promises(case: Case) -> Iterator[Lead]:
         return
     may_have_moved = not last.after_text and (latest.pointer or case.points_vaguely)
     advertises = any(capture.said(topic, AFFIRMS) for capture in latest.captures for topic in (SELLS, "targets_ads"))
+    offers_opt_out = any(each.said_of(load_hints().opt_outs[0], AFFIRMS) for each in latest.captures)
+    gravity = _OPENLY if offers_opt_out and last.kind == "began_selling" else _BESIDE_ADS if advertises else 1
     yield Lead.under(
         last.mandate,
         latest.seller,
@@ -81,7 +85,7 @@ def withdrawn_promises(case: Case) -> Iterator[Lead]:
         passage=before_and_after(last),
         since=last.after,
         likelihood=_TRUE_CHANGE * max(case.applies, NAMES_AREA) * (MAYBE if may_have_moved else 1),
-        weight=load_hints().weight("withdrawn_promise") * case.fading(last) * (_BESIDE_ADS if advertises else 1),
+        weight=load_hints().weight("withdrawn_promise") * case.fading(last) * gravity,
     )
 
 
@@ -110,7 +114,7 @@ def worsened_terms(case: Case) -> Iterator[Lead]:
             passage=before_and_after(last),
             since=last.after,
             likelihood=likelihood,
-            weight=load_hints().worsened[term] * case.fading(last),
+            weight=load_hints().worsened[term] * case.fading(last) * (1 if last.went else _OPENLY),
         )
 
 

@@ -8,9 +8,7 @@ from itertools import accumulate
 from smallprint.udfs.clean.audience import audience_of, laws_named
 from smallprint.udfs.statements.statement import AFFIRMS, AREA, AUDIENCE, GOVERNMENT, MENTIONS, SIDE_PAGE, Statement
 
-_GOVERNMENT_BANNERS = (
-    *("official website of the united states government", "official u.s. government", "e-government act of 2002"),
-)
+_GOVERNMENT_BANNERS = ("official website of the united states government", "official u.s. government")
 _OTHERS = r"(?:job )?(?:applicant|candidate|employee|developer|vendor|supplier|merchant|advertiser|b2b)s?"
 _BUSINESSES = r"(?:business|enterprise|corporate) (?:customer|client|contact|partner|user|service)s?"
 _POLICY = r"(?:data )?privacy (?:policy|notice|statement)"
