@@ -118,6 +118,12 @@ def test_a_gap_is_less_likely_beside_what_may_be_a_link_to_a_notice():
     assert with_link.likelihood < without_link.likelihood / 2
 
 
+def test_a_gap_is_less_likely_in_a_text_that_ends_in_a_bare_heading():
+    long = adding(*(f"We also keep a record of order number {number} for our own accounts." for number in range(90)))
+    whole, cut = (under_ccpa(f"# {text}")["L7"] for text in (long, f"{long}\n\n## State privacy rights"))
+    assert cut.likelihood < whole.likelihood / 2
+
+
 @pytest.mark.parametrize(("text", "law", "area"), [(EUROPEAN, "gdpr", "us"), (WITHOUT, "c3pa", "europe")])
 def test_an_edition_gives_leads_only_under_its_own_laws(text, law, area):
     captures = monthly(text, laws="c3pa,gdpr")
