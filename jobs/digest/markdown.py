@@ -9,6 +9,8 @@ from smallprint.conf.printable import printable
 
 Row = dict[str, Any]
 _MOST_SITES, _MOST_OF_A_SITE, _LONGEST_QUOTE = 50, 5, 600
+_OF_CHANGES = ("removal", "withdrawn_promise", "worsened_term")
+"""The kinds of lead whose passage is the earlier text, and then the later one if that says anything."""
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 """What could start emphasis, a link, an image, HTML, a formula or a mention, in the middle of a line."""
 
@@ -50,7 +52,9 @@ def _change(change: Row) -> Iterator[str]:
 def _lead(lead: Row) -> Iterator[str]:
     yield f"**{_text(lead['summary'])}**"
     if lead["passage"]:
-        yield f"The policy: {_quote(lead['passage'])}"
+        sides = lead["passage"].split(" → ", 1) if lead["kind"] in _OF_CHANGES else None
+        quoted = zip(("Before", "After"), sides, strict=False) if sides else [("The policy", lead["passage"])]
+        yield from (f"{name}: {_quote(passage)}" for name, passage in quoted)
     if lead["requires"]:
         yield f"The law asks: {_text(lead['requires'])} ({_text(lead['citation'])})"
     if lead["charged"]:

@@ -63,6 +63,7 @@ def test_the_leads_of_a_site_that_broke_say_how_old_they_are(lake):
 def test_the_command_prints_or_writes_and_spares_the_users_file(lake, tmp_path):
     printed = run("digest", lake).stdout
     assert printed.startswith("# What is new") and f"Before: “{DELETE}”" in printed
+    assert f"The policy: “{DELETE}”" not in printed and f"The policy: “{SLOW}”" in printed
     found = smallprint.digest(lake, to=tmp_path / "new.md")
     smallprint.digest(lake, to=tmp_path / "new.json")
     assert (tmp_path / "new.md").read_text() == printed and json.loads((tmp_path / "new.json").read_text()) == found

@@ -111,7 +111,7 @@ def worsened_terms(case: Case) -> Iterator[Lead]:
             subject=term,
             kind="worsened_term",
             summary=_dated(last),
-            passage=before_and_after(last),
+            passage="(not stated) → " * (not last.before_text) + before_and_after(last),
             since=last.after,
             likelihood=likelihood,
             weight=load_hints().worsened[term] * case.fading(last) * (1 if last.went else _OPENLY),

@@ -87,6 +87,7 @@ def test_a_worsened_term_is_a_lead_until_it_is_undone():
     lead = under_ccpa(adding(ADULTS), adding(TEENS))["child_age"]
     assert (lead.kind, lead.passage, lead.citation) == ("worsened_term", f"{ADULTS} → {TEENS}", None)
     assert "child_age" not in under_ccpa(adding(TEENS), adding(ADULTS))
+    assert under_ccpa(WHOLE, adding(ADS))["targets_ads"].passage == f"(not stated) → {ADS}"
     assert "child_age" not in under_ccpa(adding(ADULTS), adding(TEENS), adding(ADULTS, ADS))
 
 
