@@ -1,7 +1,6 @@
 """A business's own file for `check`: the laws that cover it, facts that its policy cannot show, and waivers."""
 
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 
@@ -18,7 +17,11 @@ class Waiver(Settings, frozen=True, kw_only=True):
     """The id of a label or a concern."""
     passage: str
     """The key of the passages, as `check` prints it."""
-    reason: Annotated[str, msgspec.Meta(pattern=r"\S")]
+    reason: str
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise ValueError("a waiver's `reason` is empty, so say why the item needs no fix")
 
 
 class Business(Settings, frozen=True, kw_only=True):

@@ -30,7 +30,7 @@ class Criterion(Settings, frozen=True, kw_only=True, omit_defaults=True):
     addressed: bool = False
     """Only statements count that name the law's people, and not those that are for everyone."""
     aside: Aside | None = None
-    """Passages that do not count for the term."""
+    """Passages that do not count for the term, or whose admissions do not count against a denial."""
     topics: tuple[str, ...] = ()
     stances: tuple[Stance, ...] = ("affirms",)
     """A passage takes one of these stances on one of the topics."""

@@ -41,6 +41,13 @@ class Clue(Settings, frozen=True, kw_only=True, omit_defaults=True):
     """It does not count if the policy affirms one of these topics to the same people."""
     aside: Aside | None = None
     """Passages that do not count for `unless`."""
+    above: int | None = None
+    """For a number, it counts only if it gives more than this."""
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        """Every topic that it rests on."""
+        return self.topic, *self.beside, *self.within, *self.unless
 
 
 class Term(Settings, frozen=True, kw_only=True, omit_defaults=True):
@@ -69,6 +76,8 @@ class Term(Settings, frozen=True, kw_only=True, omit_defaults=True):
             raise ValueError("a number, and no other type, needs a `form`: days or age")
         if self.type == "choice" and not all(clue.value for clue in self.clues):
             raise ValueError("each clue of a choice needs a `value`")
+        if self.type != "number" and any(clue.above is not None for clue in self.clues):
+            raise ValueError("only a number's clue can have `above`")
         if self.type != "number" and self.pick in ("largest", "smallest"):
             raise ValueError(f"only a number can pick the {self.pick}")
 

@@ -85,13 +85,21 @@ def _is_read(text: Description, rule: ConcernRule) -> bool:
     return not (rule.from_absence or needs_whole_term or is_excepted)
 
 
+def _without_admissions(text: Description, positions: set[int]) -> Description:
+    kept = [each for each in text.statements if each.position not in positions or each.stance != AFFIRMS]
+    return replace(text, statements=kept) if positions else text
+
+
 class _Examiner:
     """Tests one text under any number of laws, and works out each term once for each region."""
 
     def __init__(self, text: Description, facts: Mapping[str, Any]) -> None:
         self._text, self._facts = text, facts
         self._values: dict[tuple[int, str | None], TermValue] = {}
-        self._statements_on = cache(lambda topic, stance, region: statements_on(text, topic, stance, region))
+        without = cache(lambda aside: _without_admissions(text, set_aside(text, aside)))
+        self._statements_on = cache(
+            lambda topic, stance, region, aside: statements_on(without(aside), topic, stance, region)
+        )
 
     def concern(self, rule: ConcernRule, rules: Rules, on: date) -> Concern | None:
         """Return the concern if the case holds. It cites each test's best passage, then the first test's others."""
@@ -120,7 +128,9 @@ class _Examiner:
                 for topic in test.topics
                 for stance in test.stances
                 for each in (
-                    self._text.said(topic, stance) if is_exception else self._statements_on(topic, stance, region)
+                    self._text.said(topic, stance)
+                    if is_exception
+                    else self._statements_on(topic, stance, region, test.aside)
                 )
                 if is_for(each, region)
             ]

@@ -1,6 +1,6 @@
 """Reads a text into statements: which passages are on each topic, the stance of each, and whom it is for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from smallprint.conf.label import Labels
 from smallprint.conf.region import reaches
+from smallprint.conf.term import bundled_terms
 from smallprint.conf.topic import POINTER, SELLS, load_topics
 from smallprint.models.stances import FOLDER, NGRAM_NETWORK, stance_arrays
 from smallprint.udfs.annotate.stances import NgramNetwork, StanceEncoder, in_context, stance_probabilities
@@ -26,6 +27,7 @@ from smallprint.udfs.statements.statement import (
     STANCES,
     Statement,
 )
+from smallprint.udfs.statements.ticked_rows import with_rows_marked_no
 from smallprint.udfs.statements.values import value_of
 from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.ngrams import Floats, Indices
@@ -39,6 +41,9 @@ _LEAST_ON_TOPIC, _LEAST_FOR_BEST = -2.5, -4.5
 """Logits, below which a passage is not read for a topic."""
 _ENCODER_SHARE = 0.85
 _MAY_REFUSE, _SURE_OF_SALE = 0.005, 0.8
+_MOST_FOR_TERMS, _LEAST_DOUBT = 3, 0.02
+_HIGH_STAKES = {"charges_fee", "verifies_opt_out", "gpc", "consent_by_use", "response_days", "retention_detail.vague"}
+"""Topics on which one passage may accuse a business. Doubt about them counts double."""
 _SUREST_GUESS, _UNCITED = 5.0, -0.4
 _AGAINST_FALSE_GAPS = 0.5
 """Added to the log-odds of every disclosure, since a false gap accuses a business."""
@@ -50,6 +55,7 @@ _ANNOUNCES = 0.3
 """The least probability that a heading, or an entry in a table of contents, only announces a disclosure."""
 _LEAST_PROBABILITY, _DOUBTS_A_GRANT = 0.5, 0.25
 _DISCLOSING = [STANCES.index(AFFIRMS), STANCES.index(DENIES)]
+_TAKING_A_STAND = [STANCES.index(AFFIRMS), STANCES.index(REFUSES)]
 _EMPTY = [STANCES.index(MENTIONS), STANCES.index(SILENT)]
 
 
@@ -75,6 +81,11 @@ class StatementReader:
         self._is_label = np.array([topic in labels for topic in self._topics])
         self._is_right = np.array([topic in labels and labels[topic].is_right for topic in self._topics])
         self._most = np.where(self._is_label & ~self._is_right, _MOST_OF_PLAIN_LABEL, _MOST_PASSAGES)
+        of_terms = {topic for term in bundled_terms().values() for clue in term.clues for topic in clue.topics}
+        of_terms &= {
+            topic.id for topic in load_topics().values() if not topic.denial_meets
+        }  # Findings rest on the rest.
+        self._stakes = np.array([(topic in of_terms) + (topic in _HIGH_STAKES) for topic in self._topics])
 
     def read(self, segments: Sequence[Segment], guesses: Sequence[Disclosure]) -> list[Statement]:
         """Return the text's statements, each topic's likeliest first.
@@ -83,6 +94,7 @@ class StatementReader:
         """
         known = [guess for guess in guesses if guess.label in self._column]
         statements, nearest = self._stances(segments, known)
+        statements = with_rows_marked_no(statements, segments)
         dates = [label.id for label in self._labels.values() if label.is_date]
         statements += statements_by_form(segments, dates)
         for guess in guesses:
@@ -110,15 +122,14 @@ class StatementReader:
             shifts[:, column] = _shifts(guess, len(segments))
         shifts[:, self._is_right] = np.maximum(shifts[:, self._is_right], _MOST_AGAINST_A_RIGHT)
         is_candidate &= is_judged[:, None]
-        if self._is_thorough:  # The encoder gives all topics of a passage at once, so any that has a chance counts.
-            is_candidate |= is_candidate.any(axis=1, keepdims=True) & (on_topic > 2 * _LEAST_ON_TOPIC)
+        # The encoder gives all topics of a passage at once, so any that has a chance counts.
+        has_a_chance = (on_topic > 2 * _LEAST_ON_TOPIC) & (self._is_thorough | (self._stakes > 0))
+        is_candidate |= is_candidate.any(axis=1, keepdims=True) & has_a_chance
         rows, columns = np.nonzero(is_candidate)
         logits = self._network.logits(hidden[rows], columns)
-        asked = rows if self._is_thorough else rows[self._is_in_doubt(stance_probabilities(logits), columns)]
-        if len(asked):
+        for pairs in self._to_reread(rows, columns, logits):
             encoder = _stance_encoder(self._threads)
-            read = {row: encoder.logits(passages[row]) for row in set(asked.tolist())}
-            pairs = np.flatnonzero(np.isin(rows, asked))
+            read = {row: encoder.logits(passages[row]) for row in set(rows[pairs].tolist())}
             careful = np.stack([read[rows[pair]][columns[pair]] for pair in pairs])
             logits[pairs] += _ENCODER_SHARE * (careful - logits[pairs])
         logits[:, STANCES.index(DENIES_IN_PART)] -= _PARTIAL_EXCESS
@@ -128,6 +139,28 @@ class StatementReader:
         probabilities[announcing] *= 1 - _ANNOUNCES
         probabilities[announcing, STANCES.index(MENTIONS)] += _ANNOUNCES
         return self._firm(rows, columns, probabilities), self._nearest(rows, columns, probabilities, guesses)
+
+    def _to_reread(self, rows: Indices, columns: Indices, logits: Floats) -> Iterator[Indices]:
+        """Yield the pairs of a passage and a topic for the encoder to read, in turns. `logits` change between turns.
+
+        Short of reading all, it reads those in doubt, and then the few passages that are likeliest to change a term.
+        """
+        is_read = np.isin(rows, rows[self._is_thorough | self._is_in_doubt(stance_probabilities(logits), columns)])
+        if is_read.any():
+            yield np.flatnonzero(is_read)
+        on_terms = np.flatnonzero(self._stakes[columns])
+        for _ in range(_MOST_FOR_TERMS if not is_read[on_terms].all() else 0):
+            stands = stance_probabilities(logits[on_terms])[:, _TAKING_A_STAND]
+            order = np.argsort(-stands.sum(axis=1), kind="stable")
+            best = order[np.unique(columns[on_terms[order]], return_index=True)[1]]
+            pairs, stands = on_terms[best], stands[best]
+            doubts = stands.sum(axis=1) * (1 - stands.max(axis=1)) * self._stakes[columns[pairs]] * ~is_read[pairs]
+            by_passage = np.bincount(rows[pairs], doubts)
+            if by_passage.max() < _LEAST_DOUBT:
+                return
+            chosen = on_terms[rows[on_terms] == by_passage.argmax()]
+            is_read[chosen] = True
+            yield chosen
 
     def _is_in_doubt(self, probabilities: Floats, columns: Indices) -> Flags:
         """Return where word order may decide: a right that may be refused, and a stance on selling that is not sure."""

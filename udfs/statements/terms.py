@@ -40,7 +40,7 @@ def term_values(text: Description, terms: Iterable[Term] | None = None) -> dict[
 
 def was_read_for(text: Description, term: Term) -> bool:
     """Return whether the text's language has a model for every topic that the term rests on."""
-    topics = (topic for clue in term.clues for topic in (clue.topic, *clue.beside, *clue.within, *clue.unless))
+    topics = (topic for clue in term.clues for topic in clue.topics)
     return text.language == ENGLISH or all(map(text.was_read_for, topics))
 
 
@@ -54,7 +54,8 @@ def term_value(text: Description, term: Term, region: str | None = None) -> Term
         found = [each for each in found if each[1].included] or found
     stated: dict[str, list[Statement]] = {}
     for value, statement in found:
-        stated.setdefault(value, []).append(statement)
+        if all(each.position != statement.position for each in stated.setdefault(value, [])):
+            stated[value].append(statement)
     for statements in stated.values():
         statements.sort(key=lambda each: -each.score)
     if not stated:
@@ -105,7 +106,7 @@ def _valued(text: Description, term: Term, clue: Clue, region: str | None) -> It
             value = NUMBER_FORMS[term.form](text.segments[each.position].text)
         if term.form and region:
             value = number_for_region(term.form, text.segments[each.position].text, region) or value
-        if value:
+        if value and (clue.above is None or int(value) > clue.above):
             yield value, each
 
 

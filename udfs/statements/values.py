@@ -107,11 +107,16 @@ def _readers() -> dict[str, Callable[[str], str | None]]:
     return numbers | dict.fromkeys(("request_methods.phone", "contact.phone"), _kind_of_phone)
 
 
-def _kind_of_phone(passage: str) -> str:
-    """Return `toll_free` or `phone`. A North American number decides, whatever the passage calls it."""
+def _kind_of_phone(passage: str) -> str | None:
+    """Return `toll_free` or `phone`. A North American number decides, whatever the passage calls it.
+
+    A bare "call us" gives neither, since the number that follows it may be either.
+    """
     passage = passage.lower()
     is_called_free = re.search("toll[- ]?free", passage) and not re.search(r"\d{3}\W{1,2}\d{3}\W\d{4}", passage)
-    return "toll_free" if is_called_free or _TOLL_FREE.search(passage) else "phone"
+    if is_called_free or _TOLL_FREE.search(passage):
+        return "toll_free"
+    return "phone" if re.search(r"\d(?:\W{0,3}\d){5}", passage) else None
 
 
 def value_of(topic: str, passage: str) -> str | None:

@@ -1,5 +1,6 @@
 """The terms and concerns that follow from statements. These are written out, so that no model's reading is tested."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
@@ -47,6 +48,7 @@ def raising(concern, said, on=LATE, **options):
         ("child_age", "Under 15 U.S.C. 6501 we take no data from those under eighteen, or 16 in Europe.", "16"),
         ("contact.phone", "Call 1-888-GO-BRIGHT.", "toll_free"),
         ("contact.phone", "Call (415) 800-0100.", "phone"),
+        ("request_methods.phone", "Write to us or call us at:", None),
     ],
 )
 def test_values_are_read_by_their_form(topic, passage, value):
@@ -70,6 +72,21 @@ def test_values_are_read_by_their_form(topic, passage, value):
 )
 def test_a_term_follows_from_the_statements(term, written, value):
     assert term_values(text(*written))[term].value == value
+
+
+@pytest.mark.parametrize(("days", "score", "value"), [("30", 0.6, None), ("90", 0.6, 90), ("90", 0.9, 90)])
+def test_a_doubtful_deadline_counts_only_if_it_is_long(days, score, value):
+    said = text(f"response_days={days}")
+    said = replace(said, statements=[each._replace(score=score) for each in said.statements])
+    found = term_values(said)["response_days"]
+    assert (found.value, [len(each) for each in found.stated.values()]) == (value, [1] if value else [])
+
+
+@pytest.mark.parametrize(("also", "is_raised"), [(["sells"], True), (["sells", "sells_for_money"], False)])
+def test_describing_the_advertising_does_not_take_back_a_denial(also, is_raised):
+    said = text("sells:denies", "targets_ads")
+    said = replace(said, statements=[*said.statements, *(said.statements[1]._replace(topic=each) for each in also)])
+    assert ("ccpa" in raising("denial_beside_ads", said)) is is_raised
 
 
 def test_what_a_region_is_told_overrides_what_everyone_is():
@@ -132,6 +149,7 @@ def test_a_concern_starts_on_its_day(concern, written, law, day):
         ("consent_by_use", ["consent_by_use"], "gdpr", "ccpa us-tx"),
         ("consent_by_use", ["consent_by_use", "legal_basis"], "", "gdpr"),
         ("denial_beside_ads", ["sells:denies", "targets_ads", "ads_opt_out"], "ccpa", "us-co us-va"),
+        ("denial_beside_ads", ["sells:denies", "targets_ads", "sells"], "", "ccpa us-co"),
         ("one_request_method", ["request_methods.mail", "L5"], "ccpa us-tx us-ne", "us-va gdpr"),
         ("one_request_method", [], "", "ccpa us-tx"),
         ("vague_retention", ["retention_detail.vague", "pointer"], "gdpr", "ccpa"),

@@ -1,11 +1,17 @@
 """What the bundled stance and scope models make of plain cases. None of these passages was trained on."""
 
+from pathlib import Path
+
 import pytest
 
 from smallprint.models.folder import ModelFolder
+from smallprint.udfs.annotate.stances import StanceEncoder
 from smallprint.udfs.reader import Reader
+from smallprint.udfs.statements import reading
 from smallprint.udfs.statements.description import is_for
 from tests.policies import DELETE, cleaned
+
+SAMPLES = Path(__file__).parents[3] / "docs" / "samples"
 
 
 @pytest.fixture(scope="module", params=["default", "fast"])
@@ -48,3 +54,21 @@ def test_whom_a_grant_is_for(read, markdown, readers):
 def test_an_item_is_cited_with_its_lead_in(read):
     text = read("# Privacy\n\nYou have the right to:\n\n- access your data;\n- have your personal data erased.")
     assert [tuple(each.evidence) for each in text.said("L5", "affirms")] == [(1, 3)]
+
+
+def test_a_blank_is_read_once_and_by_its_form(read):
+    text = read("# Privacy\n\nThis site is run by [COMPANY NAME].\n\nWrite to [email protected].")
+    assert [(each.position, each.score) for each in text.said("placeholders")] == [(1, 1.0)]
+
+
+def test_the_fast_model_rereads_a_few_passages_for_terms_and_leaves_the_labels(monkeypatch):
+    segments = cleaned((SAMPLES / "kettleworth.txt").read_text(), name="policy.txt").segments
+    reader, asked, logits = Reader.of(ModelFolder.open("fast"), "mandates"), [], StanceEncoder.logits
+    monkeypatch.setattr(StanceEncoder, "logits", lambda self, passage: asked.append(passage) or logits(self, passage))
+    careful, in_all = reader.read(segments).description, len(asked)
+    monkeypatch.setattr(reading, "_MOST_FOR_TERMS", 0)
+    asked.clear()
+    plain = reader.read(segments).description
+    assert 0 < in_all - len(asked) <= 3
+    assert careful.statements != plain.statements
+    assert (careful.disclosures, careful.facts) == (plain.disclosures, plain.facts)
