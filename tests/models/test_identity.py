@@ -75,11 +75,11 @@ def test_a_comment_in_every_source_file_changes_no_id(package, original, lake):
     [
         ("conf/versions.py", b'"clean": ', b'"clean": 100', {"clean"}, "its version went from"),
         ("models/common_weights/gate.npz", b"PK", b"KP", {"clean"}, "gate.npz has changed"),
-        ("models/common_weights/audience.npz", b"PK", b"KP", {"clean", "audit"}, "audience.npz has changed"),
+        ("models/common_weights/audience.npz", b"PK", b"KP", {"clean", "annotate"}, "audience.npz has changed"),
         ("conf/regions/world.toml", b'"California"', b'"Calif."', {"annotate", "audit"}, "world.toml has changed"),
         ("conf/lexicons/history.toml", b'"dismissed"', b'"waved off"', {"audit"}, "history.toml has changed"),
         ("models/question_weights/scorer.npz", b"PK", b"KP", {"questions"}, "scorer.npz has changed"),
-        ("models/bundled/fast/model.json", b'"name"', b'"new": 1, "name"', {"annotate", "audit"}, "fast"),
+        ("models/bundled/fast/model.json", b'"name"', b'"new": 1, "name"', {"annotate"}, "fast"),
         ("conf/rulebooks/ccpa.toml", b"2020-01-01", b"2020-01-02", {"audit"}, "the rules of ccpa have changed"),
     ],
 )

@@ -54,7 +54,7 @@ def test_a_failing_device_stops_the_run_and_fails_no_text(model, runtime, monkey
     actor = Annotator(None, work, Gpu(per_actor=1))
     actor._reader = Reader(work, runtime=runtime)
     with pytest.raises(EngineError, match=f"The GPU failed: .*{cause}"):
-        list(actor._read([("text", [Segment("We sell your data.", "", "paragraph", 0)])], ["practices"]))
+        list(actor._read([("text", [Segment("We sell your data.", "", "paragraph", 0)])], ["practices"], "en"))
 
 
 def test_a_card_without_bf16_runs_in_full_precision(monkeypatch):
