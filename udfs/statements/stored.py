@@ -24,8 +24,24 @@ def stored_description(segments: Sequence[Segment], statements: Rows, disclosure
     if all(each.topic.startswith(QUESTION_TOPIC) for each in found):
         of_model = [each for each in guesses if topics.get(each.label, each.label) == each.label]
         found += StatementReader(labels, is_thorough=False).read(segments, of_model)
+        found += _earlier_grants(Description(segments, found, labels), of_model)
     spoken = {each.topic for each in found}
     for guess in guesses:
         if (topic := topics.get(guess.label)) and topic not in spoken:
             found += statements_of(guess, topic)
     return Description(segments, found, labels)
+
+
+def _earlier_grants(text: Description, guesses: Sequence[Disclosure]) -> list[Statement]:
+    """Return what the lake's own model found, for each label that the text neither makes, denies nor refuses.
+
+    So an audit alone raises no gap where the table `disclosures` shows a passage.
+    """
+    return [
+        statement._replace(included=tuple(guess.regions or ()))
+        for guess in guesses
+        if guess.evidence and not guess.denied
+        if (read := text.disclosure(guess.label, part_denial_counts=True)) and not read.evidence
+        if not text.refusals(guess.label, None)
+        for statement in statements_of(guess, guess.label)
+    ]
