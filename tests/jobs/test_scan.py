@@ -14,6 +14,7 @@ from smallprint.lake.storage import s3
 from tests.policies import BODY, EXAMPLES, TEXT, all_rows, stray_files
 
 COMPARED = ("verdict", "score", "evidence", "quote", "nearest")
+NOT_IN_EXAMPLES = ("contradictions", "third_parties", "concerns")
 
 
 def assert_same_findings(lake, results):
@@ -46,14 +47,16 @@ def test_check_agrees(scanned):
         assert flow in own
 
 
-def test_a_site_that_begins_to_share_and_to_contradict_itself(engines, tmp_path):
+def test_a_site_that_begins_to_share_and_to_contradict_itself(engines, spark, tmp_path):
     promise = "We never sell your personal information."
     sale = "We sell your email address and browsing history to data brokers."
     location = "We share your GPS location with advertising networks so that they can show local offers."
     vendor = "We use Mailchimp to send our newsletter."
+    fee = "We charge a fee of $25 for each request to access your personal information."
     site = tmp_path / "crawl" / "marmalade.example"
     site.mkdir(parents=True)
-    earlier = f"{BODY}<h2>Newsletter</h2><p>{vendor}</p><h2>Our promise</h2><p>{promise}</p>"
+    # The promise stands far from the sale, which would otherwise be its stated exception.
+    earlier = f"<h2>Our promise</h2><p>{promise}</p>{BODY}<p>{fee}</p><h2>Newsletter</h2><p>{vendor}</p>"
     (site / "2023-03-01.html").write_text(earlier, "utf-8")
     (site / "2024-03-01.html").write_text(f"{earlier}<h2>Advertising</h2><p>{location}</p><p>{sale}</p>", "utf-8")
     lake = smallprint.scan(site.parent, tmp_path / "lake")
@@ -75,6 +78,8 @@ def test_a_site_that_begins_to_share_and_to_contradict_itself(engines, tmp_path)
     assert "geolocation with advertisers" in changes["began_sharing"]["summary"]
     assert sale in changes["began_contradicting"]["after_text"]
     assert "contradiction" in lake.table("leads")["kind"].to_pylist()
+    for table in NOT_IN_EXAMPLES:
+        assert_plain_readers_agree(lake, spark, table)
 
 
 def test_each_task_has_its_own_current_model(scanned, copied, capsys):
@@ -86,12 +91,14 @@ def test_each_task_has_its_own_current_model(scanned, copied, capsys):
     assert "annotate: 0 texts" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(
-    "table", [name for name in PUBLIC if name not in ("left_out", "contradictions", "third_parties")]
-)
+@pytest.mark.parametrize("table", [name for name in PUBLIC if name not in ("left_out", *NOT_IN_EXAMPLES)])
 def test_plain_readers_see_the_same_rows(scanned, spark, table):
-    folder = f"{scanned.storage.location}/{table}"
-    pattern, ours = f"{folder}/*=*/**/*.parquet", scanned.table(table)
+    assert_plain_readers_agree(scanned, spark, table)
+
+
+def assert_plain_readers_agree(lake, spark, table):
+    folder = f"{lake.storage.location}/{table}"
+    pattern, ours = f"{folder}/*=*/**/*.parquet", lake.table(table)
     assert len(ours) > 0
     read = duckdb.sql(f"SELECT {', '.join(ours.column_names)} FROM '{pattern}'").fetchall()
     assert sorted(read, key=str) == sorted((tuple(row.values()) for row in ours.to_pylist()), key=str)
