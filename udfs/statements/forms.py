@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from smallprint.conf.lexicon import load_lexicon
 from smallprint.conf.term import law_names
@@ -39,13 +40,18 @@ def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) 
     yield from blanks(segments)
     lowered = ["" if segment.kind == "dialog" else segment.text.lower() for segment in segments]
     yield from addressees(lowered, _title(segments))
-    lines = Searchable(lowered)
-    names = [(NAME, name, [pattern]) for name, pattern in _NAMES.items()]
-    names += [(CATEGORY, name, category.names) for name, category in load_lexicon().categories.items()]
-    names += [(LAW, name, [rf"\b(?:{pattern})\b"]) for name, pattern in law_names().items()]
-    for topic, name, patterns in names:
-        if (position := lines.first("|".join(patterns))) is not None:
+    positions = Searchable(lowered).first_of_each(tuple(_names().values()))
+    for (topic, name), position in zip(_names(), positions, strict=True):
+        if position is not None:
             yield Statement(topic, MENTIONS, 1.0, position, value=name)
+
+
+@cache
+def _names() -> dict[tuple[str, str], str]:
+    """Return the pattern of each name that is looked for, by its topic and the name."""
+    names = {(NAME, name): pattern for name, pattern in _NAMES.items()}
+    names |= {(CATEGORY, name): "|".join(category.names) for name, category in load_lexicon().categories.items()}
+    return names | {(LAW, name): rf"\b(?:{pattern})\b" for name, pattern in law_names().items()}
 
 
 def state_notice_title(segments: Sequence[Segment]) -> int | None:

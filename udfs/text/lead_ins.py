@@ -1,6 +1,7 @@
 """Finds the segment that a reader needs beside each segment: its list's lead-in, or the question that it answers."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from smallprint.udfs.text.segment import Segment
 
@@ -8,8 +9,14 @@ _LONGEST_ITEM, _FRAGMENT_WORDS = 200, 14
 _LIST_GOES_ON = (":", ";", ", and", "; and", "; or")
 
 
-def lead_ins(segments: Sequence[Segment]) -> list[int | None]:
+def lead_ins(segments: Sequence[Segment]) -> Sequence[int | None]:
     """Return the position of each segment's lead-in, or None for a segment that stands alone."""
+    return _lead_ins(tuple(segments))
+
+
+@lru_cache(1)
+def _lead_ins(segments: tuple[Segment, ...]) -> list[int | None]:
+    """Find the lead-ins. The latest text's are kept, since each of several models asks for them."""
     found: list[int | None] = []
     of_list = None
     for at, (text, _, kind, block) in enumerate(segments):

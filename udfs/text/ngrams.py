@@ -3,7 +3,7 @@
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,12 @@ BUCKETS = 2 << _BITS
 _LEXICON = WordHasher(spelling=Spelling(string.ascii_lowercase, "0", signs="@:?", changes=(string.digits, "0" * 10)))
 
 
-def ngram_buckets(texts: Sequence[str]) -> tuple[Indices, Indices]:
-    """Hash each text's words and word pairs, and return the distinct (text index, bucket) pairs as two arrays."""
+@lru_cache(4)
+def ngram_buckets(texts: tuple[str, ...]) -> tuple[Indices, Indices]:
+    """Hash each text's words and word pairs, and return the distinct (text index, bucket) pairs as two arrays.
+
+    The latest results are kept, since one scorer after another reads the same texts. Do not change the arrays.
+    """
     hashes, _, bounds = _LEXICON.read(texts)
     owner = np.repeat(np.arange(len(texts)), np.diff(bounds))
     within = owner[1:] == owner[:-1]
@@ -37,9 +41,9 @@ def segment_buckets(segments: Sequence[Segment]) -> list[tuple[Indices, Indices,
     """Return, for the texts and then the contexts, `ngram_buckets` of the strings and each segment's string index."""
     contexts: dict[str, int] = {}
     context_of = np.array([contexts.setdefault(segment.context, len(contexts)) for segment in segments])
-    rows, buckets = ngram_buckets(list(contexts))
+    rows, buckets = ngram_buckets(tuple(contexts))
     return [
-        (*ngram_buckets([segment.text for segment in segments]), np.arange(len(segments))),
+        (*ngram_buckets(tuple(segment.text for segment in segments)), np.arange(len(segments))),
         (rows, buckets + (1 << _BITS), context_of),
     ]
 
@@ -49,22 +53,30 @@ class NgramVocabulary:
     """The hash buckets that a model has weights for, with their inverse document frequencies."""
 
     buckets: Indices
+    """In ascending order. A bucket's place here is its column."""
     idf: Floats
     norm_power: float = 0.5
     """0.5 gives each text unit length. Less lets a long sentence that says several things count for each."""
 
     @cached_property
-    def _column_of(self) -> NDArray[np.int32]:
-        columns = np.full(BUCKETS, -1, np.int32)
-        columns[self.buckets] = np.arange(len(self.buckets))
-        return columns
+    def _bitmap(self) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
+        """A bit for each bucket, set if it is known, in words of 32; and the number of bits set before each word.
+
+        This takes 2 MB, where a column for every bucket would take 33.
+        """
+        words = np.zeros(BUCKETS // 32, np.uint32)
+        np.bitwise_or.at(words, self.buckets >> 5, (1 << (self.buckets & 31)).astype(np.uint32))
+        counts = np.bitwise_count(words)
+        return words, np.cumsum(counts, dtype=np.int32) - counts
 
     def weigh(self, rows: Indices, buckets: Indices) -> tuple[Indices, NDArray[np.int32], Floats]:
         """Turn the output of `ngram_buckets` into the rows, columns and values of a sparse TF-IDF matrix."""
-        columns = self._column_of[buckets]
-        known = np.flatnonzero(columns >= 0)
-        rows, columns = rows[known], columns[known]
-        values = self.idf[columns]
+        words, set_before = self._bitmap
+        # The shift leaves a bucket's own bit on top, and under it those of the earlier buckets in its word.
+        bits = words.take(buckets >> 5) << (~buckets & 31).astype(np.uint32)
+        known = np.flatnonzero(bits >= 1 << 31)
+        rows, columns = rows[known], set_before.take(buckets[known] >> 5) + np.bitwise_count(bits[known]) - 1
+        values = self.idf.take(columns)
         return rows, columns, (values / (np.bincount(rows, values**2) ** self.norm_power)[rows]).astype(np.float32)
 
 

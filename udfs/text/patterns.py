@@ -33,6 +33,16 @@ def _quick(pattern: str) -> Any:
         return re2.compile(b"")
 
 
+@cache
+def _quick_set(patterns: tuple[str, ...]) -> Any:
+    """Compile the patterns for RE2 to search for all of them in one pass."""
+    together = re2.Set.SearchSet(_OPTIONS)
+    for pattern in patterns:
+        together.Add(_quick(pattern).pattern)
+    together.Compile()
+    return together
+
+
 def may_match(pattern: str, text: str) -> bool:
     """Return False if the pattern surely has no match in the text."""
     return _quick(pattern).search(_encoded(text)) is not None
@@ -42,15 +52,17 @@ class Searchable:
     """Lines of text, encoded once so that many patterns can be searched for in them."""
 
     def __init__(self, lines: Sequence[str]) -> None:
-        self._lines, encoded = lines, list(map(_encoded, lines))
-        self._text, self._starts = b"\n".join(encoded), [0, *accumulate(len(line) + 1 for line in encoded)]
+        self._lines, encoded = lines, [_encoded(line) for line in lines]
+        self._text, self._starts = b"\n".join(encoded), [0, *accumulate([len(line) + 1 for line in encoded])]
 
     def matching(self, pattern: str) -> list[int]:
         """Return the positions of the lines that match."""
         return list(self._matching(pattern))
 
-    def first(self, pattern: str) -> int | None:
-        return next(self._matching(pattern), None)
+    def first_of_each(self, patterns: tuple[str, ...]) -> list[int | None]:
+        """Return, for each pattern, the position of the first line that matches, or None."""
+        likely = set(_quick_set(patterns).Match(self._text) or ())
+        return [next(self._matching(each), None) if at in likely else None for at, each in enumerate(patterns)]
 
     def _matching(self, pattern: str) -> Iterator[int]:
         quick, search, at = _quick(pattern).search, re.compile(pattern).search, 0

@@ -25,6 +25,12 @@ def test_the_lines_found_are_those_that_re_finds(pattern, lines):
     assert Searchable(lines).matching(pattern) == [at for at, line in enumerate(lines) if re.search(pattern, line)]
 
 
+@given(lines=LINES)
+def test_many_patterns_at_once_find_what_each_finds_alone(lines):
+    firsts = [next((at for at, line in enumerate(lines) if re.search(each, line)), None) for each in PATTERNS]
+    assert Searchable(lines).first_of_each(tuple(PATTERNS)) == firsts
+
+
 def test_only_a_pattern_that_re2_can_read_rules_a_text_out():
     assert not may_match(r"\bsell\b", "we resell nothing")
     assert may_match(r"(?<!re)sell", "we resell nothing")
