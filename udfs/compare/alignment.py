@@ -1,9 +1,10 @@
 """Aligns the passages of two texts. Whether a passage is still there is decided here and nowhere else."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain, count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,26 @@ _LEAST_PAIRED, _SAME_PLACE = 0.42, 0.22
 """The similarity that makes two changed passages a pair, and what standing in the same place adds to it."""
 _MOST_PASSAGES_OF_WORD = 400
 """A word that is in more passages pairs none. This bounds the work for very long texts."""
+_REMEMBERED_PASSAGES = 4096
 Runs = NDArray[np.uint64]
+
+
+class Passage(NamedTuple):
+    """One passage as plain words."""
+
+    plain: str
+    """Its words, joined by spaces."""
+    stems: tuple[str, ...]
+    """The beginnings of its words, so that "deletes" and "deletion" are one."""
+    distinct_stems: tuple[str, ...]
+
+
+@lru_cache(_REMEMBERED_PASSAGES)
+def _passage(text: str) -> Passage:
+    """Split a passage into words. Recent ones are remembered, since the versions of a policy share most of theirs."""
+    own = words(text)
+    stems = tuple([word[:_STEM] for word in own])
+    return Passage(" ".join(own), stems, tuple(dict.fromkeys(stems)))
 
 
 class Text:
@@ -32,19 +52,18 @@ class Text:
         return " ".join(segment.text for segment in self.segments if segment.kind != "dialog").lower()
 
     @cached_property
-    def words(self) -> list[list[str]]:
-        """The words of each passage."""
-        return [[] if segment.kind == "dialog" else words(segment.text) for segment in self.segments]
+    def passages(self) -> list[Passage]:
+        return [_passage("" if segment.kind == "dialog" else segment.text) for segment in self.segments]
 
     @cached_property
-    def stems(self) -> list[list[str]]:
-        """The beginnings of each passage's words, so that "deletes" and "deletion" are one."""
-        return [[word[:_STEM] for word in passage] for passage in self.words]
+    def stems(self) -> list[tuple[str, ...]]:
+        """The stems of each passage."""
+        return [each.stems for each in self.passages]
 
     @cached_property
     def keys(self) -> list[str]:
         """What makes two passages the same. A table's "Yes" says nothing without the cell before it."""
-        plain = list(map(" ".join, self.words))
+        plain = [each.plain for each in self.passages]
         return [
             f"{plain[at - 1]} | {own}" if at and segment.kind == "cell" and own and " " not in own else own
             for at, (segment, own) in enumerate(zip(self.segments, plain, strict=True))
@@ -53,11 +72,18 @@ class Text:
     @cached_property
     def runs(self) -> Runs:
         """A hash of every three words in a row."""
-        return hash_runs(hash_words(chain.from_iterable(self.words)), _RUN)
+        return hash_runs(hash_words(" ".join([each.plain for each in self.passages]).split()), _RUN)
+
+    @cached_property
+    def _sorted_runs(self) -> Runs:
+        return np.sort(self.runs)
 
     def holds(self, other: "Text") -> NDArray[np.bool_]:
         """Return, for each of the other text's runs of words, whether this text has it."""
-        return np.isin(other.runs, self.runs)
+        if not len(self.runs):
+            return np.zeros(len(other.runs), bool)
+        # Several times faster than `np.isin`, which would sort both texts anew for each pair.
+        return np.equal(self._sorted_runs.take(self._sorted_runs.searchsorted(other.runs), mode="clip"), other.runs)
 
     def share_held(self, other: "Text") -> float:
         """Return how much of the other text stands in this one."""
@@ -147,7 +173,7 @@ def _within(text: Text, positions: list[int], other: Text, among: list[int]) -> 
     neighbours = set(pairwise(whole.split()))
     found = {}
     for at in positions:
-        own, key = text.words[at], text.keys[at]
+        own, key = text.passages[at].plain.split(), text.keys[at]
         if neighbours.issuperset(pairwise(own)) and (start := whole.find(f" {key} ")) >= 0:
             found[at] = among[bisect_right(starts, start) - 1 : bisect_left(starts, start + len(key))]
     return found
@@ -155,9 +181,9 @@ def _within(text: Text, positions: list[int], other: Text, among: list[int]) -> 
 
 def _vectors(before: Text, after: Text) -> tuple[csr_array, csr_array]:
     """Return a TF-IDF row of unit length for each passage of either text."""
-    passages = [dict.fromkeys(stems) for stems in (*before.stems, *after.stems)]
-    numbers: dict[str, int] = {}
-    columns = np.array([numbers.setdefault(stem, len(numbers)) for stem in chain.from_iterable(passages)])
+    passages = [each.distinct_stems for each in (*before.passages, *after.passages)]
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    columns = np.fromiter(map(numbers.__getitem__, chain.from_iterable(passages)), np.int64)
     rows = np.repeat(np.arange(len(passages)), list(map(len, passages)))
     counts = np.bincount(columns)[columns]
     values = np.log(2 + len(passages) / counts) * (counts <= _MOST_PASSAGES_OF_WORD)
@@ -167,10 +193,10 @@ def _vectors(before: Text, after: Text) -> tuple[csr_array, csr_array]:
     return vectors[: len(before.stems)], vectors[len(before.stems) :]
 
 
-def _anchors(kept: dict[int, int | None], count: int) -> NDArray[np.int64]:
+def _anchors(kept: dict[int, int | None], length: int) -> NDArray[np.int64]:
     """Return for each passage where, in the later text, the last kept passage up to it stands."""
     last = -1
-    return np.array([last := (last if (at := kept.get(each)) is None else at) for each in range(count)], np.int64)
+    return np.array([last := (last if (at := kept.get(each)) is None else at) for each in range(length)], np.int64)
 
 
 def _paired(

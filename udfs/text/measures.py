@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smallprint.conf.measures import load_measure_words
+from smallprint.udfs.text.patterns import Phrases
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.words import words
 
@@ -66,14 +67,21 @@ def syllables(text: str) -> int:
 
 def _generator(text: str) -> str | None:
     """Return the generator that a text has enough marks of, and of several the one with the most."""
+    found = _generator_marks().found_in(text)
     marks = {
-        name: sum(_plain(phrase) in text for phrase in each.phrases)
-        + each.least * any(_plain(credit) in text for credit in each.credits)
+        name: sum(_plain(phrase) in found for phrase in each.phrases)
+        + each.least * any(_plain(credit) in found for credit in each.credits)
         - each.least
         for name, each in load_measure_words().generators.items()
     }
     best = max(marks, key=marks.__getitem__)
     return best if marks[best] >= 0 else None
+
+
+@cache
+def _generator_marks() -> Phrases:
+    generators = load_measure_words().generators.values()
+    return Phrases(_plain(mark) for each in generators for mark in (*each.phrases, *each.credits))
 
 
 @cache
