@@ -144,6 +144,7 @@ def test_a_concern_starts_on_its_day(concern, written, law, day):
         ("right_refused", ["appeal:refuses"], "us-va", "ccpa us-ut us-al gdpr"),
         ("right_refused", ["L5:refuses", "L5@us-ca"], "us-va gdpr", "ccpa"),
         ("right_refused", ["L9:refuses"], "", "ccpa us-va"),
+        ("right_refused", ["L9:refuses", "sells:denies", "targets_ads"], "", "ccpa us-va us-ri"),
         ("right_refused", ["L9:refuses", "sells"], "ccpa us-va", "gdpr"),
         ("dead_transfer_framework", ["safeguards.privacy_shield", "safeguards.scc"], "", "gdpr"),
         ("consent_by_use", ["consent_by_use"], "gdpr", "ccpa us-tx"),
