@@ -56,6 +56,12 @@ def test_it_grows_with_no_option_given(old_lake, tmp_path):
     assert (decisions(lake), len(before), stray_files(lake)) == (before, 1, [])
 
 
+@pytest.mark.usefixtures("in_process")
+def test_its_decision_follows_it_to_the_former_twelve_rules(old_lake):
+    before = decisions(smallprint.open_lake(old_lake))
+    assert (decisions(smallprint.audit(old_lake, rules="c3pa")), len(before)) == (before, 1)
+
+
 def test_a_users_model_is_asked_for_and_not_taken_for_the_bundled_one_of_its_name(old_lake):
     manifest = json.loads((old_lake / "_lake.json").read_text())
     manifest["provenance"][manifest["models"]["mandates"]]["files"]["ngrams.npz"] = "0" * 64

@@ -99,16 +99,18 @@ def _was_seen(review: Row, lead: Row) -> bool:
 
     A lead that already shows the review has been found to be the one that was seen.
     """
-    is_same_lead = review["decided_on"] == lead["doc_id"] and review["kind"] in (None, lead["kind"])
     is_shown = all(lead.get(name) == review[name] for name in ("decision", "decided_on"))
-    return is_same_lead or is_shown or _has_same_passage(review, lead)
+    return _is_same_lead(review, lead) or is_shown or _has_same_passage(review, lead)
 
 
 def _is_about(review: Row, lead: Row) -> bool:
     """Return whether a review under a law that now gives no such lead was made on this lead's evidence."""
-    if review["passage"] is None:  # Format 1 recorded only the document.
-        return bool(review["decided_on"] == lead["doc_id"])
-    return _has_same_passage(review, lead) and bool(lead["passage"] or review["decided_on"] == lead["doc_id"])
+    return _is_same_lead(review, lead) or (bool(lead["passage"]) and _has_same_passage(review, lead))
+
+
+def _is_same_lead(review: Row, lead: Row) -> bool:
+    """Return whether the review is of this kind of lead in this document, whichever passage it quoted then."""
+    return bool(review["decided_on"] == lead["doc_id"]) and review["kind"] in (None, lead["kind"])
 
 
 def _has_same_passage(review: Row, lead: Row) -> bool:
