@@ -74,7 +74,7 @@ def test_a_site_that_begins_to_share_and_to_contradict_itself(engines, spark, tm
     assert [said[key] for key in named] == [vendor, vendor]
     (row,) = lake.table("contradictions").to_pylist()
     assert [said[row["text_id"], row[side]] for side in ("denial", "admission")] == [promise, sale]
-    changes = {change["change"]: change for change in lake.table("changes").to_pylist()}
+    changes = {change["change"]: change for change in lake.table("changes").to_pylist() if not change["doubt"]}
     assert "geolocation with advertisers" in changes["began_sharing"]["summary"]
     assert sale in changes["began_contradicting"]["after_text"]
     assert "contradiction" in lake.table("leads")["kind"].to_pylist()
