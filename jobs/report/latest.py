@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from smallprint.conf.rules import Rules
-from smallprint.conf.term import SILENT, Term
+from smallprint.conf.term import SILENT
 from smallprint.jobs.report.columns import lists_by
 from smallprint.lake.files import gathered
 from smallprint.lake.lake import Lake
@@ -14,7 +14,6 @@ from smallprint.lake.schemas import SHARING
 from smallprint.lake.selecting import having, strings
 
 _CELL = ["category", "receiver_kind", "stance", "purpose"]
-_OWN_TO_A_SITE = ("retention_periods", "contacts")
 
 
 def has_sharing(lake: Lake) -> bool:
@@ -32,17 +31,12 @@ def lists_of_area(lake: Lake, latest: pa.Table) -> Iterator[tuple[str, pa.Table]
     yield "practices", lists_by(_of_sites(lake, "practices", ["label"], latest), ["label"], "site")
     yield "parties", lists_by(_of_sites(lake, "third_parties", ["company"], latest), ["company"], "site")
     terms = _of_sites(lake, "terms", ["term", "value"], latest).filter(pc.field("value").is_valid())
-    counted = [term.id for term in lake.manifest.laws.terms.values() if is_counted(term)]
+    counted = [term.id for term in lake.manifest.laws.terms.values() if term.in_trends]
     stated = terms.filter(pc.field("term").isin(counted) & ~pc.field("value").isin([SILENT, "false"]))
     yield "terms", lists_by(stated, ["term", "value"], "site")
     pairs = _of_sites(lake, "contradictions", ["act", "about", "denial", "admission", "score"], latest)
     order = [("score", "descending"), *((name, "ascending") for name in ("site", "document", "denial", "admission"))]
     yield "contradictions", pairs.sort_by(order).drop_columns(["doc_id", "text_id", "score"])
-
-
-def is_counted(term: Term) -> bool:
-    """Return whether a term's values recur from site to site, unlike names and addresses."""
-    return term.type != "text" and term.id not in _OWN_TO_A_SITE
 
 
 def concerns(lake: Lake, rules: Rules, latest: pa.Table) -> pa.Table:

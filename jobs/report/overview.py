@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from smallprint.conf.accuracy import Figure, measured_figures
 from smallprint.conf.rules import SOURCED, Rules
-from smallprint.jobs.report.latest import is_counted
 from smallprint.jobs.report.trend_charts import Calendar
 from smallprint.jobs.status.job import status
 from smallprint.lake.lake import Lake
@@ -41,7 +40,7 @@ def about_method(manifest: Manifest) -> Row:
         "scores": {task: _scalar_scores(splits) for task, splits in measured_errors(manifest).items()},
         "figures": _figures(manifest),
         "terms": {
-            term.id: {"title": term.title, "definition": term.definition, "isCounted": is_counted(term)}
+            term.id: {"title": term.title, "definition": term.definition, "isCounted": term.in_trends}
             for term in manifest.laws.terms.values()
         },
         "titles": manifest.laws.titles,

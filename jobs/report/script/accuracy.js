@@ -25,6 +25,12 @@ const accuracyLine = (...words) => h("p.accuracy", h("strong", "How often is thi
 /** The line that says how often these kinds of claim are right. */
 export const accuracyOf = (...claims) => accuracyLine(claims.map((claim) => `${CLAIMS[claim]}: ${figuresOf(claim)} `));
 
+/** The line that gives the model's own score on practices. */
+export function accuracyOfPractices() {
+  const { micro_f1: f1, paragraphs } = about.scores.practices?.test ?? {};
+  return accuracyLine(f1 ? `Practices: F1 ${f1} on ${countOf(paragraphs, "labelled paragraph")}.` : "Not measured.");
+}
+
 /** A sentence on how often the model was wrong about a mandate, on held-out policies. */
 export function errorRate(mandate) {
   if (!Object.hasOwn(about.errors, mandate)) return "The model's error on this was not measured.";

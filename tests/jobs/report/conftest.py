@@ -30,6 +30,16 @@ LEAD_IN, ITEM = "We sell your **email address** to:", "Our Partners;"
 VAGUE = "We keep your personal information for as long as necessary."
 BUSINESS = 'This policy describes how Bumble Trading Inc. ("we", "us") handles your personal information.'
 CONTACT = "If you have questions about this privacy policy, email us at privacy@bumble.example."
+NEW_PARTIES = [
+    f"We share your information with {company}, a service provider that {work} for us."
+    for company, work in {
+        "Stripe": "processes payments",
+        "Zendesk": "answers questions",
+        "Mailchimp": "sends newsletters",
+        "Hotjar": "records visits",
+        "Twilio": "sends text messages",
+    }.items()
+]
 EUROPEAN = "This section applies only to residents of the European Economic Area."
 ANALYTICS = "We use Google Analytics to understand how visitors use our website."
 VERSIONS = 14
@@ -65,8 +75,10 @@ def _rows():
     bumble = (TEXT.replace("March 4, 2024", "APRIL-2024"), BUSINESS, CONTACT, ANALYTICS)
     yield row("Bumble", "2024-05-01", *bumble, DENIAL, under_age(18))
     yield row("Bumble", "2024-11-01", *bumble, under_age(13))
-    yield row("Bumble", "2025-06-01", *bumble, under_age(13), LOCATION)
-    yield row("abroad.example", "2025-01-01", TEXT.replace(DELETE, ""), "## Further rights", EUROPEAN, COLLECT, DELETE)
+    yield row("Bumble", "2025-06-01", *bumble, under_age(13), LOCATION, *NEW_PARTIES)
+    yield row(
+        "abroad.example", "2025-01-01", TEXT.replace(DELETE, ""), "Further rights", f"{EUROPEAN} {COLLECT}", DELETE
+    )
     yield row("lapsed.example", "2024-01-01", TEXT)
     yield row("lapsed.example", "2025-01-01", "404 Not Found")
     yield row("broken.example", "2025-01-01", "404 Not Found")

@@ -4,7 +4,7 @@ from datetime import date
 
 import pypdfium2
 
-from tests.jobs.report.conftest import ADMISSION, DENIAL, EUROPEAN, LOCATION, rows, under_age
+from tests.jobs.report.conftest import ADMISSION, DENIAL, EUROPEAN, LOCATION, NEW_PARTIES, rows, under_age
 from tests.policies import DELETE, FAIR
 
 
@@ -47,6 +47,11 @@ def test_see_what_changed_opens_the_leads_own_versions_at_its_sentence(lake, rea
     assert reader.texts("[data-target]") == [DENIAL]
 
 
+def test_each_new_third_party_has_its_passage(reader):
+    reader.open(view="changes", q="bumble", change="new_third_party")
+    assert reader.texts("blockquote")[-1] == " ".join(NEW_PARTIES)
+
+
 def test_a_sites_revisions_have_their_edits_and_the_worst_is_first(lake, reader):
     reader.open()
     reader.follow("Bumble", ".worse")
@@ -55,7 +60,7 @@ def test_a_sites_revisions_have_their_edits_and_the_worst_is_first(lake, reader)
     assert "Between 2024-05-01 and 2024-11-01" in reader.texts("[data-target] h2")
     assert DENIAL in reader.texts(".revision blockquote")[0]
     assert under_age("18 13.").removesuffix(".").replace("18", "18.") in map(str.strip, reader.texts("blockquote"))
-    assert LOCATION in reader.page.locator(".revision").last.locator("h3 ~ * blockquote").first.inner_text()
+    assert LOCATION in "".join(reader.texts(".revision h3 ~ * blockquote"))
 
 
 def test_a_case_file_prints_a_removal_with_both_captures(lake, reader):

@@ -1,7 +1,7 @@
 // One change or edit between two captures, with what each of them says.
-import { dayOrUndated } from "../about.js";
+import { dayOrUndated, groupBy } from "../about.js";
 import { toSite } from "../address.js";
-import { documentsOf } from "../data.js";
+import { documentsOf, rowsOf } from "../data.js";
 import { h, link } from "../dom.js";
 import { asTitle } from "../names.js";
 import { quotation, quoteAt, quoteOf } from "../quotes.js";
@@ -20,13 +20,24 @@ export async function versionsOf(site, { before_doc_id: before, after_doc_id: af
 /** Adds to a change, which must have come through `withDetails`, its documents and the quotes `went` and `came`. */
 export async function quotedChange(change) {
   const [old, now] = await versionsOf(change.site, change);
+  const went = change.change === "dropped_third_party" && (await quoteOfCompanies(old, change.summary));
+  const came = change.change === "new_third_party" && (await quoteOfCompanies(now, change.summary));
   return {
     ...change,
     old,
     now,
-    went: await quoteOf(old, change.before_text),
-    came: await quoteOf(now, change.after_text, { isOfScope: change.change === "narrowed" }),
+    went: went || (await quoteOf(old, change.before_text)),
+    came: came || (await quoteOf(now, change.after_text, { isOfScope: change.change === "narrowed" })),
   };
+}
+
+/** A passage for each company that a change's summary lists, since the lake quotes only those of the first few. */
+async function quoteOfCompanies(doc, summary) {
+  const named = (await rowsOf(doc, "third_parties")).filter(({ company }) => `${summary},`.includes(` ${company},`));
+  return quoteAt(
+    doc,
+    [...groupBy(named, (row) => row.company).values()].map(([row]) => row.evidence.at(-1)),
+  );
 }
 
 /** As `quotedChange`, for a row of `edits`. */

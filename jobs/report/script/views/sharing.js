@@ -1,6 +1,6 @@
 // Who gets which data, which third parties are named, and which practices the policies describe.
 import { about, countOf, groupBy, number } from "../about.js";
-import { accuracyOf } from "../accuracy.js";
+import { accuracyOf, accuracyOfPractices } from "../accuracy.js";
 import { state, toScope } from "../address.js";
 import { loadList } from "../data.js";
 import { countLink, dataTable, h, muted, rowHead, section } from "../dom.js";
@@ -54,7 +54,9 @@ export async function sharingView(law) {
           section("Third parties that the policies name", cut, shareTable("company", companies, total)),
         section(
           "Practices that the policies describe",
-          practices.length ? shareTable("practice", counts(practices, "label"), total) : notRead("practices"),
+          practices.length
+            ? [shareTable("practice", counts(practices, "label"), total), accuracyOfPractices()]
+            : notRead("practices"),
         ),
       ),
     ],

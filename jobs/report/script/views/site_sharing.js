@@ -1,6 +1,6 @@
 // What a site's documents say of who gets which data, with their third parties, practices and flows.
 import { about, countOf, distinct, groupBy } from "../about.js";
-import { accuracyOf } from "../accuracy.js";
+import { accuracyOf, accuracyOfPractices } from "../accuracy.js";
 import { state, toSite, toThisView } from "../address.js";
 import { rowsOf } from "../data.js";
 import { dataTable, h, joined, link, rowHead, section } from "../dom.js";
@@ -49,7 +49,8 @@ async function sharingSections(name, doc) {
       sharing.length ? receiverTable(sharing) : notRead("flows"),
     ),
     parties.length > 0 && section("Third parties that it names", partyTable(parties)),
-    practices.length > 0 && section("Practices, with their number of passages", practiceChips(practices)),
+    practices.length > 0 &&
+      section("Practices, with their number of passages", practiceChips(practices), accuracyOfPractices()),
     section("Flows", flows.length ? flowTable(flows, toSentence) : emptyNote("None was read.")),
   ];
 }
