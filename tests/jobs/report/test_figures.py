@@ -153,11 +153,17 @@ def test_a_download_has_its_filters_titles_and_sentences(reader):
 
 def test_each_view_says_how_often_it_is_right(reader):
     figures = {figure.claim: figure.of for figure in measured_figures() if figure.model in (None, "fast")}
-    claims = {"changes": "changes", "sharing": "sharing", "concerns": "contradictions", "overview": "changes"}
+    claims = {
+        "leads": "leads",
+        "changes": "changes",
+        "sharing": "sharing",
+        "concerns": "contradictions",
+        "overview": "changes",
+    }
     for view, claim in claims.items():
         reader.open(view=view)
         assert figures[claim] in "".join(reader.texts(".accuracy"))
-    for view in ("leads", "sites", "trends"):
+    for view in ("sites", "trends"):
         reader.open(view=view)
         assert reader.texts(".accuracy")
     reader.open(view="method")

@@ -4,7 +4,7 @@ from datetime import date
 
 import pypdfium2
 
-from tests.jobs.report.conftest import ADMISSION, DENIAL, EUROPEAN, LOCATION, NEW_PARTIES, rows, under_age
+from tests.jobs.report.conftest import ADMISSION, DENIAL, EUROPEAN, LOCATION, NEW_PARTIES, TRAINS_AI, rows, under_age
 from tests.policies import DELETE, FAIR
 
 
@@ -45,6 +45,13 @@ def test_see_what_changed_opens_the_leads_own_versions_at_its_sentence(lake, rea
     versions = [reader.page.get_by_label(name, exact=True).input_value() for name in ("From", "To")]
     assert versions == [change["before_doc_id"], change["after_doc_id"]]
     assert reader.texts("[data-target]") == [DENIAL]
+
+
+def test_a_lead_on_a_new_passage_quotes_it_under_the_later_date(reader):
+    reader.open(view="leads", q="bumble", kind="worsened_term")
+    lead = reader.page.locator(".lead", has_text="Training of AI")
+    assert lead.locator("figcaption").text_content().startswith("After, on 2025-06-01")
+    assert lead.locator("blockquote").text_content().endswith(TRAINS_AI)
 
 
 def test_each_new_third_party_has_its_passage(reader):

@@ -35,8 +35,8 @@ async function proofOf(law, lead) {
 async function changeBehind({ site, law, mandate, passage, since }) {
   const ofSite = await withDetails((await loadList(`changes/${law}`)).where("site", site));
   return ofSite.find((change) => {
-    const sides = [change.before_text, change.after_text].filter(Boolean);
-    const isQuoted = [sides.join(" → "), change.before_text].includes(passage);
+    const side = change.before_text ?? change.after_text;
+    const isQuoted = side && passage?.includes(side);
     return isQuoted && [change.mandate, change.subject].includes(mandate) && change.after === (since ?? change.after);
   });
 }
