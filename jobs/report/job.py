@@ -63,7 +63,8 @@ def _write_parts(lake: Lake, parts: Parts, sites: Sites, calendar: Calendar) -> 
     }
     if sites.is_whole:
         parts.add_list("first", lists.first_leads(of_laws["leads"]))
-        parts.add_list("worse", lists.worsenings(of_laws["changes"], of_laws["omitted"], calendar.last_day))
+        us_laws = [rules.law for rules in lake.manifest.laws if area_of(rules) == "us"]
+        parts.add_list("worse", lists.worsenings(of_laws["changes"], of_laws["omitted"], us_laws, calendar.last_day))
     parts.add_list("reviews", lists.reviews(lake, sites))
     texts_by_area: dict[str | None, pa.Table] = {}
     for rules, standings in standings_by_law(lake, sites, lake.manifest.laws):

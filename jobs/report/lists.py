@@ -121,14 +121,17 @@ def changes(lake: Lake, parts: Parts, sites: Sites) -> pa.Table:
     return _without_details(rows, "changes", _CHANGE_DETAILS, parts)
 
 
-def worsenings(all_changes: pa.Table, omitted: pa.Table, last_day: date) -> pa.Table:
+def worsenings(all_changes: pa.Table, omitted: pa.Table, us_laws: list[str], last_day: date) -> pa.Table:
     """Return the gravest firm change for the worse of each site and day, under any law. `changes` counts that day's.
 
     Those of the twelve months up to `last_day` come first, the gravest first, and then those of each earlier year.
-    Nothing counts under a law that leaves the site out of its leads, as for an edition for another region.
+    Nothing counts under a law that leaves the site out of its leads, nor under a US law in an edition for elsewhere.
     """
     left_out = omitted.filter(pc.field("reason") != FAILED).select(["site", "law"])
-    rows = all_changes.filter(pc.field("gravity") > 0).join(left_out, ["site", "law"], join_type="left anti")
+    is_abroad = pc.field("audience").isin(["non_us"]) & pc.field("law").isin(strings(us_laws))
+    rows = all_changes.filter((pc.field("gravity") > 0) & ~is_abroad).join(
+        left_out, ["site", "law"], join_type="left anti"
+    )
     years = (np.datetime64(last_day) - rows["after"].to_numpy()).astype(int) // 365
     order = [("years", "ascending"), ("gravity", "descending"), ("after", "descending")]
     rows = rows.append_column("years", [years]).sort_by([*order, *_ascending("site", "law", "summary")])
