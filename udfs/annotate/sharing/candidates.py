@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from smallprint.udfs.annotate.sharing.aspects import DEIDENTIFIED, KINDS, OTHER, SPECIFIC
+from smallprint.udfs.annotate.sharing.cues import DENIALS, VERBS
 from smallprint.udfs.annotate.sharing.passages import ScoredPassage, cues_of
 
 DATA, RECEIVERS = SPECIFIC | {DEIDENTIFIED}, frozenset(KINDS)
@@ -16,6 +17,8 @@ DENYING = ("denies_sharing", "denies_selling")
 OWN, HEADER, LEAD_IN, ROW = LAYOUT = "own", "header", "lead_in", "row"
 """The places that are part of the passage's own statement. A name from any other place rests on a reference."""
 PARAGRAPH, SAME_LIST, SECTION, EARLIER_SECTION, LIST = "paragraph", "same_list", "section", "earlier_section", "list"
+COLLECTED = "collected"
+"""Anywhere earlier that the text says what it collects, which "all the categories that we collect" may mean."""
 
 _UNREAD = ("heading", "link", "dialog")
 _HINTS = (*GIVING, *DENYING, *KINDS)
@@ -50,6 +53,11 @@ class Surroundings:
         for at, each in enumerate(passages):
             self._headings.append(at if each.segment.kind == "heading" else self._headings[-1] if at else None)
         self._lists = list(self._lists_before())
+        self._collected: dict[str, int] = {}
+        for at, each in enumerate(passages):
+            opening = each if each.lead_in is None or each.cues & VERBS else passages[each.lead_in]
+            if "collects" in opening.aspects & opening.cues and DENIALS.isdisjoint(opening.cues | each.cues):
+                self._collected = dict.fromkeys(each.aspects & each.cues & SPECIFIC, at) | self._collected
 
     def may_share(self, position: int) -> bool:
         """Return whether a passage hints at sharing, or names data or a receiver soon after a passage that does."""
@@ -71,6 +79,9 @@ class Surroundings:
     def data(self, position: int) -> list[Candidate]:
         """Return the categories that the passage may mean, including those of the last list of categories."""
         listed = [Candidate(name, LIST, source) for name, source in self._lists[position].items()]
+        if "categor" in self.passages[position].segment.text.lower():
+            collected = sorted(self._collected.items() - self._lists[position].items())
+            listed += [Candidate(name, COLLECTED, source) for name, source in collected if source < position]
         return [*self._around(position, DATA), *listed]
 
     def _around(self, position: int, names: frozenset[str]) -> Iterator[Candidate]:

@@ -6,7 +6,18 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from smallprint.udfs.annotate.sharing.aspects import ACTS, DEIDENTIFIED, KINDS, OTHER, PERSONAL, PURPOSES, SPECIFIC
-from smallprint.udfs.annotate.sharing.candidates import DATA, DENYING, HEADER, LAYOUT, LIST, OWN, RECEIVERS, Candidate
+from smallprint.udfs.annotate.sharing.candidates import (
+    COLLECTED,
+    DATA,
+    DENYING,
+    GIVING,
+    HEADER,
+    LAYOUT,
+    LIST,
+    OWN,
+    RECEIVERS,
+    Candidate,
+)
 from smallprint.udfs.annotate.sharing.cues import COMPANY, VERBS, Mention
 from smallprint.udfs.annotate.sharing.passages import ScoredPassage, column_of, cues_of
 from smallprint.udfs.text.words import words
@@ -23,6 +34,7 @@ _WORD_VALUE, _NEIGHBOUR_VALUE = 0.3, 0.5
 """A feature of smaller value is regularised more."""
 _MOST_WORDS, _NEIGHBOURS, _WINDOW = 40, 4, 50
 _MOST_MENTIONS, _NEAR = 3, 20
+_PREPOSITIONS = frozenset("with to from by for of about on through as including in".split())
 
 
 def setting_features(passages: Sequence[ScoredPassage], position: int) -> Features:
@@ -47,7 +59,15 @@ def candidate_features(
     """Return the features of the question whether the passage means the candidate."""
     here, there = passages[position], passages[candidate.source]
     name, place = candidate.name, candidate.place
-    group = OTHER if name == OTHER else place if place in (OWN, LIST) else "layout" if place in LAYOUT else "reference"
+    group = (
+        OTHER
+        if name == OTHER
+        else place
+        if place in (OWN, LIST, COLLECTED)
+        else "layout"
+        if place in LAYOUT
+        else "reference"
+    )
     features = {f"{group}: {key}": value for key, value in setting.items()}
     features |= {f"{group}: {name}": 1, f"{place}: {name}": _NEIGHBOUR_VALUE, place: 1}
     features |= {f"{name} for {purpose}": here.probabilities.get(purpose, 0) for purpose in PURPOSES}
@@ -76,6 +96,9 @@ def candidate_features(
         text, mentions = column_of(here.segment), here.header_mentions
     named = _mentions(mentions, name)
     features |= {f"{place}: mentioned": bool(named), f"mentioned: {name}": bool(named)}
+    if name in RECEIVERS:
+        features |= _of_giving(passages, position, candidate, f"{group} {bool(named)}")
+        features |= {key: 1 for each in named if place != HEADER for key in _among_verbs(there, each, group)}
     return features | {key: _NEIGHBOUR_VALUE for each in named for key in _neighbours(text, each)}
 
 
@@ -104,6 +127,10 @@ def pair_features(
     if here.lead_in is not None and here.cues.isdisjoint(VERBS):
         opening = passages[here.lead_in]
         features[f"bare item, denied {not opening.aspects.isdisjoint(DENYING)}, {'exception' in opening.cues}"] = 4
+    # "We do not allow" stands before the first receiver, far from the verb that it denies.
+    if starts := [each.start for each in here.mentions if cues_of([each]) <= RECEIVERS]:
+        before = words(here.segment.text[: min(starts)])[-_NEIGHBOURS - 1 :]
+        features |= {f"before the receivers {gram}": 1 for gram in (*before, *map(" ".join, pairwise(before)))}
     if of_data and of_receiver:
         features[_alternation(here, data.name, receiver.name)] = 2
         pairs = [sorted((one.start, other.start)) for one in of_data for other in of_receiver]
@@ -127,6 +154,33 @@ def _subject(passages: Sequence[ScoredPassage], position: int) -> Features:
         near = passages[max(position - _NEAR, 0) : position + _NEAR]
         features[f"subject is a common plural {any(f' {before[0]}' in each.segment.text for each in near)}"] = 3
     return features
+
+
+def _of_giving(passages: Sequence[ScoredPassage], position: int, receiver: Candidate, prefix: str) -> Features:
+    """Return the features that weigh a receiver's own score by how surely the passage gives data to anyone."""
+    here = passages[position]
+    gives = max(passages[at].probability(GIVING) for at in (position, here.lead_in) if at is not None)
+    others, data = here.probability(RECEIVERS - {receiver.name}), here.probability(DATA)
+    own = passages[receiver.source].probabilities.get(receiver.name, 0)
+    signs = {"gives": gives, "others": others, "gives others": gives * others, "data": data, "gives data": gives * data}
+    features = {f"{prefix} {sign}": 2 * value for sign, value in signs.items()}
+    features |= {f"{prefix} scored, {sign}": value * _strength(own) for sign, value in signs.items()}
+    return features | {f"{prefix} scored {int(own * 5)}, gives {round(gives * 2)}": 1}
+
+
+def _among_verbs(passage: ScoredPassage, mention: Mention, prefix: str) -> Iterator[str]:
+    """Yield features of where a receiver stands: after which verb and preposition, and whether in a row of others."""
+    verbs = [each for each in passage.mentions if each.cue in VERBS]
+    before = [each for each in verbs if each.start < mention.start][-1:]
+    after = [each for each in verbs if each.start > mention.start][:1]
+    yield f"{prefix} between {[each.cue for each in before]} and {[each.cue for each in after]}"
+    yield from (f"{verb.cue} {_scale(verb.start - mention.start)} after" for verb in after)
+    for verb in before:
+        leading = [word for word in words(passage.segment.text[verb.start : mention.start]) if word in _PREPOSITIONS]
+        yield from (f"{verb.cue} {_scale(mention.start - verb.start)} before", f"{prefix} {verb.cue} {leading[-1:]}")
+    beside = cues_of(each for each in passage.mentions if abs(each.start - mention.start) < _WINDOW)
+    if (beside - cues_of([mention])) & passage.aspects & RECEIVERS:
+        yield f"{prefix} beside another receiver"
 
 
 def _scores(passage: ScoredPassage, prefix: str) -> Features:
