@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from smallprint.udfs.annotate.glossary import Glossary
 
-_NEGATORS = frozenset(("not", "n't", "never", "cannot", "neither", "nor"))
+NEGATORS = frozenset(("not", "n't", "never", "cannot", "neither", "nor"))
 JOINERS = frozenset((",", "and", "or", "nor", "/", "&", "otherwise"))
 _PASSED_OVER = JOINERS | frozenset(
     'be been being have has had do does did will would shall ever we it " “ ” ( ) - in any way manner at time away out '
@@ -26,14 +26,14 @@ def is_negated(words: Sequence[str], verb: int | None, glossary: Glossary) -> bo
     if words[verb + 1 : verb + 2] in (["no"], ["none"], ["nothing"]) and "longer" not in words[verb + 2 : verb + 3]:
         return True
     at = verb - 1
-    while at >= 0 and words[at] not in _NEGATORS and _lies_between(words, at, glossary):
+    while at >= 0 and words[at] not in NEGATORS and _lies_between(words, at, glossary):
         at -= 1
     clause = _clause(words, max(at, 0))
     if clause[-1] == "from" and any(
         word.startswith(("prohibit", "forbid", "refrain", "prevent", "restricted")) for word in clause
     ):
         return True
-    if at >= 0 and (words[at] in _NEGATORS or words[at - 1 : at + 1] == ["no", "longer"]):
+    if at >= 0 and (words[at] in NEGATORS or words[at - 1 : at + 1] == ["no", "longer"]):
         # "We do not sell, and we share" has started another clause.
         between = words[at + 1 : verb]
         return not _CONDITIONS & set(clause) and not (
@@ -63,7 +63,7 @@ def _lies_between(words: Sequence[str], at: int, glossary: Glossary) -> bool:
     word = words[at]
     if word == "only":
         return False
-    is_listed_verb = words[at + 1] in JOINERS and at > 0 and (words[at - 1] in JOINERS or words[at - 1] in _NEGATORS)
+    is_listed_verb = words[at + 1] in JOINERS and at > 0 and (words[at - 1] in JOINERS or words[at - 1] in NEGATORS)
     return word in _PASSED_OVER or word in glossary.lemma_of or word.endswith("ly") or is_listed_verb
 
 

@@ -113,6 +113,11 @@ def test_the_items_under_a_denial_are_denied(read):
     assert (pairs(annotation), ("personal", "advertisers") in pairs(annotation, "denied")) == (set(), True)
 
 
+def test_a_denial_needs_no_verb_of_its_own(read):
+    annotation = read("<p>We give your phone number to our vendors, but not to our subsidiaries.</p>")
+    assert pairs(annotation) == {("identifiers", "service_providers")}
+
+
 def test_a_denial_stops_at_but(read):
     annotation = read("<p>We never share your location, but we give your email address to our affiliates.</p>")
     assert pairs(annotation) == {("identifiers", "affiliates")}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 
+from smallprint.udfs.annotate.negation import NEGATORS
 from smallprint.udfs.annotate.sharing.aspects import ACTS, DEIDENTIFIED, KINDS, OTHER, PERSONAL, PURPOSES, SPECIFIC
 from smallprint.udfs.annotate.sharing.candidates import (
     COLLECTED,
@@ -131,6 +132,8 @@ def pair_features(
     if starts := [each.start for each in here.mentions if cues_of([each]) <= RECEIVERS]:
         before = words(here.segment.text[: min(starts)])[-_NEIGHBOURS - 1 :]
         features |= {f"before the receivers {gram}": 1 for gram in (*before, *map(" ".join, pairwise(before)))}
+    if of_receiver and _is_ruled_out(here, of_receiver[0]):
+        features["receiver ruled out"] = 6
     if of_data and of_receiver:
         features[_alternation(here, data.name, receiver.name)] = 2
         pairs = [sorted((one.start, other.start)) for one in of_data for other in of_receiver]
@@ -181,6 +184,13 @@ def _among_verbs(passage: ScoredPassage, mention: Mention, prefix: str) -> Itera
     beside = cues_of(each for each in passage.mentions if abs(each.start - mention.start) < _WINDOW)
     if (beside - cues_of([mention])) & passage.aspects & RECEIVERS:
         yield f"{prefix} beside another receiver"
+
+
+def _is_ruled_out(passage: ScoredPassage, receiver: Mention) -> bool:
+    """Return whether a denial with no verb of its own, such as "but not with", comes between a verb and a receiver."""
+    verbs = [each.start for each in passage.mentions if each.cue in VERBS and each.start < receiver.start]
+    between = words(passage.segment.text[max(verbs, default=receiver.start) : receiver.start])
+    return any(word in NEGATORS and following in ("to", "with") for word, following in pairwise(between))
 
 
 def _scores(passage: ScoredPassage, prefix: str) -> Features:
