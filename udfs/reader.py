@@ -17,7 +17,7 @@ from smallprint.udfs.annotate.reuse import Runtime
 from smallprint.udfs.annotate.sharing.finder import SharingFinder
 from smallprint.udfs.annotate.sharing.table import Row, sharing_rows, stated_rows
 from smallprint.udfs.annotate.tags import Tag, Tags
-from smallprint.udfs.statements.contradictions import find_contradictions, may_contradict
+from smallprint.udfs.statements.contradictions import find_contradictions, may_contradict, without_denials_of_goods
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.other_languages import statements_in
 from smallprint.udfs.statements.reading import StatementReader
@@ -93,7 +93,7 @@ class Reader:
                 (practices or []) if "practices" in tasks else [],
                 flows,
                 sharing_rows(stated) if sharing else None,
-                self._contradictions(segments, stated) if sharing else None,
+                self._contradictions(segments, without_denials_of_goods(stated, flows)) if sharing else None,
                 bundled_party_finder().find(segments, flows) if finder else [],
             )
 

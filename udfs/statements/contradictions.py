@@ -30,6 +30,12 @@ class Contradiction(NamedTuple):
     score: float
 
 
+def without_denials_of_goods(stated: Sequence[Row], flows: Sequence[Row]) -> list[Row]:
+    """Drop each denial in whose passage no flow names any data, such as "we never sell puppies"."""
+    naming_data = {flow["position"] for flow in flows if flow["attribute"]}
+    return [row for row in stated if row["stance"] != DENIED or row["evidence"][-1] in naming_data]
+
+
 def may_contradict(stated: Sequence[Row]) -> bool:
     """Return whether the rows both deny and admit selling. Few texts do, and no other needs its statements read."""
     return all(_sales(stated))

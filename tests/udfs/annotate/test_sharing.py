@@ -173,6 +173,7 @@ def test_a_contradiction(read, denial, admission, about):
         ("We do not sell the personal information of children.", SALE),
         ("Nevada residents: we do not sell your personal information.", SALE),
         ("We do not sell your credit card number.", SALE),
+        ("At Marmalade, we never sell dogs or cats.", SALE),
         (NO_SALE, "With your consent, we sell your email address to data brokers."),
         (NO_SALE, "We may sell your personal information as part of a merger or a sale of our assets."),
         (NO_SALE, "We may sell aggregated, anonymous information to advertisers."),
