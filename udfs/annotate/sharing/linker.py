@@ -17,7 +17,7 @@ from smallprint.udfs.text.ngrams import Floats
 
 _ACTS = ("shares", "sells", "denies_sharing", "denies_selling")
 QUESTIONS = ("receiver", "data", "stance")
-_LEAST_NAMED, _LEAST_BY_REFERENCE, _LEAST_LINKED = 0.5, 0.7, 0.5
+_LEAST_NAMED, _LEAST_BY_REFERENCE, _LEAST_LINKED = 0.5, 0.7, 0.6
 _MAY_BE_DEIDENTIFIED = 0.35
 """The probability from which data that no category fits is not called `personal` either."""
 
