@@ -1,12 +1,12 @@
 """The features by which the linker judges a candidate, and a pair of data and a receiver."""
 
 import math
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import groupby, pairwise
 
 from smallprint.udfs.annotate.negation import NEGATORS
-from smallprint.udfs.annotate.sharing.aspects import ACTS, DEIDENTIFIED, KINDS, OTHER, PERSONAL, PURPOSES, SPECIFIC
+from smallprint.udfs.annotate.sharing.aspects import DEIDENTIFIED, OTHER, PERSONAL, PURPOSES
 from smallprint.udfs.annotate.sharing.candidates import (
     COLLECTED,
     DATA,
@@ -24,13 +24,9 @@ from smallprint.udfs.annotate.sharing.passages import ScoredPassage, column_of, 
 from smallprint.udfs.text.words import words
 
 Features = dict[str, float]
+Setting = Callable[[str], Features]
+"""Gives the features that all of a passage's candidates share, each named with a prefix. They must not be changed."""
 
-_GROUPS = {act: (act,) for act in ACTS} | {
-    "category": tuple(SPECIFIC),
-    "kind": KINDS,
-    PERSONAL: (PERSONAL,),
-    DEIDENTIFIED: (DEIDENTIFIED,),
-}
 _WORD_VALUE, _NEIGHBOUR_VALUE = 0.3, 0.5
 """A feature of smaller value is regularised more."""
 _MOST_WORDS, _NEIGHBOURS, _WINDOW = 40, 4, 50
@@ -38,7 +34,7 @@ _MOST_MENTIONS, _NEAR = 3, 20
 _PREPOSITIONS = frozenset("with to from by for of about on through as including in".split())
 
 
-def setting_features(passages: Sequence[ScoredPassage], position: int) -> Features:
+def setting_features(passages: Sequence[ScoredPassage], position: int) -> Setting:
     """Return the features of a passage, its lead-in and its header, which all of its candidates share."""
     here = passages[position]
     features = _scores(here, "here") | {f"kind {here.segment.kind}": 1, f"size {_scale(len(here.segment.text))}": 1}
@@ -51,11 +47,11 @@ def setting_features(passages: Sequence[ScoredPassage], position: int) -> Featur
         lead_in = passages[here.lead_in]
         features |= _scores(lead_in, "lead-in") | {f"lead-in at {_scale(position - here.lead_in)}": 1}
         features |= _words(lead_in.segment.text[-100:], "lead-in")
-    return features
+    return cache(lambda prefix: {prefix + key: value for key, value in features.items()})
 
 
 def candidate_features(
-    passages: Sequence[ScoredPassage], position: int, candidate: Candidate, setting: Features
+    passages: Sequence[ScoredPassage], position: int, candidate: Candidate, setting: Setting
 ) -> Features:
     """Return the features of the question whether the passage means the candidate."""
     here, there = passages[position], passages[candidate.source]
@@ -69,8 +65,7 @@ def candidate_features(
         if place in LAYOUT
         else "reference"
     )
-    features = {f"{group}: {key}": value for key, value in setting.items()}
-    features |= {f"{group}: {name}": 1, f"{place}: {name}": _NEIGHBOUR_VALUE, place: 1}
+    features = setting(f"{group}: ") | {f"{group}: {name}": 1, f"{place}: {name}": _NEIGHBOUR_VALUE, place: 1}
     features |= {f"{name} for {purpose}": here.probabilities.get(purpose, 0) for purpose in PURPOSES}
     score = _strength(here.probabilities.get(name, 0))
     features |= {"score here": score, f"{group}: score here": score, f"score here: {name}": score / 2}
@@ -104,14 +99,14 @@ def candidate_features(
 
 
 def pair_features(
-    passages: Sequence[ScoredPassage], position: int, data: Candidate, receiver: Candidate, setting: Features
+    passages: Sequence[ScoredPassage], position: int, data: Candidate, receiver: Candidate, setting: Setting
 ) -> Features:
     """Return the features of the question whether this data goes to this receiver, and with which stance."""
     here = passages[position]
     of_data, of_receiver = (_mentions(here.mentions, each.name) for each in (data, receiver))
     is_named = f"data {data.name != PERSONAL}, receiver {receiver.name != OTHER}"
     clauses = _clause(here, of_data), _clause(here, of_receiver)
-    features = setting | {f"{is_named}: {key}": value for key, value in _scores(here, "here").items()}
+    features = setting("") | _scores(here, f"{is_named}: here")
     features |= {is_named: 1, receiver.name: 1, f"places {data.place} {receiver.place}": 1}
     features |= {f"data in {clauses[0]}": 2, f"{receiver.name == OTHER} in {clauses[1]}": 2, f"in {clauses}": 2}
     features |= {f"de-identified {data.name == DEIDENTIFIED} beside {DEIDENTIFIED in here.aspects}": 1}
@@ -194,10 +189,10 @@ def _is_ruled_out(passage: ScoredPassage, receiver: Mention) -> bool:
 
 
 def _scores(passage: ScoredPassage, prefix: str) -> Features:
-    scores = ((name, passage.probability(aspects)) for name, aspects in _GROUPS.items())
-    return {f"{prefix} {name}": _strength(score) for name, score in scores if score}
+    return {f"{prefix} {name}": _strength(score) for name, score in passage.summary.items()}
 
 
+@lru_cache(1024)
 def _strength(probability: float) -> float:
     """Return the log-odds, scaled so that a probability of 0.05 or less is 0 and one of 0.95 is 2."""
     probability = min(max(probability, 0.05), 0.99)

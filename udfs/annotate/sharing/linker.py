@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,9 +46,9 @@ class FeatureScorer:
     bias: Floats
 
     def probabilities(self, features: Features) -> Floats:
-        known = [name for name in features if name in self.rows]
-        values = np.array([features[name] for name in known], np.float32)
-        return sigmoid(values @ self.weights[[self.rows[name] for name in known]] + self.bias)
+        rows = np.fromiter(map(self.rows.get, features, repeat(-1)), np.int64, len(features))
+        values, is_known = np.fromiter(features.values(), np.float32, len(features)), rows >= 0
+        return sigmoid(values[is_known] @ self.weights.take(rows[is_known], axis=0) + self.bias)
 
     def arrays(self, prefix: str) -> dict[str, Any]:
         names = np.frombuffer("\n".join(self.rows).encode(), np.uint8)

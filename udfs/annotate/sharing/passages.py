@@ -3,12 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
+from smallprint.udfs.annotate.sharing.aspects import ACTS, DEIDENTIFIED, KINDS, PERSONAL, SPECIFIC
 from smallprint.udfs.annotate.sharing.cues import COMPANY, Mention, split_clauses
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.sentence import Span
 
 _MOST_COLUMNS = 12
+_GROUPS = {act: (act,) for act in ACTS} | {
+    "category": tuple(SPECIFIC),
+    "kind": KINDS,
+    PERSONAL: (PERSONAL,),
+    DEIDENTIFIED: (DEIDENTIFIED,),
+}
 
 
 @dataclass
@@ -27,7 +35,12 @@ class ScoredPassage:
 
     def probability(self, aspects: Iterable[str]) -> float:
         """Return the probability of the likeliest of the aspects."""
-        return max([self.probabilities.get(aspect, 0) for aspect in aspects])
+        return max(map(self.probabilities.get, aspects, repeat(0)))
+
+    @cached_property
+    def summary(self) -> dict[str, float]:
+        """The probability of each act, of any category, of any kind and so on. Those of zero are left out."""
+        return {name: score for name, aspects in _GROUPS.items() if (score := self.probability(aspects))}
 
     @cached_property
     def aspects(self) -> frozenset[str]:
