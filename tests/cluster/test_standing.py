@@ -122,5 +122,6 @@ def test_nothing_waits_for_what_is_not_there(copied, corpus, tmp_path, table, wo
     )
     command = ["clean", corpus, "--out", copied] if "spark" in table else ["annotate", copied, "--model", "fast"]
     done = run(*command, "--profile", profile, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
-    said = [line for line in done.stderr.splitlines() if not line.startswith("layout: ")]
+    expected = ("layout: ", "settings: model is now fast (was default)")
+    said = [line for line in done.stderr.splitlines() if not line.startswith(expected)]
     assert (done.returncode, len(said), words in done.stderr) == (1, 1, True), done.stderr
