@@ -53,7 +53,7 @@ def _show_edits(result: Row) -> None:
         shown = "\n".join(edit[side] or "" for edit in result["edits"])
         others += [f"{sign} {text}" for text in result[name] if text not in shown]
     if others and not result["caution"]:
-        line("Reworded, with no change of meaning found:")
+        line("Other sentences that differ:")
     for text in others:
         line(text)
 
