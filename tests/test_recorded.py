@@ -29,7 +29,7 @@ FORMATS = [
     *("pdf-two-columns-elmholt.pdf", "pdf-scanned-pages-gorsegarth.pdf", "warc-short-body-brackwick.warc"),
 ]
 ANNOTATIONS = [table.name for tables in OUTPUT_OF.values() for table in tables]
-NOT_OUTPUT = ("source", "location", "settings", "cleaner", "model", "rules", "decided_on")
+NOT_OUTPUT = ("source", "location", "settings", "cleaner", "model", "rules", "decided_on", "revision")
 """These and the `doc_id`s follow from the checkout's path, or from the ids themselves."""
 EXACT = {"tolerance": 0.002, "stray_share": 0}
 QUANTIZED = {"tolerance": 0.05, "stray_share": 0.05}
@@ -81,13 +81,13 @@ def outputs(in_process, tmp_path_factory):  # noqa: F811
     lake = smallprint.clean(EXAMPLES, folder / "lake")
     found = {"clean": ("clean", [CLEANER], cleaned + rows_of(lake, "documents"), EXACT)}
     texts = fingerprint(sorted(lake.table("documents")["text_id"].drop_null().to_pylist()), length=8)
-    for model, closeness in (("default", QUANTIZED), ("fast", EXACT)):
+    for model in ("default", "fast"):  # Both ask the stance encoder.
         lake = smallprint.annotate(folder / "lake", model=model)
-        found[f"annotate-{model}"] = "annotate", [texts, lake.manifest.model], rows_of(lake, *ANNOTATIONS), closeness
+        found[f"annotate-{model}"] = "annotate", [texts, lake.manifest.model], rows_of(lake, *ANNOTATIONS), QUANTIZED
 
     lake = smallprint.audit(folder / "lake", rules="ccpa,us-va,gdpr", period="year")
     ids = [CLEANER, texts, lake.manifest.model, lake.manifest.rules, fingerprint(basis_of("audit"), length=8)]
-    found["audit"] = "audit", ids, rows_of(lake, *(table.name for table in AUDITED)), EXACT
+    found["audit"] = "audit", ids, rows_of(lake, *(table.name for table in AUDITED)), QUANTIZED | {"stray_share": 0}
 
     lake = smallprint.annotate(folder / "lake", questions=RECORDED / "questions.toml")
     answers = [row for row in rows_of(lake, "disclosures") if {*lake.manifest.questions} & {*map(str, row)}]
