@@ -62,7 +62,8 @@ class NgramNetwork:
 
     def on_topic(self, hidden: Floats) -> Floats:
         """Return the logit that each passage is on each topic, of shape (passages, topics)."""
-        return hidden @ self.weights[:, -1].T + self.bias[:, -1]
+        # In single precision the sums depend on BLAS's threads, which would break ties between repeated passages.
+        return (hidden.astype(np.float64) @ self.weights[:, -1].T + self.bias[:, -1]).astype(np.float32)
 
     def logits(self, hidden: Floats, topics: Indices) -> Floats:
         """Return logits of shape (pairs, 6), for each row of `hidden` paired with the topic at its place."""
