@@ -14,6 +14,8 @@ class Topic(Settings, frozen=True, kw_only=True):
     """What it means to affirm the topic."""
     denial_meets: tuple[str, ...] = ()
     """Labels that a denial of this topic denies. A label that several topics list needs a denial of each."""
+    may_accuse: bool = False
+    """Whether one passage on the topic may accuse a business. `fast` then rereads a doubtful passage sooner."""
 
 
 class _TopicFile(Settings, frozen=True, kw_only=True):

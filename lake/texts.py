@@ -1,6 +1,6 @@
 """Reads whole texts back from `segments`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pyarrow.compute as pc
 
@@ -21,6 +21,18 @@ class TextGroup:
         self._columns = rows.columns[1:]
         self.language = file.partition("/language=")[2].partition("/")[0]
         """The code of the texts' language, or `other` for one that is not read."""
+
+    def batches(self, text_ids: Iterable[str], segments: int) -> Iterator[list[str]]:
+        """Yield the ids in order, in lists that each end with the text that brings them to so many segments."""
+        batch, count = [], 0
+        for text_id in text_ids:
+            batch.append(text_id)
+            count += self._places[text_id].stop - self._places[text_id].start
+            if count >= segments:
+                yield batch
+                batch, count = [], 0
+        if batch:
+            yield batch
 
     def rows(self, text_id: str) -> Iterator[SegmentRow]:
         """Return a text's segments in order, each as its text, context, kind and block."""

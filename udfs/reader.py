@@ -16,7 +16,7 @@ from smallprint.udfs.annotate.practices.classifier import PracticeClassifier
 from smallprint.udfs.annotate.reuse import Runtime
 from smallprint.udfs.annotate.sharing.finder import SharingFinder
 from smallprint.udfs.annotate.sharing.table import Row, sharing_rows, stated_rows
-from smallprint.udfs.annotate.tags import Tag, Tags
+from smallprint.udfs.annotate.tags import Tag
 from smallprint.udfs.statements.contradictions import find_contradictions, may_contradict, without_denials_of_goods
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.other_languages import statements_in
@@ -64,7 +64,7 @@ class Reader:
     def read_all(
         self, texts: Sequence[Sequence[Segment]], tasks: Sequence[str] = (), language: str | None = ENGLISH
     ) -> Iterator[Annotation]:
-        """Annotate several texts at once, so that a GPU fills its batches. `tasks` picks some of the loaded tasks.
+        """Annotate several texts at once, which is quicker and changes no result. `tasks` picks some of those loaded.
 
         Texts in a language that has a model of its own are read by that alone, and only for disclosures.
         """
@@ -78,24 +78,30 @@ class Reader:
         sharing_finder = self._sharing if finder else None
         heads = ["mandates"] * bool(tagger) + ["practices"] * bool(classifier)
         heads += (sharing_finder.heads if sharing_finder else []) + (finder.heads if finder else [])
+        by_ngrams = tagger.by_ngrams(texts) if tagger else [None] * len(texts)
         passes: Iterator[Encoded | None] = repeat(None)
         if self._encoder and heads:
-            passes = self._encoder.encode(texts, heads, [tagger.promising(own) for own in texts] if tagger else ())
-        for segments, encoded in zip(texts, passes, strict=False):
+            passes = self._encoder.encode(texts, heads, list(map(tagger.promising, texts, by_ngrams)) if tagger else ())
+        annotations, guessed = [], []
+        for segments, logits, encoded in zip(texts, by_ngrams, passes, strict=False):
+            guessed += [tagger.tag(segments, logits, encoded)] if tagger else []
             practices = classifier.classify(segments, encoded) if classifier else None
             sharing = sharing_finder.find(segments, encoded) if sharing_finder else None
-            description, tags = self._describe(segments, tagger.tag(segments, encoded)) if tagger else (None, [])
             flows = finder.find(segments, encoded, practices, sharing) if finder else []
-            stated = stated_rows(*sharing) if sharing else []
-            yield Annotation(
-                description,
-                tags,
-                (practices or []) if "practices" in tasks else [],
-                flows,
-                sharing_rows(stated) if sharing else None,
-                self._contradictions(segments, without_denials_of_goods(stated, flows)) if sharing else None,
-                bundled_party_finder().find(segments, flows) if finder else [],
-            )
+            annotation = Annotation(practices=(practices or []) if "practices" in tasks else [], flows=flows)
+            if sharing:
+                stated = stated_rows(*sharing)
+                annotation.sharing = sharing_rows(stated)
+                annotation.contradictions = self._contradictions(segments, without_denials_of_goods(stated, flows))
+            if finder:
+                annotation.third_parties = bundled_party_finder().find(segments, flows)
+            annotations.append(annotation)
+        if tagger:
+            statements = self._statements.read_all(texts, [each.disclosures for each in guessed])
+            for annotation, segments, own, tags in zip(annotations, texts, statements, guessed, strict=True):
+                annotation.description = Description(segments, own, self._labels)
+                annotation.tags = self._tags(annotation.description, tags.labels)
+        yield from annotations
 
     def _read_in(self, language: str, segments: Sequence[Segment]) -> Annotation:
         description = Description(segments, statements_in(language, segments, self._labels), self._labels)
@@ -105,11 +111,6 @@ class Reader:
         """Return the text's contradictions. They are the same whether or not the task `mandates` runs too."""
         statements = self._statements.read(segments, []) if may_contradict(stated) else []
         return [each._asdict() for each in find_contradictions(statements, stated)]
-
-    def _describe(self, segments: Sequence[Segment], guessed: Tags) -> tuple[Description, list[Tag]]:
-        """Return what the text says, and its tags."""
-        description = Description(segments, self._statements.read(segments, guessed.disclosures), self._labels)
-        return description, self._tags(description, guessed.labels)
 
     def _tags(self, description: Description, guessed: Sequence[Tag]) -> list[Tag]:
         """Return the guessed tags of the disclosures that the text makes, and a tag for each one's evidence."""

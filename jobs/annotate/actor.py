@@ -1,20 +1,21 @@
 """An actor: loads its model once, then reads and writes the lake itself."""
 
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import msgspec
+import numpy as np
+import pyarrow as pa
 
 from smallprint.cluster.machine import collect_garbage_seldom
 from smallprint.conf.errors import SmallprintError
 from smallprint.conf.language import NOT_ASSESSED, not_read_in, readable_languages
 from smallprint.conf.profile import Gpu
 from smallprint.lake.files import DataFile, write_table
-from smallprint.lake.schemas import ANNOTATED, PUBLIC
+from smallprint.lake.schemas import ANNOTATED, PUBLIC, Table
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
 from smallprint.models.folder import ModelFolder
@@ -22,7 +23,11 @@ from smallprint.models.work import Work
 from smallprint.udfs.reader import Annotation, Reader
 from smallprint.udfs.text.segment import Segment, as_segments
 
-_TEXTS_A_GPU_CALL = 16
+_SEGMENTS_A_CALL = 4000
+"""About 16 policies: enough to fill a GPU and to share each model's overhead, and few enough for a CPU's cache."""
+
+Rows = Sequence[Any]
+"""A text's rows of one table, without their keys: all dicts, or all named tuples."""
 
 
 @dataclass(frozen=True)
@@ -56,25 +61,21 @@ class Annotator:
 
     def annotate(self, shard: Shard) -> list[DataFile]:
         """Annotate the shard's texts and write their rows. Return the files, for the driver to commit."""
-        rows: dict[str, list[dict[str, object]]] = defaultdict(list)
-        failures: dict[str, str] = {}
         group = TextGroup(self._storage, shard.file, shard.row_group)
-        step = _TEXTS_A_GPU_CALL if self._gpu.per_actor else 1
-        for start in range(0, len(shard.text_ids), step):
-            texts = [(text_id, as_segments(group.rows(text_id))) for text_id in shard.text_ids[start : start + step]]
+        rows: dict[tuple[str, str], dict[str, Rows]] = {}
+        failures: dict[str, str] = {}
+        for text_ids in group.batches(shard.text_ids, _SEGMENTS_A_CALL):
+            texts = [(text_id, as_segments(group.rows(text_id))) for text_id in text_ids]
             for text_id, result in self._read(texts, shard.tasks, group.language):
                 if isinstance(result, str):
                     failures[text_id] = result
                     continue
                 for task in shard.tasks:
-                    key = {"text_id": text_id, "model": self._ids[task], "task": task}
-                    for table, own in _rows(result, task, group.language).items():
-                        rows[table] += [key | row for row in own]
-        files = [
-            file
-            for name, own in rows.items()
-            for file in write_table(self._storage, PUBLIC[name], PUBLIC[name].of(own))
-        ]
+                    for name, own in _rows(result, task, group.language).items():
+                        rows.setdefault((name, task), {})[text_id] = own
+        files = []
+        for (name, task), by_text in rows.items():
+            files += write_table(self._storage, PUBLIC[name], _as_arrow(PUBLIC[name], by_text, self._ids[task], task))
         return files + write_failures(self._storage, {task: self._ids[task] for task in shard.tasks}, failures)
 
     def _read(
@@ -94,25 +95,38 @@ class Annotator:
             yield from zip((text_id for text_id, _ in texts), results, strict=True)
 
 
-def _rows(annotation: Annotation, task: str, language: str) -> dict[str, list[dict[str, object]]]:
+def _rows(annotation: Annotation, task: str, language: str) -> dict[str, Rows]:
     """Return one task's part of an annotation as rows, by the name of their table."""
-    rows: dict[str, list[dict[str, object]]] = {ANNOTATED.name: [{"outcome": "ok"}]}
+    rows: dict[str, Rows] = {ANNOTATED.name: [{"outcome": "ok"}]}
     if task == "mandates":
         text = annotation.description
         assert text
-        made: dict[str, Sequence[NamedTuple]] = {
-            "mandates": annotation.tags,
-            "statements": text.statements,
-            "disclosures": text.disclosures + text.facts,
-        }
-        return rows | {table: [each._asdict() for each in own] for table, own in made.items()}
+        made = text.disclosures + text.facts
+        return rows | {"mandates": annotation.tags, "statements": text.statements, "disclosures": made}
     if language in readable_languages():
         return {ANNOTATED.name: [unread_in(language)]}
     if task == "practices":
-        return rows | {"practices": [label._asdict() for label in annotation.practices]}
-    found = {"flows": annotation.flows, "sharing": annotation.sharing, "contradictions": annotation.contradictions}
-    rows["third_parties"] = [party._asdict() for party in annotation.third_parties]
-    return rows | {table: table_rows or [] for table, table_rows in found.items()}
+        return rows | {"practices": annotation.practices}
+    return rows | {
+        "flows": annotation.flows,
+        "sharing": annotation.sharing or [],
+        "contradictions": annotation.contradictions or [],
+        "third_parties": annotation.third_parties,
+    }
+
+
+def _as_arrow(table: Table, by_text: dict[str, Rows], model: str, task: str) -> pa.Table:
+    """Return the texts' rows with their keys. Arrow reads each row as it is, and the keys are added as columns."""
+    rows = [row for own in by_text.values() for row in own]
+    keys = {
+        "text_id": pa.array(by_text, pa.string()).take(np.repeat(range(len(by_text)), [*map(len, by_text.values())])),
+        "model": pa.repeat(model, len(rows)),
+        "task": pa.repeat(task, len(rows)),
+    }
+    others = [name for name in table.schema.names if name not in keys]
+    names = getattr(rows[0], "_fields", others) if rows else others
+    columns = pa.array(rows, pa.struct(map(table.schema.field, names))).flatten()
+    return pa.table(keys | dict(zip(names, columns, strict=True)))
 
 
 def unread_in(language: str) -> dict[str, object]:

@@ -13,7 +13,7 @@ from smallprint.conf.label import Labels
 from smallprint.conf.recipe import Recipe
 from smallprint.jobs.datasets.examples import Examples
 from smallprint.models.folder import NGRAMS, ModelFolder
-from smallprint.udfs.annotate.disclosures.tagger import Scorers
+from smallprint.udfs.annotate.disclosures.tagger import Scorers, scorer_logits
 from smallprint.udfs.annotate.encoder import Encoder
 from smallprint.udfs.learn.examples import LabelledText
 from smallprint.udfs.learn.fit_decision import fit_decider, fit_passage_tagger
@@ -73,9 +73,10 @@ class DisclosureTraining:
         scorers = Scorers(model)
         unseen = []
         for text in self._examples.policies("dev"):
-            promising = [scorers.promising(text.segments)]
+            (by_ngrams,) = scorers.by_ngrams([text.segments])
+            promising = [scorers.promising(text.segments, by_ngrams)]
             encoded = next(encoder.encode([text.segments], ["mandates"], promising)) if encoder else None
-            unseen.append((text, scorers.logits(text.segments, encoded)))
+            unseen.append((text, scorer_logits(by_ngrams, encoded)))
         more = []
         if self._recipe.ngrams:
             # The n-grams stand in for the encoder here, as they do in a window that is skimmed.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from smallprint.udfs.statements.statement import AFFIRMS, BLANK, Statement
-from smallprint.udfs.text.patterns import Searchable
+from smallprint.udfs.text.patterns import Searchable, judged_lines
 from smallprint.udfs.text.segment import Segment
 
 _MAY_HAVE_BLANK = r"[\[{<]|___|(?i:insert |xx|tbd)"
@@ -33,7 +33,7 @@ _ROW = re.compile(r"_{3,15}")
 
 def blanks(segments: Sequence[Segment]) -> Iterator[Statement]:
     """Yield a statement for each passage with an unfilled blank. A blank that the reader is to fill is none."""
-    texts = ["" if segment.kind == "dialog" else segment.text for segment in segments]
+    texts = judged_lines(segments)
     for at in Searchable(texts).matching(_MAY_HAVE_BLANK):
         passage = f"{texts[at - 1]} {texts[at]}" if at and _ROW.fullmatch(texts[at]) else texts[at]
         words = ("".join(found).strip().lower() for found in _BRACKETED.findall(passage))

@@ -10,8 +10,8 @@ from smallprint.udfs.statements.addressees import addressees
 from smallprint.udfs.statements.blanks import blanks
 from smallprint.udfs.statements.particulars import particulars
 from smallprint.udfs.statements.statement import AFFIRMS, CATEGORY, LAW, MENTIONS, NAME, SILENT, STATE_NOTICE, Statement
-from smallprint.udfs.statements.updated import last_updated
-from smallprint.udfs.text.patterns import Searchable
+from smallprint.udfs.statements.updated import Update, last_updates
+from smallprint.udfs.text.patterns import Searchable, judged_lines
 from smallprint.udfs.text.segment import Segment
 
 _NAMES = {
@@ -26,9 +26,13 @@ _STATE_NOTICE = re.compile(
 _TOP, _LONGEST_TITLE = 12, 120
 
 
-def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) -> Iterator[Statement]:
-    """Yield the date of update under each of `date_labels`, a state notice's title, particulars, blanks and names."""
-    update = last_updated(segments)
+def statements_by_form(texts: Sequence[Sequence[Segment]], date_labels: Sequence[str]) -> list[list[Statement]]:
+    """Return each text's date under each of `date_labels`, a state notice's title, particulars, blanks and names."""
+    updates = zip(texts, last_updates(texts), strict=True)
+    return [list(_by_form(segments, update, date_labels)) for segments, update in updates]
+
+
+def _by_form(segments: Sequence[Segment], update: Update, date_labels: Sequence[str]) -> Iterator[Statement]:
     for label in date_labels:
         if update.date:
             yield Statement(label, AFFIRMS, update.probability, update.position, value=update.date.isoformat())
@@ -38,7 +42,7 @@ def statements_by_form(segments: Sequence[Segment], date_labels: Sequence[str]) 
         yield Statement(STATE_NOTICE, AFFIRMS, 1.0, title)
     yield from particulars(segments)
     yield from blanks(segments)
-    lowered = ["" if segment.kind == "dialog" else segment.text.lower() for segment in segments]
+    lowered = list(map(str.lower, judged_lines(segments)))
     yield from addressees(lowered, _title(segments))
     positions = Searchable(lowered).first_of_each(tuple(_names().values()))
     for (topic, name), position in zip(_names(), positions, strict=True):

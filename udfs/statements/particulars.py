@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from smallprint.udfs.statements.statement import MENTIONS, Statement
 from smallprint.udfs.statements.values import Period, periods
-from smallprint.udfs.text.patterns import Searchable
+from smallprint.udfs.text.patterns import Searchable, judged_lines
 from smallprint.udfs.text.segment import Segment
 
 ADDRESS, PERIOD, LEGAL_NAME = "address", "period", "legal_name"
@@ -52,7 +52,7 @@ _ROW_HEAD_WORDS = 5
 
 def particulars(segments: Sequence[Segment]) -> Iterator[Statement]:
     """Yield a statement for each address and each period that the text gives, and one for its business's name."""
-    texts = ["" if segment.kind == "dialog" else segment.text for segment in segments]
+    texts = judged_lines(segments)
     lines = Searchable(texts)
     for at in lines.matching(_ADDRESS):
         for address in dict.fromkeys(re.findall(_ADDRESS, texts[at])):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from smallprint.conf.region import load_regions
 from smallprint.udfs.text.lead_ins import lead_ins
-from smallprint.udfs.text.patterns import Searchable
+from smallprint.udfs.text.patterns import Searchable, judged_lines
 from smallprint.udfs.text.segment import Segment
 
 _BETWEEN_NAMES = r"[\W]{1,4}(?:(?:and|or|the|area)\W{1,4}){0,3}"
@@ -43,7 +43,7 @@ def _region_named(name: str) -> str:
 
 def named_places(segments: Sequence[Segment]) -> list[Place]:
     """Return the places that the segments name, in the text's order."""
-    lines = ["" if segment.kind == "dialog" else segment.text.lower() for segment in segments]
+    lines = list(map(str.lower, judged_lines(segments)))
     one, several = _patterns()
     places: list[Place] = []
     for at in Searchable(lines).matching(_name()):

@@ -1,20 +1,21 @@
 """Says whom each passage is for: one model finds the places that limit the readers, another where each limit ends."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice, takewhile
+from itertools import compress, islice, takewhile
 from typing import NamedTuple
 
 from smallprint.models.logistic import sigmoid
 from smallprint.models.stances import LIMIT_ENDS, LIMITS, stance_arrays
 from smallprint.udfs.statements.places import Place, named_places
 from smallprint.udfs.statements.scope_features import place_features, steps
-from smallprint.udfs.text.ngrams import NgramScorer
+from smallprint.udfs.text.ngrams import Floats, NgramScorer, in_one_call
 from smallprint.udfs.text.segment import Segment
 
-_STEPS_A_CALL = 24
+_FIRST_STEPS = 2
+"""Most limits end soon, so each turn describes only twice as many later segments as the one before."""
 _STILL_IN_FORCE = 0.35
 """A limit ends where the probability that it has lasted falls below this."""
 _ENDS_AT_ONCE = 0.3
@@ -60,6 +61,32 @@ def regions_by_position(places: Sequence[Place]) -> dict[int, frozenset[str]]:
     return dict(named)
 
 
+class _Followed:
+    """A limit that is followed through its text until it ends."""
+
+    def __init__(self, segments: Sequence[Segment], limit: Limit, named: Mapping[int, frozenset[str]]) -> None:
+        self._segments, self._named, self._opener = segments, named, segments[limit.start]
+        self._lasted = 1.0
+        self.limits = [limit]
+        """The limit, cut short where it ends, and then the passages inside it that are for everyone."""
+        self.steps = takewhile(lambda step: step[0] < limit.end, steps(segments, limit.start, named))
+        if self._opener.kind == "cell":
+            self.limits, self.steps = _cells_headed_by(segments, limit), takewhile(bool, ())
+
+    def outlasts(self, some: Sequence[tuple[int, Segment]], probabilities: Floats) -> bool:
+        """Take the next steps, with the model's two probabilities for each. Return whether the limit goes on."""
+        for (at, _), (ends, is_for_all) in zip(some, probabilities.tolist(), strict=True):
+            if self._opener.kind == "heading" and self._opener.text in self._segments[at].context:
+                ends *= _UNDER_ITS_HEADING
+            self._lasted *= 1 - ends
+            if self._lasted < _STILL_IN_FORCE or ends > _ENDS_AT_ONCE:
+                self.limits[0] = self.limits[0]._replace(end=at)
+                return False
+            if is_for_all > 0.5 and at not in self._named:
+                self.limits.append(Limit(at, at + 1, Scope()))
+        return bool(some)
+
+
 @dataclass
 class ScopeReader:
     places: NgramScorer
@@ -67,44 +94,37 @@ class ScopeReader:
     ends: NgramScorer
     """Gives two logits for a later segment: that the limit ends before it, and that it alone is for everyone."""
 
-    def limits(self, segments: Sequence[Segment], last: int) -> list[Limit]:
-        """Return the limits that bear on the segments up to the position `last`, in the order of their starts."""
-        places = named_places(segments[: last + 1])
-        if not places:
-            return []
-        sides: dict[int, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
-        logits = self.places.logits([place_features(segments, place) for place in places]).tolist()
-        for place, (limits_readers, excludes) in zip(places, logits, strict=True):
-            kind = segments[place.position].kind
-            # A cell that holds only a place's name is about that place, whatever the table.
-            is_header = kind == "cell" and not (place.before or place.after)
-            if limits_readers > (_LEAST_FOR_HEADING if kind == "heading" else _LEAST_FOR_SENTENCE) or is_header:
-                sides[place.position][excludes > 0 and not is_header].update(place.regions)
-        named, limits = regions_by_position(places), []
-        for start, (included, excluded) in sides.items():
-            if any(region.startswith(f"{_US}-") for region in included):
-                included.discard(_US)  # The states that are listed are the "certain states" that are meant.
-            scope = Scope(tuple(sorted(included - excluded)), tuple(sorted(excluded - included)))
-            limits += self._follow(segments, Limit(start, last + 1, scope), named)
-        return sorted(limits)
+    def limits(self, texts: Sequence[Sequence[Segment]], lasts: Sequence[int]) -> list[list[Limit]]:
+        """Return each text's limits in the order of their starts, as far as its position in `lasts`."""
+        places = [named_places(segments[: last + 1]) for segments, last in zip(texts, lasts, strict=True)]
+        features = [[place_features(text, each) for each in own] for text, own in zip(texts, places, strict=True)]
+        followed = list(map(list, map(_set_limits, texts, lasts, places, in_one_call(self.places.logits, features))))
+        going, count = [each for own in followed for each in own], _FIRST_STEPS
+        while going:
+            some = [list(islice(each.steps, count)) for each in going]
+            probabilities = in_one_call(self._ending, [[features for _, features in own] for own in some])
+            going, count = list(compress(going, map(_Followed.outlasts, going, some, probabilities))), 2 * count
+        return [sorted(limit for each in own for limit in each.limits) for own in followed]
 
-    def _follow(self, segments: Sequence[Segment], limit: Limit, named: dict[int, frozenset[str]]) -> list[Limit]:
-        """Return the limit, cut short where it ends, and the passages inside it that are for everyone."""
-        if segments[limit.start].kind == "cell":
-            return _cells_headed_by(segments, limit)
-        opener = segments[limit.start]
-        asides, lasted = list[Limit](), 1.0
-        later = takewhile(lambda step: step[0] < limit.end, steps(segments, limit.start, named))
-        while some := list(islice(later, _STEPS_A_CALL)):
-            probabilities = sigmoid(self.ends.logits([features for _, features in some])).tolist()
-            for (at, _), (ends, is_for_all) in zip(some, probabilities, strict=True):
-                if opener.kind == "heading" and opener.text in segments[at].context:
-                    ends *= _UNDER_ITS_HEADING
-                lasted *= 1 - ends
-                if lasted < _STILL_IN_FORCE or ends > _ENDS_AT_ONCE:
-                    return [limit._replace(end=at), *asides]
-                asides += [Limit(at, at + 1, Scope())] * (is_for_all > 0.5 and at not in named)
-        return [limit, *asides]
+    def _ending(self, features: Sequence[Segment]) -> Floats:
+        return sigmoid(self.ends.logits(features))
+
+
+def _set_limits(segments: Sequence[Segment], last: int, places: Sequence[Place], logits: Floats) -> Iterator[_Followed]:
+    """Yield the limit of each segment whose places limit the readers, going by the places' logits."""
+    sides: dict[int, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+    for place, (limits_readers, excludes) in zip(places, logits.tolist(), strict=True):
+        kind = segments[place.position].kind
+        # A cell that holds only a place's name is about that place, whatever the table.
+        is_header = kind == "cell" and not (place.before or place.after)
+        if limits_readers > (_LEAST_FOR_HEADING if kind == "heading" else _LEAST_FOR_SENTENCE) or is_header:
+            sides[place.position][excludes > 0 and not is_header].update(place.regions)
+    named = regions_by_position(places)
+    for start, (included, excluded) in sides.items():
+        if any(region.startswith(f"{_US}-") for region in included):
+            included.discard(_US)  # The states that are listed are the "certain states" that are meant.
+        scope = Scope(tuple(sorted(included - excluded)), tuple(sorted(excluded - included)))
+        yield _Followed(segments, Limit(start, last + 1, scope), named)
 
 
 def _cells_headed_by(segments: Sequence[Segment], limit: Limit) -> list[Limit]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from smallprint.models.common import DATES, common_arrays
 from smallprint.models.logistic import sigmoid
 from smallprint.udfs.text.dates import StatedDate, as_far_as_sure, dates_by_line
-from smallprint.udfs.text.ngrams import NgramScorer
+from smallprint.udfs.text.ngrams import Floats, NgramScorer, in_one_call
+from smallprint.udfs.text.patterns import judged_lines
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.words import words
 
@@ -30,7 +31,7 @@ class Update(NamedTuple):
 
 
 def candidates(segments: Sequence[Segment]) -> list[Candidate]:
-    found = dates_by_line(["" if segment.kind == "dialog" else segment.text for segment in segments])
+    found = dates_by_line(judged_lines(segments))
     days = sorted({stated.day for stated, _ in found if stated.precision != "year"})
     listed = []
     for stated, at in found:
@@ -61,11 +62,17 @@ def _scorer() -> NgramScorer:
     return NgramScorer.from_arrays(common_arrays(DATES))
 
 
-def last_updated(segments: Sequence[Segment]) -> Update:
-    found = candidates(segments)
+def last_updates(texts: Sequence[Sequence[Segment]]) -> list[Update]:
+    """Return each text's likeliest date of update."""
+    found = list(map(candidates, texts))
+    logits = in_one_call(_scorer().logits, [[candidate.features for candidate in own] for own in found])
+    return list(map(_likeliest, texts, found, logits))
+
+
+def _likeliest(segments: Sequence[Segment], found: Sequence[Candidate], logits: Floats) -> Update:
     if not found:
         return Update(None, 0, 0.0)
-    probabilities = sigmoid(_scorer().logits([candidate.features for candidate in found])[:, 0])
+    probabilities = sigmoid(logits[:, 0])
     best, probability = found[probabilities.argmax()], round(float(probabilities.max()), 4)
     if probability < _LEAST_PROBABILITY:
         return Update(None, best.position, probability)

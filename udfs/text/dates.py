@@ -32,7 +32,11 @@ _SHAPES = {
     "year_month": rf"{_YEAR}(?:[-/.](?:0[1-9]|1[0-2])(?![-/.]?\d)|[-/ ](?!may [a-z]){_MONTH}(?!{_GAP}\d))",
     "year": rf"{_YEAR}(?!\.\d)",
 }
-_DATE = re.compile(r"(?<![\d$])(?:" + "|".join(f"(?P<{name}>{shape})" for name, shape in _SHAPES.items()) + ")", re.I)
+# A look at the first letters spares most places of a text the trial of every shape.
+_FIRST_LETTERS = "".join(f"[{''.join(sorted({word[at] for word in _MONTH_NAMES + _ORDINALS}))}]" for at in range(3))
+_DATE = re.compile(
+    rf"(?=\d|{_FIRST_LETTERS})(?<![\d$])(?:{'|'.join(f'(?P<{name}>{shape})' for name, shape in _SHAPES.items())})", re.I
+)
 _MAY_HOLD_A_YEAR = re.compile(r"19[7-9]\d|20\d\d|[-/.'’]\d\d|\d, \d\d")
 _NUMERIC = re.compile(r"(?<![\d.])(\d\d?) ?([-–‑/._ ]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![-/.]?\d)")
 _US_CONTACT = re.compile(r"\b[A-Z]{2},? \d{5}\b|(?:\([2-9]\d\d\) ?|(?<![\d+] )\b[2-9]\d\d[-.])\d{3}[-.]\d{4}\b")

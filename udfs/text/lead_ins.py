@@ -6,6 +6,7 @@ from functools import lru_cache
 from smallprint.udfs.text.segment import Segment
 
 _LONGEST_ITEM, _FRAGMENT_WORDS = 200, 14
+_REMEMBERED_TEXTS = 32
 _LIST_GOES_ON = (":", ";", ", and", "; and", "; or")
 
 
@@ -14,9 +15,9 @@ def lead_ins(segments: Sequence[Segment]) -> Sequence[int | None]:
     return _lead_ins(tuple(segments))
 
 
-@lru_cache(1)
+@lru_cache(_REMEMBERED_TEXTS)
 def _lead_ins(segments: tuple[Segment, ...]) -> list[int | None]:
-    """Find the lead-ins. The latest text's are kept, since each of several models asks for them."""
+    """Find the lead-ins. The latest texts' are kept, since each of several models asks for them."""
     found: list[int | None] = []
     of_list = None
     for at, (text, _, kind, block) in enumerate(segments):

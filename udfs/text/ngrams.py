@@ -1,13 +1,14 @@
 """A linear model over the hashed words and word pairs of a segment and of its context."""
 
 import string
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array
 
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.word_hasher import Spelling, WordHasher
@@ -17,6 +18,8 @@ Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]
 
 _BITS = 22
+_INDEX_BITS = 64 - _BITS
+_INDEX_MASK = np.uint64((1 << _INDEX_BITS) - 1)
 BUCKETS = 2 << _BITS
 """The lower half is for a segment's own text, the upper for its context."""
 _LEXICON = WordHasher(spelling=Spelling(string.ascii_lowercase, "0", signs="@:?", changes=(string.digits, "0" * 10)))
@@ -26,26 +29,33 @@ _LEXICON = WordHasher(spelling=Spelling(string.ascii_lowercase, "0", signs="@:?"
 def ngram_buckets(texts: tuple[str, ...]) -> tuple[Indices, Indices]:
     """Hash each text's words and word pairs, and return the distinct (text index, bucket) pairs as two arrays.
 
+    The pairs are in the order of their buckets, so that a scorer reads its weights from start to end, each only once.
     The latest results are kept, since one scorer after another reads the same texts. Do not change the arrays.
     """
     hashes, _, bounds = _LEXICON.read(texts)
-    owner = np.repeat(np.arange(len(texts)), np.diff(bounds))
-    within = owner[1:] == owner[:-1]
-    grams = np.concatenate([hash_runs(hashes, 1), hash_runs(hashes, 2)[within]]) >> np.uint64(64 - _BITS)
-    pairs = np.sort(np.concatenate([owner, owner[1:][within]]) << _BITS | grams.astype(np.int64))
-    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-    return pairs >> _BITS, pairs & ((1 << _BITS) - 1)
+    owner = np.repeat(np.arange(len(texts), dtype=np.uint64), bounds[1:] - bounds[:-1])
+    singles, doubles = hash_runs(hashes, 1) & ~_INDEX_MASK | owner, hash_runs(hashes, 2) & ~_INDEX_MASK | owner[1:]
+    pairs = np.concatenate([singles, doubles[owner[1:] == owner[:-1]]])
+    pairs.sort()
+    pairs = np.concatenate([pairs[:1], pairs[1:][pairs[1:] != pairs[:-1]]])
+    return (pairs & _INDEX_MASK).view(np.int64), (pairs >> np.uint64(_INDEX_BITS)).view(np.int64)
 
 
 def segment_buckets(segments: Sequence[Segment]) -> list[tuple[Indices, Indices, Indices]]:
     """Return, for the texts and then the contexts, `ngram_buckets` of the strings and each segment's string index."""
     contexts: dict[str, int] = {}
-    context_of = np.array([contexts.setdefault(segment.context, len(contexts)) for segment in segments])
+    context_of = np.array([contexts.setdefault(segment.context, len(contexts)) for segment in segments], np.int64)
     rows, buckets = ngram_buckets(tuple(contexts))
     return [
-        (*ngram_buckets(tuple(segment.text for segment in segments)), np.arange(len(segments))),
+        (*ngram_buckets(tuple([segment.text for segment in segments])), np.arange(len(segments))),
         (rows, buckets + (1 << _BITS), context_of),
     ]
+
+
+def in_one_call(score: Callable[[Sequence[Segment]], Floats], texts: Sequence[Sequence[Segment]]) -> list[Floats]:
+    """Return each text's rows of a function that scores every segment by itself, which is called once for them all."""
+    scores = score(list(chain.from_iterable(texts)))
+    return [scores[start:end] for start, end in pairwise(accumulate(map(len, texts), initial=0))]
 
 
 @dataclass
@@ -91,9 +101,8 @@ class NgramScorer:
         logits = self.bias[None].repeat(len(segments), axis=0)
         for rows, buckets, string_of in segment_buckets(segments):
             rows, columns, values = self.vocabulary.weigh(rows, buckets)
-            starts = rows.searchsorted(np.arange(len(segments) + 1)).astype(np.int32)
-            weighed = csr_array((values, columns, starts), shape=(len(segments), len(self.weights)))
-            logits += (weighed @ self.weights)[string_of]
+            weighed = coo_array((values, (rows, columns)), shape=(string_of.max(initial=0) + 1, len(self.weights)))
+            logits += (weighed @ self.weights).reshape(-1, len(self.bias))[string_of]
         return logits
 
     def arrays(self) -> dict[str, NDArray[np.generic]]:

@@ -12,6 +12,8 @@ from typing import Any
 
 import re2
 
+from smallprint.udfs.text.segment import Segment
+
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors, _OPTIONS.never_capture = False, True
 _PIECE = re.compile(r"\[(?:\\.|[^\]])*\]|\\.")
@@ -48,11 +50,16 @@ def may_match(pattern: str, text: str) -> bool:
     return _quick(pattern).search(_encoded(text)) is not None
 
 
+def judged_lines(segments: Sequence[Segment]) -> list[str]:
+    """Return a line for each segment. Those of a cookie dialog are left empty, as they are no part of the policy."""
+    return ["" if kind == "dialog" else text for text, _, kind, _ in segments]
+
+
 class Searchable:
     """Lines of text, encoded once so that many patterns can be searched for in them."""
 
     def __init__(self, lines: Sequence[str]) -> None:
-        self._lines, encoded = lines, [_encoded(line) for line in lines]
+        self._lines, encoded = lines, [line.encode("utf-8", "replace") for line in lines]
         self._text, self._starts = b"\n".join(encoded), [0, *accumulate([len(line) + 1 for line in encoded])]
 
     def matching(self, pattern: str) -> list[int]:

@@ -66,7 +66,7 @@ class WordHasher:
         starts = edges[opening]
         with self._lock:
             codes = self._codes(text, starts, edges[opening + 1] - starts)
-        line_starts = np.cumsum([0, *(len(line) + 1 for line in encoded)])
+        line_starts = np.cumsum([0, *map(len, encoded)]) + np.arange(len(encoded) + 1)
         return HashedLines(codes & np.uint64(0xFFFFFFFF), codes >> np.uint64(32), np.searchsorted(starts, line_starts))
 
     def _codes(self, text: bytes, starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.uint64]:

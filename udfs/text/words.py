@@ -26,7 +26,8 @@ def hash_words(tokens: Iterable[str]) -> NDArray[np.uint64]:
 def hash_runs(hashes: NDArray[np.uint64], length: int) -> NDArray[np.uint64]:
     """Return a hash for every run of `length` words, well mixed in its high bits."""
     count = max(len(hashes) - length + 1, 0)
-    runs = np.zeros(count, np.uint64)
+    runs, terms = np.zeros(count, np.uint64), hashes + np.uint64(1)
     for offset in range(length):
-        runs = (runs + hashes[offset : offset + count] + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+        runs += terms[offset : offset + count]
+        runs *= np.uint64(0x9E3779B97F4A7C15)
     return runs

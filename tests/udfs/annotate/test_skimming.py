@@ -39,6 +39,7 @@ def test_likely_segments_include_each_columns_best_two():
 def test_a_model_from_before_settling_still_reads_all_likely_segments():
     model = ModelFolder.open("default")
     segments = [Segment("You have the right to request that we delete your personal information.", "", "item", 0)] * 9
-    assert not Scorers(model).promising(segments).all()
+    (logits,) = Scorers(model).by_ngrams([segments])
+    assert not Scorers(model).promising(segments, logits).all()
     del model.manifest["recipe"]["decision"]["settled_above"]
-    assert Scorers(model).promising(segments).all()
+    assert Scorers(model).promising(segments, logits).all()

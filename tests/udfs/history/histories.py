@@ -51,7 +51,7 @@ def adding(*sentences, to=WHOLE):
 def described(text, unread=()):
     """Return the cleaned page and its description, in which the sentences `unread` say nothing."""
     page, labels = _cleaned(text), bundled_labels()
-    found = list(statements_by_form(page.segments, [label.id for label in labels.values() if label.is_date]))
+    (found,) = statements_by_form([page.segments], [label.id for label in labels.values() if label.is_date])
     for at, segment in enumerate(page.segments):
         scope = next((regions for name, regions in _SCOPES.items() if name in segment.context), ())
         stated = () if segment.text in unread else _SAYS.get(segment.text, {}).values()

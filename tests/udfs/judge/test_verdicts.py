@@ -11,7 +11,7 @@ from smallprint.models.folder import ModelFolder
 from smallprint.udfs.judge.verdicts import findings_of
 from smallprint.udfs.reader import Reader
 from smallprint.udfs.statements.stored import stored_description
-from smallprint.udfs.statements.updated import last_updated
+from smallprint.udfs.statements.updated import last_updates
 from smallprint.udfs.text.segment import Segment
 from tests.policies import CORRECT, DELETE, DISCLOSE, cleaned
 
@@ -133,7 +133,7 @@ def test_a_pointer_to_a_state_notice():
     ],
 )
 def test_last_updated(texts, day, precision):
-    stated = last_updated(paragraphs(texts)).date
+    stated = last_updates([paragraphs(texts)])[0].date
     assert (stated.day.isoformat(), stated.precision) == (day, precision)
 
 
@@ -147,7 +147,7 @@ def test_last_updated(texts, day, precision):
     ],
 )
 def test_other_dates_are_not_the_update(text):
-    assert last_updated(paragraphs([text])).date is None
+    assert last_updates([paragraphs([text])])[0].date is None
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,13 @@
 
 import pytest
 
-from smallprint.udfs.statements.updated import last_updated
+from smallprint.udfs.statements.updated import last_updates
 from tests.policies import BODY, cleaned
 
 
 def date_of(top, end=""):
     page = BODY.replace("Last updated: March 4, 2024", top) + end
-    stated = last_updated(cleaned(page).segments).date
+    stated = last_updates([cleaned(page).segments])[0].date
     return stated and stated.isoformat()
 
 

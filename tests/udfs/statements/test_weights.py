@@ -7,7 +7,7 @@ import pytest
 from smallprint.models.folder import ModelFolder
 from smallprint.udfs.annotate.stances import StanceEncoder
 from smallprint.udfs.reader import Reader
-from smallprint.udfs.statements import reading
+from smallprint.udfs.statements import choosing
 from smallprint.udfs.statements.description import is_for
 from tests.policies import DELETE, cleaned
 
@@ -66,7 +66,7 @@ def test_the_fast_model_rereads_a_few_passages_for_terms_and_leaves_the_labels(m
     reader, asked, logits = Reader.of(ModelFolder.open("fast"), "mandates"), [], StanceEncoder.logits
     monkeypatch.setattr(StanceEncoder, "logits", lambda self, passage: asked.append(passage) or logits(self, passage))
     careful, in_all = reader.read(segments).description, len(asked)
-    monkeypatch.setattr(reading, "_MOST_FOR_TERMS", 0)
+    monkeypatch.setattr(choosing, "_MOST_FOR_TERMS", 0)
     asked.clear()
     plain = reader.read(segments).description
     assert 0 < in_all - len(asked) <= 3

@@ -19,6 +19,7 @@ from smallprint.udfs.text.segment import Segment
 LOWEST, HIGHEST = np.float32(-8), np.float32(5)
 # A heading, or a line of a table of contents, only announces. A link that is a whole sentence says what it says.
 _ANNOUNCES, _SENTENCE_WORDS = -2.5, 9
+_IN_DIALOG = -100
 _RUNNERS_UP = 3
 _MOST_EVIDENCE = 5
 _CONVINCING = 0.25
@@ -41,14 +42,9 @@ def _places(columns: tuple[str, ...], wanted: tuple[str, ...]) -> Indices:
 
 def handicaps(segments: Sequence[Segment]) -> Floats:
     """To add to logits that are by segment and column."""
-    return np.array(list(map(_handicap, segments)), np.float32)[:, None]
-
-
-def _handicap(segment: Segment) -> float:
-    if segment.kind == "dialog":
-        return -100
-    is_label = segment.kind in ("heading", "link") and segment.text.count(" ") < _SENTENCE_WORDS
-    return _ANNOUNCES * is_label
+    is_label = [kind in ("heading", "link") and text.count(" ") < _SENTENCE_WORDS for text, _, kind, _ in segments]
+    is_dialog = [segment.kind == "dialog" for segment in segments]
+    return (_ANNOUNCES * np.array(is_label) + _IN_DIALOG * np.array(is_dialog)).astype(np.float32)[:, None]
 
 
 class Features(NamedTuple):
@@ -73,11 +69,11 @@ class ScoredText:
         self._denying = by_name(citable, columns, list(map(denial_column, labels)))
         self.affirms, self.denies = self._affirming.mean(axis=0), self._denying.mean(axis=0)
         self._sells = by_name(citable, columns, [SELLS]).mean(axis=0).max()
-        self._is_fact = np.isin(labels, list(FACTS))
+        self._is_fact = np.array([label in FACTS for label in labels])
 
     def features(self) -> Features:
         either = np.maximum(self.affirms, self.denies)
-        ranked = np.sort(np.pad(either, ((_RUNNERS_UP, 0), (0, 0)), constant_values=LOWEST), axis=0)[::-1]
+        ranked = np.sort(np.vstack([np.full((_RUNNERS_UP, either.shape[1]), LOWEST), either]), axis=0)[::-1]
         each_label = np.arange(either.shape[1])
         by_scorer = np.maximum(self._affirming, self._denying)[:, either.argmax(axis=0), each_label]
         affirms, denies = self.affirms.max(axis=0), self.denies.max(axis=0)
@@ -86,10 +82,10 @@ class ScoredText:
         ones = np.ones(len(each_label))
         # A fact is about the whole text: one that offers an opt-out likely sells, for one.
         others = np.outer(np.append(sigmoid(affirms), sigmoid(denies)), self._is_fact)
-        disclosed = [*by_scorer, *ranked[1:_RUNNERS_UP], denies > affirms, conflict, ones, *others]
-        denied = [affirms, denies, ones * sigmoid(self._sells), ones, *others]
+        disclosed = [by_scorer, ranked[1:_RUNNERS_UP], denies > affirms, conflict, ones, others]
+        denied = [affirms, denies, ones * sigmoid(self._sells), ones, others]
         return Features(
-            *(np.clip(np.stack(each, axis=-1, dtype=np.float32), LOWEST, HIGHEST) for each in (disclosed, denied))
+            *(np.vstack(each, dtype=np.float32).clip(LOWEST, HIGHEST).T.copy() for each in (disclosed, denied))
         )
 
 

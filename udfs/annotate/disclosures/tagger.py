@@ -12,7 +12,7 @@ from smallprint.udfs.annotate.disclosures.passages import PassageTagger
 from smallprint.udfs.annotate.disclosures.skimming import deciding_segments, likely_segments
 from smallprint.udfs.annotate.encoder import Encoded, Flags
 from smallprint.udfs.annotate.tags import Tag, Tags
-from smallprint.udfs.text.ngrams import Floats, NgramScorer
+from smallprint.udfs.text.ngrams import Floats, NgramScorer, in_one_call
 from smallprint.udfs.text.segment import Segment
 
 
@@ -26,34 +26,31 @@ class Scorers:
         self._skim_below, self._settled_above = decision.get("skim_below", 0.0), decision.get("settled_above")
         self._columns, self._labels = model.manifest.get("columns", []), list(model.labels)
         self._reads_lead_ins = model.manifest["format"] > 1
-        self._latest: tuple[list[Segment], Floats] | None = None
 
-    def _ngram_logits(self, segments: Sequence[Segment]) -> Floats:
-        """A text is scored to skim it, and is then asked for again."""
-        assert self._ngrams
-        latest, segments = self._latest, list(segments)
-        if not latest or latest[0] != segments:
-            scored = with_lead_ins(segments) if self._reads_lead_ins else segments
-            latest = self._latest = segments, self._ngrams.logits(scored)
-        return latest[1].copy()
+    def by_ngrams(self, texts: Sequence[Sequence[Segment]]) -> Sequence[Floats | None]:
+        """Return each text's logits of shape (segments, columns), or None for each if the model has no n-grams."""
+        if not self._ngrams:
+            return [None] * len(texts)
+        return in_one_call(self._ngrams.logits, list(map(with_lead_ins, texts)) if self._reads_lead_ins else texts)
 
-    def promising(self, segments: Sequence[Segment]) -> Flags:
-        """The segments worth the encoder's time."""
-        if not (self._ngrams and segments and (self._skim_below or self._settled_above)):
+    def promising(self, segments: Sequence[Segment], logits: Floats | None) -> Flags:
+        """Return which segments are worth the encoder's time, going by the n-grams' logits."""
+        least, sure = self._skim_below, self._settled_above
+        if logits is None or not (segments and (least or sure)):
             return np.ones(len(segments), bool)
-        logits, least, sure = self._ngram_logits(segments), self._skim_below, self._settled_above
         if not sure:
             return likely_segments(logits, least)
         return deciding_segments(segments, logits, self._columns, self._labels, least=least, sure=sure)
 
-    def logits(self, segments: Sequence[Segment], encoded: Encoded | None) -> list[Floats]:
-        """By scorer, segment and column."""
-        logits = [encoded.means("mandates")] if encoded else []
-        if self._ngrams:
-            logits.append(self._ngram_logits(segments))
-            if encoded:
-                logits[0][encoded.skimmed] = logits[1][encoded.skimmed]
-        return logits
+
+def scorer_logits(by_ngrams: Floats | None, encoded: Encoded | None) -> list[Floats]:
+    """Return each scorer's logits, of shape (segments, columns). Where the encoder skimmed, the n-grams stand in."""
+    logits = [encoded.means("mandates")] if encoded else []
+    if by_ngrams is not None:
+        logits.append(by_ngrams)
+        if encoded:
+            logits[0][encoded.skimmed] = by_ngrams[encoded.skimmed]
+    return logits
 
 
 class Deciding(Protocol):
@@ -72,10 +69,9 @@ class NamedDecider:
         if not passages.labels:
             return Tags([], disclosures)
         scores = passages.probabilities(segments, logits, self._columns)
-        places = np.argwhere(scores >= passages.thresholds).tolist()
-        return Tags(
-            [Tag(row, passages.labels[at], round(float(scores[row, at]), 4)) for row, at in places], disclosures
-        )
+        rows, columns = np.nonzero(scores >= passages.thresholds)
+        found = zip(rows.tolist(), columns.tolist(), scores[rows, columns].tolist(), strict=True)
+        return Tags([Tag(row, passages.labels[at], round(score, 4)) for row, at, score in found], disclosures)
 
 
 class Tagger(Scorers):
@@ -88,5 +84,5 @@ class Tagger(Scorers):
 
             self._decider = FormatOneDecider(model)
 
-    def tag(self, segments: Sequence[Segment], encoded: Encoded | None) -> Tags:
-        return self._decider.decide(segments, self.logits(segments, encoded))
+    def tag(self, segments: Sequence[Segment], by_ngrams: Floats | None, encoded: Encoded | None) -> Tags:
+        return self._decider.decide(segments, scorer_logits(by_ngrams, encoded))
