@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from smallprint.conf.errors import InputError
 from smallprint.conf.label import Labels
 from smallprint.jobs.datasets import c3pa, label_studio, model_labelled, ordinary, written
+from smallprint.jobs.datasets.open_data import is_open
 from smallprint.udfs.learn.examples import LabelledText
 from smallprint.udfs.text.segment import Segment, as_segments
 
@@ -68,10 +69,13 @@ class Examples:
         return (text for text in self.texts(*splits) if text.judgements and text.segments)
 
 
-def import_examples(data: Path, labels: Labels, target: Path, splits: Sequence[str] = SPLITS) -> Examples:
+def import_examples(
+    data: Path, labels: Labels, target: Path, splits: Sequence[str] = SPLITS, *, only_open: bool = False
+) -> Examples:
     """Write the examples in `data` to `target`.
 
-    `data` is a Label Studio export, one set, a folder of sets, or such a table already.
+    `data` is a Label Studio export, one set, a folder of sets, or such a table already. `only_open` leaves out the
+    pages of the public sets that are for research only.
     """
     if not data.exists():
         raise InputError(f"{data} does not exist. `smallprint datasets c3pa` gets the public data.")
@@ -80,7 +84,8 @@ def import_examples(data: Path, labels: Labels, target: Path, splits: Sequence[s
     sets = dict(_sets(data, labels, splits))
     if not sets:
         raise InputError(f"{data} holds no labelled policies. docs/models.md says what data each task needs.")
-    write_examples(chain.from_iterable(sets.values()), target, " ".join(sets))
+    texts = (text for text in chain.from_iterable(sets.values()) if not only_open or is_open(text.name))
+    write_examples(texts, target, " ".join(sets))
     return Examples(target)
 
 
