@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import json
+import os
 import signal
 import sys
 import warnings
@@ -206,6 +207,8 @@ cli.add_command(rules)
 
 def main() -> None:
     """Run the command line, printing an error that a user can act on as one message with no traceback."""
+    # Idle threads of OpenBLAS sleep soon. By default each spins for a tenth of a second, from when NumPy is imported.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     # Asked to stop, a run ends its engines and frees the lake, as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -5,7 +5,9 @@ from datetime import date
 from typing import Any, NamedTuple, cast
 
 import msgspec
+from threadpoolctl import threadpool_limits
 
+from smallprint.cluster.machine import seldom_collecting_garbage
 from smallprint.conf.business import NO_BUSINESS, Business
 from smallprint.conf.label import Labels
 from smallprint.conf.language import ENGLISH, NOT_ASSESSED, not_read_in
@@ -85,7 +87,8 @@ def described(
     """Each document with what its text says, before any law."""
     settings, sources = settings_id(reading), with_layout(sources, reading)
     addresses, labels = set(), work.model.labels | labels_of(questions or {})
-    with Sandbox(reading) as sandbox:
+    # The products are too small for BLAS's threads, which would spin between them.
+    with Sandbox(reading) as sandbox, threadpool_limits(1, "blas"), seldom_collecting_garbage():
         reader = Reader(work, threads=threads)
         for source in sources:
             for capture in identify_records(source, records_of(source, reading), reading):

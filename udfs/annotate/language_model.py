@@ -8,10 +8,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.language import LANGUAGES, WEIGHTS, folded, load_languages
@@ -20,6 +19,9 @@ from smallprint.models.logistic import sigmoid
 from smallprint.udfs.text.language_forms import english_months
 from smallprint.udfs.text.ngrams import Floats, NgramScorer
 from smallprint.udfs.text.segment import Segment
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 REGIONAL = "regional"
 """A topic that is no label: the passage's rights are only for the people of the places that it or its headings name."""
@@ -36,7 +38,7 @@ _REMEMBERED_WORDS = 100_000
 class Features(NamedTuple):
     stems: list[Segment]
     """The passages with each word cut to its beginning, for an n-gram scorer."""
-    cues: sparse.csr_array
+    cues: "sparse.csr_array"
     """Of shape (passages, features)."""
 
 
@@ -53,6 +55,8 @@ class Featurizer:
 
     def __call__(self, passages: Sequence[Segment]) -> Features:
         """The passages come from `in_context`."""
+        from scipy import sparse
+
         read = cache(self._read)
         own, around = (np.zeros((len(passages), len(self._patterns)), bool) for _ in range(2))
         stems, forms = [], []

@@ -1,8 +1,7 @@
 """Remembers the encoder's recent windows, since most of a policy is unchanged from its last version."""
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
 from typing import Protocol
 
 from smallprint.models.runtimes.pooling import Stretches
@@ -30,11 +29,18 @@ class CachedRuntime:
         self, windows: Sequence[list[int]], outputs: Sequence[str], stretches: Stretches = ()
     ) -> Iterator[Sequence[Floats]]:
         keys = [(*outputs, *tokens, *(stretches[at] if stretches else ())) for at, tokens in enumerate(windows)]
-        known = [self._recent.get(key) for key in keys]
-        is_new = [result is None for result in known]
-        fresh = iter(self._runtime.run(list(compress(windows, is_new)), outputs, list(compress(stretches, is_new))))
-        for key, result in zip(keys, known, strict=True):
-            yield self._remember(key, result or next(fresh))
+        known = {key: self._recent[key] for key in keys if key in self._recent}
+        # Versions of one policy may share a call, so a window that comes again in it is run only once too.
+        new, left = list({key: at for at, key in enumerate(keys) if key not in known}.values()), Counter(keys)
+        fresh = iter(
+            self._runtime.run([windows[at] for at in new], outputs, stretches and [stretches[at] for at in new])
+        )
+        for key in keys:
+            result = known.pop(key, None) or next(fresh)
+            left[key] -= 1
+            if left[key]:
+                known[key] = result
+            yield self._remember(key, result)
 
     def _remember(self, key: tuple[object, ...], result: Sequence[Floats]) -> Sequence[Floats]:
         if key not in self._recent:

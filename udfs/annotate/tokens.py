@@ -1,8 +1,8 @@
 """Splits texts into an encoder's tokens."""
 
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
 
 import numpy as np
 from tokenizers import Tokenizer, normalizers, pre_tokenizers
@@ -30,24 +30,20 @@ class CachedWordTokenizer:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self._ids = lru_cache(_REMEMBERED_WORDS)(self._find_ids)
-        self._steps = lru_cache(_REMEMBERED_WORDS)(self._find_steps)
+        self._word = lru_cache(_REMEMBERED_WORDS)(self._split)
 
     def tokens(self, texts: Sequence[str]) -> list[list[int]]:
-        return [list(chain.from_iterable(map(self._ids, text.split(" ")))) for text in texts]
+        return [[token for ids, _ in map(self._word, text.split(" ")) for token in ids] for text in texts]
 
     def offsets(self, text: str) -> Indices:
-        steps = np.fromiter(chain.from_iterable(map(self._steps, text.split(" "))), np.int64).reshape(-1, 3)
-        places = steps[:, :2] + (steps[:, 2].cumsum() - steps[:, 2])[:, None]
-        return places[steps[:, 2] == 0]
+        steps = np.frombuffer(b"".join([own for _, own in map(self._word, text.split(" "))]), np.int64).reshape(-1, 3)
+        return (steps[:, :2] + steps[:, 2:].cumsum(axis=0))[steps[:, 2] == 0]
 
-    def _find_ids(self, word: str) -> tuple[int, ...]:
-        return tuple(self._tokenizer.encode(word, add_special_tokens=False).ids)
-
-    def _find_steps(self, word: str) -> tuple[int, ...]:
-        """Return (start, end, 0) for each of the word's tokens, then (0, 0, distance to the next word), flattened."""
-        offsets = self._tokenizer.encode(word, add_special_tokens=False).offsets
-        return *(number for start, end in offsets for number in (start, end, 0)), 0, 0, len(word) + 1
+    def _split(self, word: str) -> tuple[tuple[int, ...], bytes]:
+        """Return the ids of the word's tokens; and (start, end, 0) for each, then (0, 0, distance to the next word)."""
+        encoding = self._tokenizer.encode(word, add_special_tokens=False)
+        steps = [number for start, end in encoding.offsets for number in (start, end, 0)]
+        return tuple(encoding.ids), array("q", [*steps, 0, 0, len(word) + 1]).tobytes()
 
 
 def fastest_tokenizer(tokenizer: Tokenizer) -> TextTokenizer | CachedWordTokenizer:

@@ -8,7 +8,6 @@ from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
 
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.word_hasher import Spelling, WordHasher
@@ -98,6 +97,8 @@ class NgramScorer:
 
     def logits(self, segments: Sequence[Segment]) -> Floats:
         """Return the logits as an array of shape (segments, outputs)."""
+        from scipy.sparse import coo_array  # It takes a tenth of a second, which a parser's process is spared.
+
         logits = self.bias[None].repeat(len(segments), axis=0)
         for rows, buckets, string_of in segment_buckets(segments):
             rows, columns, values = self.vocabulary.weigh(rows, buckets)

@@ -54,6 +54,11 @@ def test_labels_do_not_depend_on_the_other_texts_or_tasks():
     assert next(Reader(work).read_all(texts, ["mandates"])).tags == alone[0].tags
 
 
+def test_threads_change_no_result():
+    work, segments = Work.of(ModelFolder.open("default")), cleaned(FILLER + BODY).segments
+    assert Reader(work, threads=3).read(segments) == Reader(work).read(segments)
+
+
 class Counting(OnnxEncoder):
     def __init__(self, work):
         super().__init__(work.model.path, threads=1)
@@ -126,3 +131,12 @@ def test_targets_are_the_share_of_annotators():
     policy = LabelledPolicy("p", "g", segments, {"a": {"L5": [DELETE.upper()]}, "b": {"L5": [DELETE], "L11": [FAIR]}})
     targets = {segment.text: row for segment, row in zip(segments, policy.targets, strict=True)}
     assert (targets[DELETE][4], targets[FAIR][10], targets[FAIR][4]) == (1, 0.5, 0)
+
+
+def test_versions_in_one_call_share_their_windows():
+    work = Work.of(ModelFolder.open("default"), ["practices"])
+    texts = [cleaned(BODY + ending).segments for ending in ("", "\n\nWe sell your email address.", "")]
+    one_by_one, at_once = Counting(work), Counting(work)
+    reader = Reader(work, runtime=one_by_one)
+    assert [reader.read(segments) for segments in texts] == list(Reader(work, runtime=at_once).read_all(texts))
+    assert 0 < sum(at_once.windows) == sum(one_by_one.windows)
