@@ -73,7 +73,7 @@ def _likeliest(segments: Sequence[Segment], found: Sequence[Candidate], logits: 
     if not found:
         return Update(None, 0, 0.0)
     probabilities = sigmoid(logits[:, 0])
-    best, probability = found[probabilities.argmax()], round(float(probabilities.max()), 4)
+    best, probability = found[int(probabilities.argmax())], round(float(probabilities.max()), 4)
     if probability < _LEAST_PROBABILITY:
         return Update(None, best.position, probability)
     lines = [segment.text for segment in segments if segment.kind != "dialog"]
