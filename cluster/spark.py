@@ -35,13 +35,18 @@ LOG_SETTING = "spark.smallprint.log"
 _PYTHON_ERROR = re.compile(r"^[\w.]*(?:Error|Exception): (.+)$", re.M)
 _SECRET_SETTING = "spark.authenticate.secret"
 _SENT_FOLDER = "smallprint-code"
+# The heavy work is in Python, so an optimising compiler and a concurrent collector would only take cores from it.
+_JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
 @contextmanager
-def spark_session(profile: Profile, *, verbose: bool = False, task_cores: int = 1) -> Iterator[SparkSession]:
-    """Start Spark and stop it afterwards. One that the caller has started is used and left running."""
+def spark_context(profile: Profile, *, verbose: bool = False, task_cores: int = 1) -> Iterator[SparkContext]:
+    """Start Spark and stop it afterwards. One that the caller has started is used and left running.
+
+    Spark SQL is left for the stages that need it to start, since that takes as long again.
+    """
     with ExitStack() as stack:
-        spark, logs = SparkSession.getActiveSession(), ""
+        spark, logs = SparkContext._active_spark_context, ""
         if spark is None:
             java, is_allocated = find_java(), allocation.in_allocation(profile)
             folder = Path(tempfile.mkdtemp(prefix="smallprint-spark-"))
@@ -63,7 +68,7 @@ def spark_session(profile: Profile, *, verbose: bool = False, task_cores: int = 
                 if not settings["spark.master"].startswith("local"):
                     stack.enter_context(_watching_executors(spark, profile, logs))
                 if profile.spark.master:
-                    send_package(spark.sparkContext, folder)
+                    send_package(spark, folder)
             yield spark
         except (PySparkException, Py4JError) as error:
             causes = _PYTHON_ERROR.findall(str(error)) or str(error).strip().splitlines()[:2]
@@ -98,8 +103,8 @@ def _scratch(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _driver(settings: dict[str, str], java: Java, log: Path, verbose: bool) -> Iterator[SparkSession]:
-    """Start a JVM with a Spark session in it, and stop both after the `with` block."""
+def _driver(settings: dict[str, str], java: Java, log: Path, verbose: bool) -> Iterator[SparkContext]:
+    """Start a JVM with a Spark context in it, and stop both after the `with` block."""
     variables = {
         **ONE_THREAD,
         "JAVA_HOME": str(java.home),
@@ -123,7 +128,7 @@ def _driver(settings: dict[str, str], java: Java, log: Path, verbose: bool) -> I
         try:
             context = SparkContext(gateway=gateway, conf=conf.setAll(list(settings.items())))
             try:
-                yield SparkSession.builder.getOrCreate()
+                yield context
             finally:
                 with suppress(Py4JError, OSError):
                     (SparkSession.getActiveSession() or context).stop()
@@ -164,10 +169,7 @@ def _base_settings(profile: Profile, folder: Path) -> dict[str, str]:
     return {
         "spark.app.name": "smallprint",
         "spark.driver.memory": f"{profile.spark_memory_gb}g",
-        # The heavy work is in Python, so the optimising compiler would only take cores from it.
-        **dict.fromkeys(
-            ("spark.driver.extraJavaOptions", "spark.executor.extraJavaOptions"), "-XX:TieredStopAtLevel=1"
-        ),
+        **dict.fromkeys(("spark.driver.extraJavaOptions", "spark.executor.extraJavaOptions"), _JAVA_OPTIONS),
         **{f"spark.executorEnv.{name}": value for name, value in ONE_THREAD.items()},
         "spark.pyspark.python": profile.spark.python or sys.executable,
         "spark.local.dir": str(folder / "scratch"),
@@ -188,7 +190,7 @@ def _master_settings(profile: Profile, folder: Path) -> dict[str, str]:
             **dict.fromkeys(("spark.driver.host", "spark.driver.bindAddress"), "127.0.0.1"),
             "spark.authenticate": "true",
             # A hosts file keeps Java from asking DNS for this machine's name.
-            "spark.driver.extraJavaOptions": f'-XX:TieredStopAtLevel=1 "-Djdk.net.hosts.file={folder / "hosts"}"',
+            "spark.driver.extraJavaOptions": f'{_JAVA_OPTIONS} "-Djdk.net.hosts.file={folder / "hosts"}"',
             "spark.sql.shuffle.partitions": str(2 * cores(profile)),
         }
     if master.startswith("spark://"):
@@ -234,12 +236,12 @@ def _wait_for_master(url: str, profile: Profile) -> None:
 
 
 @contextmanager
-def _watching_executors(spark: SparkSession, profile: Profile, logs: str) -> Iterator[None]:
+def _watching_executors(context: SparkContext, profile: Profile, logs: str) -> Iterator[None]:
     """Wait for executors, and fail the work in the `with` block if all are gone for `wait_seconds`.
 
     Spark itself would wait for ever on a cluster that has no worker.
     """
-    context, finished, starved = spark.sparkContext, threading.Event(), threading.Event()
+    finished, starved = threading.Event(), threading.Event()
     problem = f"Spark has no executor. Are its workers up, with enough memory and the same secret?{logs}"
 
     def executors() -> int:

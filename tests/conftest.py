@@ -45,10 +45,10 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session")
 def spark():
-    from smallprint.cluster.spark import spark_session
+    from smallprint.cluster.spark import spark_context
 
-    with spark_session(Profile(cores=2)) as session:
-        yield session
+    with spark_context(Profile(cores=2)) as context:
+        yield context
 
 
 @pytest.fixture(scope="session")

@@ -1,44 +1,23 @@
 """Stands in for Spark and Ray, by running their tasks in this process. It is for tests that scan many times."""
 
 import contextlib
-from collections import defaultdict
 from types import SimpleNamespace
 
-import pyarrow as pa
 import pytest
 
 import smallprint
 from smallprint.jobs.annotate import job as annotate_job
 from smallprint.jobs.annotate.actor import Annotator
 from smallprint.jobs.clean import job as clean_job
-from smallprint.jobs.clean import regroup
 from smallprint.jobs.clean.sandbox import Sandbox
 from smallprint.jobs.runtime import frames
 from smallprint.jobs.runtime.engines import Engines
-from smallprint.lake.schemas.table import schema
-from smallprint.lake.selecting import rows_having
 from smallprint.udfs.clean.document import clean_record
 from smallprint.udfs.reader import Reader
-from smallprint.udfs.text import minhash
 
 
 def one_by_one(spark, work, shards):
     return ((shard, work(shard)) for shard in shards)
-
-
-def grouped(edits, files, text_ids):
-    """What `templates` does on Spark."""
-    texts = pa.concat_tables(rows_having(edits.lake.storage, files, "text_id", text_ids)).sort_by("text_id")
-    signatures = dict(zip(texts["text_id"].to_pylist(), texts["signature"].to_pylist(), strict=True))
-    width, bands, pairs = minhash.BAND_SLOTS * minhash.SLOT_BYTES, defaultdict(list), []
-    for text_id, signature in signatures.items():
-        for start in range(0, len(signature), width):
-            band = bands[start, signature[start : start + width]]
-            pairs += [(text_id, other) for other in band[:1] + band[-1:]]
-            band.append(text_id)
-    alike = [(a, b) for a, b in pairs if minhash.similarities([signatures[a]], [signatures[b]])[0] >= minhash.SIMILAR]
-    groups = minhash.connected(alike)
-    return pa.table([list(groups), list(groups.values())], schema=schema("text_id", "template"))
 
 
 @pytest.fixture(scope="module")
@@ -55,10 +34,7 @@ def in_process():
         patch.setattr(clean_job, "each_as_it_ends", one_by_one)
         patch.setattr(frames, "each_as_it_ends", one_by_one)
         patch.setattr(Sandbox, "clean", lambda self, record: clean_record(record, self._reading))
-        patch.setattr(regroup, "_grouped", grouped)
-        patch.setattr(
-            Engines, "spark", lambda self: SimpleNamespace(sparkContext=SimpleNamespace(defaultParallelism=1))
-        )
+        patch.setattr(Engines, "spark", lambda self: SimpleNamespace(defaultParallelism=1))
         patch.setattr(Engines, "spark_log", None)
         patch.setattr(Engines, "ray", lambda self: contextlib.nullcontext())
         patch.setattr(annotate_job, "actor_count", lambda profile: 1)

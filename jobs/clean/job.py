@@ -54,7 +54,7 @@ def _stage(sources: Sequence[Source], lake: LakeWriter, reading: Reading, engine
         # Its shards go in first, so that this run's rows replace them.
         publish(engines, lake)
         shards = plan(sources, lake, reading, cores=cores(profile), most_files=profile.shard_documents)
-    if shards and (slots := engines.spark().sparkContext.defaultParallelism) > cores(profile):
+    if shards and (slots := engines.spark().defaultParallelism) > cores(profile):
         shards = plan(sources, lake, reading, cores=slots, most_files=profile.shard_documents)
     cleaned = 0
     if shards:

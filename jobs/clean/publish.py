@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 
 from smallprint.jobs.clean.documents import FAILED
 from smallprint.jobs.clean.inputs import rewrite_inputs
-from smallprint.jobs.clean.regroup import regroup
 from smallprint.jobs.clean.replacing import find_replaced
+from smallprint.jobs.clean.templates import templates_after
 from smallprint.jobs.clean.texts import keep_texts
 from smallprint.jobs.runtime.edits import Edits
 from smallprint.jobs.runtime.engines import Engines
@@ -32,7 +32,7 @@ def publish(engines: Engines, lake: LakeWriter) -> None:
         say(f"clean: {len(replaced.moved):,} documents had moved, and are listed under their new paths")
 
 
-def revise_documents(edits: Edits, removed: pa.Array, *, regroup_all: bool = False) -> None:
+def revise_documents(edits: Edits, removed: pa.Array) -> None:
     """Take these documents out and the cleaned ones in. Texts, labels and templates follow."""
     lake = edits.lake
     staged = lake.read(CLEANED_DOCUMENTS, ["doc_id", "text_id", "status", "source"])
@@ -41,8 +41,7 @@ def revise_documents(edits: Edits, removed: pa.Array, *, regroup_all: bool = Fal
     old = lake.read(DOCUMENTS, ["doc_id", "text_id", "template"])
     text_ids = [*lacking(old, "doc_id", removed)["text_id"].chunks, *staged["text_id"].filter(is_chosen).chunks]
     keep_texts(edits, strings(pa.chunked_array(text_ids, pa.string())))
-    known = old.drop_null()
-    templates = regroup(edits, known.slice(0, 0) if regroup_all else known)
+    templates = templates_after(edits)
 
     def revised(rows: pa.Table) -> pa.Table:
         template = looked_up(rows["text_id"], templates, "text_id", "template")

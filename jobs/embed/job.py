@@ -26,7 +26,8 @@ _TEXTS_A_SHARD = 5000
 
 
 def embed(lake: LakeWriter, settings: Sequence[Embedding], engines: Engines) -> None:
-    spark = engines.spark()
+    engines.spark()
+    spark = SparkSession.builder.getOrCreate()
     policies = read_frame(spark, lake, DOCUMENTS, ["text_id", "status"]).where("status = 'ok'").select("text_id")
     texts = read_frame(spark, lake, TEXTS, ["text_id", "file", "row_group"]).join(policies, "text_id", "left_semi")
     texts = texts.cache()
@@ -38,10 +39,10 @@ def embed(lake: LakeWriter, settings: Sequence[Embedding], engines: Engines) -> 
         corpus = _write_corpus(spark, lake.storage, texts.where(F.col("text_id") <= largest.last_text), largest.texts)
     texts.unpersist()
     if waiting:
-        spark = engines.spark(task_cores=max(engines.cores_a_node // len(waiting), 1))
+        context = engines.spark(task_cores=max(engines.cores_a_node // len(waiting), 1))
         waiting.sort(key=lambda run: -run.texts * run.settings.dimensions * run.settings.epochs)
         with progress("embed: sets of vectors", len(waiting)) as advance:
-            for run, about in each_as_it_ends(spark, partial(train, lake.storage, corpus), waiting):
+            for run, about in each_as_it_ends(context, partial(train, lake.storage, corpus), waiting):
                 if problem := about.get("problem"):
                     raise InputError(f"Cannot train {run.name}: {problem}")
                 lake.commit(vectors=lake.manifest.vectors | {run.name: run.id}, explain={run.id: about})

@@ -9,7 +9,7 @@ from smallprint.cluster.ray import ray_session
 from smallprint.conf.profile import Profile
 
 if TYPE_CHECKING:
-    from pyspark.sql import SparkSession
+    from pyspark import SparkContext
 
     from smallprint.lake.files import DataFile
 
@@ -28,18 +28,18 @@ class Engines(ExitStack):
     def __init__(self, profile: Profile, *, verbose: bool = False) -> None:
         super().__init__()
         self.profile, self.verbose = profile, verbose
-        self._spark: SparkSession | None = None
+        self._spark: SparkContext | None = None
         self._task_cores = 1
 
-    def spark(self, *, task_cores: int = 1) -> "SparkSession":
+    def spark(self, *, task_cores: int = 1) -> "SparkContext":
         """Stays up, idle, between `clean` and `audit`: that is cheaper than a second start."""
-        from smallprint.cluster.spark import spark_session
+        from smallprint.cluster.spark import spark_context
 
         if task_cores != self._task_cores:  # It is fixed for a session.
             self.close()
             self._task_cores = task_cores
         self._spark = self._spark or self.enter_context(
-            spark_session(self.profile, verbose=self.verbose, task_cores=task_cores)
+            spark_context(self.profile, verbose=self.verbose, task_cores=task_cores)
         )
         return self._spark
 
@@ -67,7 +67,7 @@ class Engines(ExitStack):
     def spark_log(self) -> str | None:
         from smallprint.cluster.spark import LOG_SETTING
 
-        return self.spark().conf.get(LOG_SETTING, None)
+        return self.spark().getConf().get(LOG_SETTING)
 
     @property
     def cores_a_node(self) -> int:

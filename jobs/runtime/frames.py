@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 import pyarrow as pa
+from pyspark import SparkContext
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
@@ -23,12 +24,7 @@ _ROW_GROUP_ROWS = 100_000
 
 
 def read_frame(spark: SparkSession, lake: Lake, table: Table, columns: list[str] | None = None) -> DataFrame:
-    return read_files(spark, lake.storage, lake.files(table), table, columns)
-
-
-def read_files(
-    spark: SparkSession, storage: Storage, files: list[DataFile], table: Table, columns: list[str] | None = None
-) -> DataFrame:
+    storage, files = lake.storage, lake.files(table)
     columns = columns or table.schema.names
     schema = from_arrow_schema(pa.schema([table.schema.field(column) for column in columns]))
     if not files:
@@ -68,10 +64,10 @@ def _written(lists: DataFrame) -> list[DataFile]:
 
 
 def each_as_it_ends(
-    spark: SparkSession, work: Callable[[Shard], Result], shards: Sequence[Shard]
+    context: SparkContext, work: Callable[[Shard], Result], shards: Sequence[Shard]
 ) -> Iterator[tuple[Shard, Result]]:
     """A job for each shard, since a job gives no result until all of its tasks have ended."""
-    context, tag = spark.sparkContext, uuid.uuid4().hex
+    tag = uuid.uuid4().hex
 
     def run(shard: Shard) -> tuple[Shard, Result]:
         context.addJobTag(tag)

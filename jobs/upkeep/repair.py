@@ -106,7 +106,7 @@ def _mend_documents(lake: LakeWriter, damage: Damage, engines: Engines) -> bool:
     if lake.files(CLEANED_DOCUMENTS):
         publish(engines, lake)
     edits = Edits(lake, engines)
-    revise_documents(edits, strings([]), regroup_all=True)
+    revise_documents(edits, strings([]))
     textless = lacking(lake.read(ANNOTATED, ["text_id"]), "text_id", lake.read(TEXTS, ["text_id"])["text_id"])
     edits.remove_rows(edits.files(*OF_TEXTS), "text_id", strings(textless["text_id"]))
     edits.commit(outdates_findings=True)

@@ -4,6 +4,7 @@ from pathlib import Path
 import duckdb
 import polars
 import pytest
+from pyspark.sql import SparkSession
 
 import smallprint
 from smallprint.conf.settings import FOLDER
@@ -79,7 +80,7 @@ def test_a_site_that_begins_to_share_and_to_contradict_itself(engines, spark, tm
     assert sale in changes["began_contradicting"]["after_text"]
     assert "contradiction" in lake.table("leads")["kind"].to_pylist()
     for table in NOT_IN_EXAMPLES:
-        assert_plain_readers_agree(lake, spark, table)
+        assert_plain_readers_agree(lake, table)
 
 
 def test_each_task_has_its_own_current_model(scanned, copied, capsys):
@@ -93,17 +94,18 @@ def test_each_task_has_its_own_current_model(scanned, copied, capsys):
 
 @pytest.mark.parametrize("table", [name for name in PUBLIC if name not in ("left_out", *NOT_IN_EXAMPLES)])
 def test_plain_readers_see_the_same_rows(scanned, spark, table):
-    assert_plain_readers_agree(scanned, spark, table)
+    assert_plain_readers_agree(scanned, table)
 
 
-def assert_plain_readers_agree(lake, spark, table):
+def assert_plain_readers_agree(lake, table):
     folder = f"{lake.storage.location}/{table}"
     pattern, ours = f"{folder}/*=*/**/*.parquet", lake.table(table)
     assert len(ours) > 0
     read = duckdb.sql(f"SELECT {', '.join(ours.column_names)} FROM '{pattern}'").fetchall()
     assert sorted(read, key=str) == sorted((tuple(row.values()) for row in ours.to_pylist()), key=str)
     assert polars.read_parquet(pattern).shape == ours.shape
-    assert spark.read.parquet(pattern).count() == spark.read.parquet(folder).count() == len(ours)
+    reader = SparkSession.builder.getOrCreate().read
+    assert reader.parquet(pattern).count() == reader.parquet(folder).count() == len(ours)
 
 
 def test_s3_lake_has_the_same_rows(scanned, bucket):
