@@ -5,7 +5,8 @@ import resource
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from multiprocessing.connection import Connection
 from types import TracebackType
@@ -38,6 +39,12 @@ class Sandbox:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self._stop()
+
+    def use(self, reading: Reading) -> None:
+        """Clean with these options from now on. A child that had others, or has died while idle, is replaced."""
+        if reading != self._reading or (self._child and self._child[0].poll() is not None):
+            self._stop()
+        self._reading = reading
 
     def clean(self, record: Record) -> Cleaned:
         process, pipe = self._child or self._start()
@@ -86,13 +93,30 @@ class Sandbox:
             self._child = None
 
 
+_KEPT: list[Sandbox] = []
+
+
+@contextmanager
+def kept_sandbox(reading: Reading) -> Iterator[Sandbox]:
+    """Lend a sandbox that stays up for this process's next shard, and ends with the process.
+
+    A new child costs as much as some five hundred documents, for its imports, the language detector and cold caches.
+    """
+    with ExitStack() as stack:
+        sandbox = stack.enter_context(_KEPT.pop() if _KEPT else Sandbox(reading))
+        sandbox.use(reading)
+        yield sandbox
+        stack.pop_all()
+    _KEPT.append(sandbox)
+
+
 def serve(descriptor: int) -> None:
     """Run the child: clean each record that arrives on the pipe."""
     pipe = Connection(descriptor)
     reading: Reading = pipe.recv()
     process = psutil.Process()
     # The Markdown parser never frees its trees. A child that has grown is replaced before a document meets the limit.
-    grown_at = process.memory_info().rss + reading.limits.memory_mb * MEGABYTE // 4
+    grown_at = process.memory_info().rss + reading.limits.memory_mb * MEGABYTE // 8
     with suppress(ValueError, OSError):  # macOS has no such limit
         most = process.memory_info().vms + reading.limits.memory_mb * MEGABYTE
         resource.setrlimit(resource.RLIMIT_AS, (most, most))

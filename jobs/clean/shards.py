@@ -23,7 +23,7 @@ from smallprint.jobs.clean.documents import (
     stripe_of,
 )
 from smallprint.jobs.clean.inputs import mark_of, stamp_of
-from smallprint.jobs.clean.sandbox import Sandbox
+from smallprint.jobs.clean.sandbox import kept_sandbox
 from smallprint.lake.files import DataFile, TableWriter, write_table
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import CLEANED_DOCUMENTS, CLEANED_SEGMENTS, CLEANED_TEXTS, DOCUMENTS, INPUTS
@@ -119,7 +119,7 @@ class ShardCleaner:
         known, parsed = _CleanedBefore(self.storage, self.documents, reread, settings), 0
         inputs: list[dict[str, object]] = []
         with (
-            Sandbox(self.reading) as sandbox,
+            kept_sandbox(self.reading) as sandbox,
             TableWriter(self.storage, CLEANED_DOCUMENTS) as documents,
             TableWriter(self.storage, CLEANED_SEGMENTS) as segments,
         ):

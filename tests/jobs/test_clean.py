@@ -9,7 +9,7 @@ import pytest
 import smallprint
 from smallprint.conf.settings import Limits, Reading
 from smallprint.jobs.clean import shards
-from smallprint.jobs.clean.sandbox import Sandbox
+from smallprint.jobs.clean.sandbox import Sandbox, kept_sandbox
 from smallprint.lake.sources import Source
 from smallprint.lake.writer import writing
 from smallprint.udfs.clean.records.record import Record
@@ -98,6 +98,24 @@ def test_a_parser_that_crashes_costs_one_document():
         threading.Timer(0.3, os.kill, (sandbox._child[0].pid, signal.SIGKILL)).start()
         assert "crashed the parser" in sandbox.clean(ENDLESS).reason
         assert sandbox.clean(POLICY).status == "ok"
+
+
+def test_a_worker_keeps_its_parser_between_shards_while_it_lives_and_has_the_same_options():
+    def parser(reading):
+        with kept_sandbox(reading) as sandbox:
+            status = sandbox.clean(Record(b"Simmer the oranges.", name="p.txt")).status
+            return sandbox._child[0], status
+
+    first, status = parser(Reading())
+    assert (status, parser(Reading())) == ("not_policy", (first, "not_policy"))
+    first.kill()
+    first.wait()
+    assert parser(Reading())[1] == "not_policy"
+    last, status = parser(Reading(assume_policy=True))
+    assert status == "ok"
+    with pytest.raises(KeyboardInterrupt), kept_sandbox(Reading(assume_policy=True)):
+        raise KeyboardInterrupt
+    assert last.poll() is not None
 
 
 def test_a_parser_that_outgrows_its_memory_costs_one_document():
