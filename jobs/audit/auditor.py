@@ -7,22 +7,21 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-import pyarrow as pa
-
 from smallprint.conf.label import Labels
 from smallprint.conf.rules import Laws
-from smallprint.jobs.audit.finding_block import FindingBlock
 from smallprint.jobs.audit.handover import judged_row
+from smallprint.jobs.audit.shards import TableRows
 from smallprint.jobs.runtime.frames import Row
-from smallprint.lake.schemas import CONCERNS, DISCLOSURES, FACTS, FINDINGS, JUDGED, STATEMENTS, TERMS, Table
+from smallprint.lake.row_writer import Block
+from smallprint.lake.schemas import CONCERNS, DISCLOSURES, FACTS, FINDINGS, JUDGED, STATEMENTS, TERMS
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.clean.sites import known_as
 from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.judge.concerns import concerns_of
 from smallprint.udfs.judge.facts import fact_row
-from smallprint.udfs.judge.findings import findings_by_law
-from smallprint.udfs.judge.terms import term_rows
+from smallprint.udfs.judge.findings import FINDING_COLUMNS, finding_rows, findings_by_law
+from smallprint.udfs.judge.terms import TERM_COLUMNS, term_rows
 from smallprint.udfs.judge.verdicts import Judge
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.mail_links import with_mail_links
@@ -45,12 +44,11 @@ class Auditor:
     origin: Row
     today: date
 
-    def __call__(self, rows: Iterator[Row]) -> Iterator[tuple[Table, Row | pa.Table]]:
+    def __call__(self, rows: Iterator[Row]) -> TableRows:
         """Yield the rows of these documents, each with its table: `findings`, `facts`, `terms` and so on.
 
         Each document comes with its text's labels and place, in the order of `file`, `row_group` and `text_id`.
         """
-        block = FindingBlock()
         for (file, row_group), group in groupby(rows, itemgetter("file", "row_group")):
             texts = TextGroup(self.storage, file, row_group) if file else None
             for text_id, same in groupby(group, itemgetter("text_id")):
@@ -59,14 +57,10 @@ class Auditor:
                     if texts and not description:
                         stored = document[STATEMENTS.name], document[DISCLOSURES.name]
                         description = stored_description(as_segments(texts.rows(text_id)), *stored, self.labels)
-                    yield from self._rows(document, description, block)
-                    if block.is_full:
-                        yield FINDINGS, block.table()
-                        block = FindingBlock()
-        yield FINDINGS, block.table()
+                    yield from self._rows(document, description)
 
-    def _rows(self, document: Row, description: Description | None, block: FindingBlock) -> Iterator[tuple[Table, Row]]:
-        """Add a document's findings to `block`, and yield its other rows if it could be judged."""
+    def _rows(self, document: Row, description: Description | None) -> TableRows:
+        """Yield a document's findings, and its other rows if it could be judged."""
         site, captured_at = known_as(document["site"], self.aliases), document["captured_at"]
         key: dict[str, Any] = {name: document[name] for name in ("doc_id", "source", "captured_at", "text_id")}
         key |= {"site": site, **self.origin}
@@ -74,12 +68,12 @@ class Auditor:
         description = with_mail_links(description, document["mail_links"]) if description and is_judged else None
         judge = Judge(description, document["partial"]) if description else None
         findings = findings_by_law(judge, self.laws, status=document["status"], on=captured_at or self.today)
-        block.add(key, findings, description)
+        yield FINDINGS, Block(key, FINDING_COLUMNS, finding_rows(findings, description, captured_at))
         if description:
             facts = fact_row(description, url=document["url"], captured_at=captured_at)
             yield FACTS, key | facts
-            for row in term_rows(description, term_values(description, self.laws.terms.values())):
-                yield TERMS, key | row
+            terms = term_rows(description, term_values(description, self.laws.terms.values()))
+            yield TERMS, Block(key, TERM_COLUMNS, list(terms))
             day, link = captured_at or self.today, {"do_not_sell_link": document["do_not_sell_link"]}
             concerns = concerns_of(description, self.laws, day, is_partial=bool(document["partial"]), facts=link)
             for concern in concerns:

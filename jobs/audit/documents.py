@@ -1,8 +1,10 @@
 """The first pass of an audit, which judges each new or changed document by itself."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from itertools import repeat
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -29,6 +31,7 @@ from smallprint.lake.schemas.table import BY_MODEL
 from smallprint.lake.selecting import having, lacking, looked_up, strings
 from smallprint.lake.storage import Storage
 from smallprint.lake.writer import LakeWriter
+from smallprint.udfs.statements.statement import Statement
 
 _OF_FLOWS = (SHARING, CONTRADICTIONS, THIRD_PARTIES)
 _LABELS = (STATEMENTS, DISCLOSURES, *_OF_FLOWS)
@@ -62,24 +65,41 @@ def _judge(storage: Storage, auditor: Auditor, shard: DocumentShard) -> TableRow
 def _with_labels(storage: Storage, shard: DocumentShard) -> Iterator[Row]:
     """Yield each document with its text's rows of each table of labels, under that table's name.
 
-    Sharing, contradictions and third parties are None if no model has read the text for them.
+    Statements and disclosures are read only when they are iterated over. Sharing, contradictions and third parties
+    are None if no model has read the text for them.
     """
-    pieces = {table.name: _by_text(storage, shard, table) for table in _LABELS}
+    statements, disclosures, *of_flows = (_ShardLabels(storage, shard, table) for table in _LABELS)
     for document in shard.documents.to_pylist():
-        labels = {
-            name: [row for piece in by_text.get(document["text_id"], ()) for row in piece.to_pylist()]
-            for name, by_text in pieces.items()
-        }
-        unread = {} if document["has_flows"] else dict.fromkeys(table.name for table in _OF_FLOWS)
-        yield document | labels | unread
+        text_id, has_flows = document["text_id"], document["has_flows"]
+        document[STATEMENTS.name] = map(tuple.__new__, repeat(Statement), statements.tuples(text_id))
+        document[DISCLOSURES.name] = disclosures.dicts(text_id)
+        for table, labels in zip(_OF_FLOWS, of_flows, strict=True):
+            document[table.name] = list(labels.dicts(text_id)) if has_flows else None
+        yield document
 
 
-def _by_text(storage: Storage, shard: DocumentShard, table: Table) -> dict[str, list[pa.Table]]:
-    """Return the shard's rows of a table by text id, as Arrow slices, which take less memory than dicts."""
-    pieces = defaultdict(list)
-    for rows in shard.read(storage, table, "text_id"):
-        runs, wanted = pc.run_end_encode(rows["text_id"].combine_chunks()), rows.drop_columns(["text_id", *BY_MODEL])
-        ends = runs.run_ends.to_pylist()
-        for text_id, start, end in zip(runs.values.to_pylist(), [0, *ends], ends, strict=False):
-            pieces[text_id].append(wanted.slice(start, end - start))
-    return pieces
+class _ShardLabels:
+    """A shard's rows of one table of labels, without their keys. They stay in Arrow, which takes less memory."""
+
+    def __init__(self, storage: Storage, shard: DocumentShard, table: Table) -> None:
+        self._names = [name for name in table.schema.names if name not in ("text_id", *BY_MODEL)]
+        self._groups = shard.read(storage, table, "text_id", ["text_id", *self._names])
+
+    @cached_property
+    def _pieces(self) -> dict[str, list[tuple[Sequence[pa.Array], int, int]]]:
+        """For each text, the columns that hold a run of its rows, and the start and the length of that run."""
+        pieces = defaultdict(list)
+        for rows in self._groups:
+            text_ids, *columns = (column.combine_chunks() for column in rows.columns)
+            runs = pc.run_end_encode(text_ids)
+            ends = runs.run_ends.to_pylist()
+            for text_id, start, end in zip(runs.values.to_pylist(), [0, *ends], ends, strict=False):
+                pieces[text_id].append((columns, start, end - start))
+        return pieces
+
+    def tuples(self, text_id: str) -> Iterator[tuple[Any, ...]]:
+        for columns, start, length in self._pieces.get(text_id, ()):
+            yield from zip(*[column.slice(start, length).to_pylist() for column in columns], strict=True)
+
+    def dicts(self, text_id: str) -> Iterator[Row]:
+        return (dict(zip(self._names, row, strict=True)) for row in self.tuples(text_id))

@@ -7,17 +7,15 @@ import msgspec
 from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.clean.sites import site_key
-from smallprint.udfs.history.captures import OF_DOCUMENT, Capture
+from smallprint.udfs.history.captures import Capture
 from smallprint.udfs.text.segment import Segment, as_segments
-
-CARRIED = (*OF_DOCUMENT, "partial")
-"""The columns of `documents` that a history needs."""
 
 
 def judged_row(capture: Capture, site: str | None) -> Row:
     """Return a capture's row of `_judged`. `site` is its name after aliases."""
     key = site_key(site) if site else f"\0{capture.doc_id}"
-    return {"key": key, "site": site, "doc_id": capture.doc_id, "capture": msgspec.msgpack.encode(capture)}
+    ids = {"doc_id": capture.doc_id, "text_id": capture.text_id}
+    return {"key": key, "site": site, **ids, "capture": msgspec.msgpack.encode(capture)}
 
 
 def capture_of(row: Row, read_group: Callable[[str, int], TextGroup]) -> Capture:

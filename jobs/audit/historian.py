@@ -1,23 +1,22 @@
 """The work of an audit's second pass: the history and the leads of each site."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
 import msgspec
-import numpy as np
-import pyarrow as pa
 
 from smallprint.conf.history import History
 from smallprint.conf.rules import QUESTIONS
 from smallprint.jobs.audit.handover import capture_of
 from smallprint.jobs.audit.shards import TableRows
 from smallprint.jobs.runtime.frames import Row
+from smallprint.lake.row_writer import Block
 from smallprint.lake.schemas import CHANGES, LEADS, LEFT_OUT, STANDINGS, TIMELINES
 from smallprint.lake.schemas.history import EDITS, REVISIONS
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
-from smallprint.udfs.history.mandates import BEST_FIRST, Mandates
+from smallprint.udfs.history.mandates import BEST_FIRST, Mandate, Mandates
 from smallprint.udfs.history.site import SiteHistory
 from smallprint.udfs.history.standings import Standing
 from smallprint.udfs.history.trends import groups_of, moments_of
@@ -62,7 +61,7 @@ class Historian:
         """Yield one site's rows of the public tables. `key` has the columns that they all share."""
         leads = SiteLeads(site, self.history)
         for area, asked in self.mandates.by_area.items():
-            yield STANDINGS, self._standings(site.standings(area), area, key)
+            yield from ((STANDINGS, block) for block in self._standings(site.standings(area), asked, key))
             if reason := leads.left_out(area):
                 main = site.latest(area).main
                 left_out = key | {"reason": reason, "doc_id": main.doc_id, "captured_at": main.captured_at}
@@ -75,28 +74,16 @@ class Historian:
         rows = [with_standing_decision(key | lead.row(), lead.capture, self.reviews) for lead in leads]
         yield from ((LEADS, row) for row in weighed(rows, self.reviews))
 
-    @cached_property
-    def _names(self) -> pa.Table:
-        """The `law` and `mandate` of each mandate, in the order of their numbers."""
-        return pa.Table.from_pylist([{"law": each.law, "mandate": each.label} for each in self.mandates.all])
-
-    def _standings(self, standings: Sequence[Standing], area: str | None, key: Row) -> pa.Table:
-        """Return a site's rows of `standings`, built by column, since there is one for each date, law and mandate."""
-        numbers = np.array([mandate.number for mandate in self.mandates.by_area[area]])
-        dates = np.arange(len(standings)).repeat(len(numbers))
-        doc_ids = [capture.doc_id for standing in standings for capture in standing.captures]
-        starts = np.cumsum([0, *(len(standing.captures) for standing in standings)])
-        deciders = np.concatenate([standing.deciders[numbers] for standing in standings]) + starts[dates]
-        names = self._names.take(np.tile(numbers, len(standings)))
-        groups = [msgspec.json.encode(groups_of(standing, self.history)).decode() for standing in standings]
-        columns = {
-            "captured_at": pa.array([standing.day for standing in standings], pa.date32()).take(dates),
-            "law": names["law"],
-            "mandate": names["mandate"],
-            "verdict": pa.array(BEST_FIRST).take(np.concatenate([each.codes[numbers] for each in standings])),
-            "doc_id": pa.array(doc_ids).take(deciders),
-            "latest": dates == len(standings) - 1,
-            "groups": pa.array(groups).take(dates),
-            **{name: pa.repeat(value, len(dates)) for name, value in key.items()},
-        }
-        return pa.table(columns, STANDINGS.schema)
+    def _standings(self, standings: Sequence[Standing], asked: Sequence[Mandate], key: Row) -> Iterator[Block]:
+        """Yield a site's rows of `standings`, a block for each date."""
+        for standing in standings:
+            groups = msgspec.json.encode(groups_of(standing, self.history)).decode()
+            codes, deciders, captures = standing.codes.tolist(), standing.deciders.tolist(), standing.captures
+            yield Block(
+                key | {"captured_at": standing.day, "latest": standing is standings[-1], "groups": groups},
+                ("law", "mandate", "verdict", "doc_id"),
+                [
+                    (rules.law, rule.mandate, BEST_FIRST[codes[at]], captures[deciders[at]].doc_id)
+                    for at, rules, rule, _ in asked
+                ],
+            )

@@ -12,11 +12,10 @@ import pyarrow.compute as pc
 
 from smallprint.cluster.machine import cores, seldom_collecting_garbage
 from smallprint.jobs.runtime.engines import Engines
-from smallprint.jobs.runtime.frames import Row
 from smallprint.jobs.runtime.progress import progress
 from smallprint.lake.files import DataFile, read_row_group, read_row_groups
 from smallprint.lake.manifest import Activity
-from smallprint.lake.row_writer import write_tables
+from smallprint.lake.row_writer import Rows, write_tables
 from smallprint.lake.schemas import PENDING, Table
 from smallprint.lake.selecting import having
 from smallprint.lake.storage import Storage
@@ -24,7 +23,7 @@ from smallprint.lake.writer import LakeWriter
 
 _FEWEST_DOCUMENTS = 1000
 """So many take about as long as Spark's start."""
-TableRows = Iterable[tuple[Table, Row | pa.Table]]
+TableRows = Iterable[tuple[Table, Rows]]
 
 
 @dataclass(frozen=True)
@@ -35,11 +34,11 @@ class DocumentShard:
     groups: list[tuple[str, int]]
     """The files and row groups in which the rest of its input lies."""
 
-    def read(self, storage: Storage, table: Table, column: str) -> Iterator[pa.Table]:
+    def read(self, storage: Storage, table: Table, column: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
         """Yield the rows of a table whose value in `column` is that of one of the shard's documents."""
         for name, row_group in self.groups:
             if name.partition("/")[0] == table.name:
-                yield having(read_row_group(storage, name, row_group), column, self.documents[column])
+                yield having(read_row_group(storage, name, row_group, columns), column, self.documents[column])
 
 
 def split_into_shards(

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from smallprint.jobs.audit.historian import Historian
 from smallprint.jobs.audit.shards import DocumentShard, TableRows, run_shards, split_into_shards
 from smallprint.jobs.runtime.engines import Engines
-from smallprint.lake.schemas import DOCUMENTS, JUDGED, PENDING, TEXTS, TIMELINES
+from smallprint.lake.schemas import JUDGED, PENDING, TEXTS, TIMELINES
 from smallprint.lake.selecting import having, lacking, looked_up, strings
 from smallprint.lake.writer import LakeWriter
 
-_KEYS = ["doc_id", "key"]
+_KEYS = ["doc_id", "key", "text_id"]
 
 
 def follow_sites(lake: LakeWriter, engines: Engines, historian: Historian, unchanged: pa.Array | None) -> pa.Array:
@@ -39,10 +39,9 @@ def follow_sites(lake: LakeWriter, engines: Engines, historian: Historian, uncha
 
 def _in_order_of_texts(lake: LakeWriter, documents: pa.Table) -> pa.Table:
     """Order documents by site, and sites by where their texts lie, since a worker reads a row group at a time."""
-    text_ids = looked_up(documents["doc_id"], lake.read(DOCUMENTS, ["doc_id", "text_id"]), "doc_id", "text_id")
     texts = lake.read(TEXTS, ["text_id", "file", "row_group"])
     for name in ("file", "row_group"):
-        documents = documents.append_column(name, looked_up(text_ids, texts, "text_id", name))
+        documents = documents.append_column(name, looked_up(documents["text_id"], texts, "text_id", name))
     documents = documents.sort_by([("file", "ascending"), ("row_group", "ascending")])
     first_of_site = pc.index_in(documents["key"], documents["key"])
     return documents.take(pc.sort_indices(first_of_site))

@@ -88,4 +88,5 @@ def described(lake: Lake, document: Row) -> Description:
     statements, disclosures = stored(STATEMENTS, Statement._fields), stored(DISCLOSURES, Disclosure._fields)
     answered = {row["label"] for row in disclosures}
     labels = {name: label for name, label in lake.manifest.labels.items() if name in answered}
-    return stored_description([Segment(**segment) for segment in document["read"]()], statements, disclosures, labels)
+    segments = [Segment(**segment) for segment in document["read"]()]
+    return stored_description(segments, [Statement(**row) for row in statements], disclosures, labels)

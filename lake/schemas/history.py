@@ -82,7 +82,7 @@ REVIEWS = Table(
     "_reviews", schema("site", "mandate", "decision", "note", "decided_on", "law", "passage", "kind"), (), _OF_CCPA
 )
 """What reviewers typed, and the passage that they saw. It outlives the leads that it was typed beside."""
-JUDGED = Table("_judged", schema("key", "site", "doc_id", ("capture", pa.binary())))
+JUDGED = Table("_judged", schema("key", "site", "doc_id", "text_id", ("capture", pa.binary())))
 """What a site's history needs of each judged document."""
 
 TABLES = (STANDINGS, CHANGES, EDITS, REVISIONS, TRENDS, BREAKDOWNS, LEADS, LEFT_OUT)

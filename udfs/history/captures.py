@@ -1,7 +1,7 @@
 """A judged document, as the history of its site sees it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 from smallprint.conf.history import load_hints
 from smallprint.conf.language import ENGLISH
 from smallprint.conf.term import bundled_terms
+from smallprint.conf.topic import SELLS
 from smallprint.udfs.annotate.parties.finder import ThirdParty
 from smallprint.udfs.annotate.sharing.aspects import DENIED
 from smallprint.udfs.annotate.sharing.table import Shared
@@ -23,8 +24,9 @@ from smallprint.udfs.judge.concerns import Concern
 from smallprint.udfs.judge.verdicts import ONLY_IF, Finding
 from smallprint.udfs.statements.contradictions import Contradiction
 from smallprint.udfs.statements.description import Description
-from smallprint.udfs.statements.statement import AREA, SILENT, Statement
+from smallprint.udfs.statements.statement import AFFIRMS, AREA, SILENT, Statement
 from smallprint.udfs.statements.terms import TermValue, term_values
+from smallprint.udfs.text.blocks import ends_sentence
 from smallprint.udfs.text.segment import Segment
 
 OF_DOCUMENT = (
@@ -94,6 +96,10 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
     """For a gap under a condition, the passage that shows that the condition holds."""
     not_owed: list[int]
     """Granted in another region, under a condition that is not shown to hold."""
+    ends_in_heading: bool
+    """Whether its last segment is a heading that follows a sentence. One that follows none may be of a footer."""
+    quotes: dict[int, str] = msgspec.field(default_factory=dict)
+    """The segments that a lead is likely to quote, by position, so that most sites' texts need not be read again."""
     sharing: list[Shared] | None = None
     """What it admits. None for a text that was not read for flows."""
     contradictions: list[Contradiction] = msgspec.field(default_factory=list)
@@ -113,7 +119,8 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
         disclosures = {each.label: each for each in description.disclosures}
         sells, sale_evidence = description.sale
         labels = description.labels
-        topics = dict.fromkeys(each.topic for each in description.statements if each.stance != SILENT)
+        topics = dict.fromkeys([each.topic for each in description.statements if each.stance != SILENT])
+        segments = description.segments
         capture = cls(
             **{name: document[name] for name in OF_DOCUMENT},
             **{name: facts[name] for name in _OF_FACTS},
@@ -124,7 +131,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
             sells=sells,
             sale_evidence=sale_evidence,
             disclosures=disclosures,
-            statements={topic: description.said(topic) for topic in topics},
+            statements={topic: description.by_topic[topic] for topic in topics},
             topics={label.id: label.topic for label in labels.values() if label.topic != label.id},
             terms=term_values(description, [bundled_terms()[name] for name in load_hints().term_labels]),
             has_basics=all(each.evidence for each in disclosures.values() if labels[each.label].is_basic),
@@ -139,6 +146,7 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
                 for at, each in enumerate(judged)
                 if each.verdict == "other_region" and (each.reason or "").startswith(ONLY_IF)
             ],
+            ends_in_heading=len(segments) > 1 and segments[-1].kind == "heading" and ends_sentence(segments[-2].text),
         )
         for concern in concerns:
             raised = Raised(concern.rule.case, concern.evidence, concern.score)
@@ -152,7 +160,18 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
             capture.third_parties.append(
                 row if isinstance(row, ThirdParty) else ThirdParty(*map(row.get, ThirdParty._fields))
             )
-        return capture.reading(lambda: description.segments)
+        capture.quotes = {position: segments[position].text for position in capture._likely_quoted()}
+        return capture.reading(lambda: segments)
+
+    def _likely_quoted(self) -> Iterator[int]:
+        yield from self.owed.values()
+        for label in (SELLS, *self.rights, *self.dates):
+            yield from [each.position for each in self.statements.get(label, ()) if each.stance == AFFIRMS]
+        for raised in self.concerns.values():
+            for each in raised.values():
+                yield from each.evidence[:_MOST_QUOTED]
+        for contradiction in self.contradictions:
+            yield from (contradiction.denial, contradiction.admission)
 
     def reading(self, read: Callable[[], Sequence[Segment]]) -> "Capture":
         """Set the function that loads this capture's segments on first use, and return the capture."""
@@ -175,7 +194,8 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
 
     def said(self, topic: str, *stances: str) -> list[Statement]:
         """Return the statements on a topic that take one of the stances, or any stance, the likeliest first."""
-        return [each for each in self.statements.get(topic, ()) if not stances or each.stance in stances]
+        found = self.statements.get(topic, [])
+        return [each for each in found if each.stance in stances] if found and stances else found
 
     def said_of(self, label: str, *stances: str) -> list[Statement]:
         """Return `said` for the topic of a label or a question."""
@@ -191,7 +211,8 @@ class Capture(msgspec.Struct, eq=False, dict=True, kw_only=True):
         return self.captured_at
 
     def quote(self, positions: Sequence[int]) -> str:
-        return BETWEEN_PASSAGES.join(self.text.segments[position].text for position in positions[:_MOST_QUOTED])
+        quoted = (self.quotes.get(at) or self.text.segments[at].text for at in positions[:_MOST_QUOTED])
+        return BETWEEN_PASSAGES.join(quoted)
 
     def column(self, name: str) -> str | None:
         return column_of(self.columns, name)

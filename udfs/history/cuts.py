@@ -74,12 +74,6 @@ def _is_bare(segments: Sequence[Segment], at: int) -> bool:
     return opens and all(each.kind == "heading" for each in segments[at + 1 : at + 2])
 
 
-def ends_in_heading(capture: Capture) -> bool:
-    """A footer may end in one too, so it must follow a sentence."""
-    *body, last = capture.text.segments
-    return last.kind == "heading" and bool(body) and ends_sentence(body[-1].text)
-
-
 def _is_part(short: Capture, whole: Capture) -> bool:
     return whole.text.share_held(short.text) >= 0.9
 

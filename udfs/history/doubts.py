@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from smallprint.conf.topic import POINTER
 from smallprint.udfs.history.captures import Capture
-from smallprint.udfs.history.cuts import ends_in_heading, is_folded
+from smallprint.udfs.history.cuts import is_folded
 from smallprint.udfs.history.mandates import EUROPE, US
 from smallprint.udfs.statements.description import is_for
 
@@ -33,7 +33,7 @@ def doubt_about(old: Capture, new: Capture, *, is_loss: bool) -> str | None:
     alignment = old.aligned_with(new)
     if is_folded(*(alignment if is_loss else alignment[::-1])):
         return "one capture has headings or a list's opening with nothing under them, so it may lack a part of the page"
-    if ends_in_heading(lacking) and not ends_in_heading(having):
+    if lacking.ends_in_heading and not having.ends_in_heading:
         return "one capture ends in a bare heading, so it may be cut off"
     is_edit = having.text.share_held(lacking.text) >= _EDITED
     if is_loss and not is_edit and (lacking.words < _REWRITTEN_LENGTH * having.words or not lacking.has_basics):

@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
 from typing import Any
 
 from smallprint.conf.concern import ConcernRule, Criterion
 from smallprint.conf.language import ENGLISH
 from smallprint.conf.rules import Rules
-from smallprint.conf.term import Term, bundled_terms
+from smallprint.conf.term import bundled_terms
 from smallprint.conf.topic import POINTER
 from smallprint.udfs.judge.verdicts import takes_state_notice
 from smallprint.udfs.statements.description import Description, is_for
 from smallprint.udfs.statements.statement import AFFIRMS, Statement
-from smallprint.udfs.statements.terms import TermValue, set_aside, statements_on, term_value
+from smallprint.udfs.statements.terms import set_aside, statements_on, term_value
 
 _FACT_OF = {"sells": "sells", "targets_ads": "advertises"}
 """The fact by which a business admits a practice on which its policy may be silent."""
@@ -85,21 +84,18 @@ def _is_read(text: Description, rule: ConcernRule) -> bool:
     return not (rule.from_absence or needs_whole_term or is_excepted)
 
 
-def _without_admissions(text: Description, positions: set[int]) -> Description:
-    kept = [each for each in text.statements if each.position not in positions or each.stance != AFFIRMS]
-    return replace(text, statements=kept) if positions else text
+def _without_admissions(text: Description, test: Criterion) -> Description:
+    """Return what the text says on the test's topics, without the admissions in the passages that it sets aside."""
+    positions = set_aside(text, test.aside)
+    said = (each for topic in test.topics for each in text.said(topic))
+    return replace(text, statements=[each for each in said if each.position not in positions or each.stance != AFFIRMS])
 
 
 class _Examiner:
-    """Tests one text under any number of laws, and works out each term once for each region."""
+    """Tests one text under any number of laws."""
 
     def __init__(self, text: Description, facts: Mapping[str, Any]) -> None:
         self._text, self._facts = text, facts
-        self._values: dict[tuple[int, str | None], TermValue] = {}
-        without = cache(lambda aside: _without_admissions(text, set_aside(text, aside)))
-        self._statements_on = cache(
-            lambda topic, stance, region, aside: statements_on(without(aside), topic, stance, region)
-        )
 
     def concern(self, rule: ConcernRule, rules: Rules, on: date) -> Concern | None:
         """Return the concern if the case holds. It cites each test's best passage, then the first test's others."""
@@ -123,21 +119,20 @@ class _Examiner:
             return [] if self._facts.get(test.fact) is test.equals else None
         region = rules.protects
         if test.topics:
+            text = self._text if is_exception or not test.aside else _without_admissions(self._text, test)
             said = [
                 each
                 for topic in test.topics
                 for stance in test.stances
-                for each in (
-                    self._text.said(topic, stance)
-                    if is_exception
-                    else self._statements_on(topic, stance, region, test.aside)
-                )
+                for each in (text.said(topic, stance) if is_exception else statements_on(text, topic, stance, region))
                 if is_for(each, region)
             ]
             is_stated = AFFIRMS in test.stances and any(self._facts.get(_FACT_OF.get(each, "")) for each in test.topics)
             return [max(said, key=lambda each: each.score)] if said else [] if is_stated else None
         term = next((each for each in rules.terms if each.id == test.term), None) or bundled_terms()[str(test.term)]
-        stated = self._value(term, region).stated
+        stated = term_value(self._text, term, region).stated
+        if not stated:
+            return None
         if aside := set_aside(self._text, test.aside):
             kept = {value: [each for each in said if each.position not in aside] for value, said in stated.items()}
             stated = {value: said for value, said in kept.items() if said}
@@ -154,8 +149,3 @@ class _Examiner:
             and (not test.addressed or statement.included)
         ]
         return sorted(proof, key=lambda each: -each.score) or None
-
-    def _value(self, term: Term, region: str | None) -> TermValue:
-        if (key := (id(term), region)) not in self._values:
-            self._values[key] = term_value(self._text, term, region)
-        return self._values[key]

@@ -69,12 +69,12 @@ def _has_state_notices(region: str | None) -> bool:
 
 
 class Judge:
-    """Judges one text under any number of laws, and asks for each of its disclosures once."""
+    """Judges one text under any number of laws."""
 
     def __init__(self, text: Description, unread: str | None = None, facts: Mapping[str, bool] = {}) -> None:
         """`unread` says why only part of the text was read, if so. `facts` are those that its business states."""
         self._text, self._unread, self._facts = text, unread, facts
-        self._disclosure = cache(text.disclosure)
+        self._disclosure = text.disclosure
 
     def findings(self, rules: Rules, on: date) -> list[Finding]:
         return [self._finding(rule.on(on), rules, on) for rule in rules.rules]

@@ -11,7 +11,6 @@ from smallprint.conf.region import load_regions
 from smallprint.conf.rules import Rules
 from smallprint.conf.topic import POINTER
 from smallprint.udfs.history.change import Change
-from smallprint.udfs.history.cuts import ends_in_heading
 from smallprint.udfs.history.mandates import Mandate, area_of
 from smallprint.udfs.history.standings import Standing
 from smallprint.udfs.statements.description import is_for
@@ -73,7 +72,7 @@ class Case:
     def read_all(self) -> float:
         """How likely the policy is all that the site says: it is no stub, has its end, and names no further notice."""
         main = self.latest.main
-        is_whole = main.has_basics and main.words > _WHOLE_WORDS and not ends_in_heading(main)
+        is_whole = main.has_basics and main.words > _WHOLE_WORDS and not main.ends_in_heading
         return (1 if is_whole else MAYBE) * (MAYBE if self.points_vaguely else 1)
 
     @cached_property

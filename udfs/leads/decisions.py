@@ -62,7 +62,7 @@ def decision_on(lead: Row, leads_of_site: Sequence[Row], reviews: Reviews) -> Ro
     The review under the lead's own law comes first, then those of the same gap under other laws. A dismissal of a
     passage that has changed since is returned as `REOPENED`.
     """
-    by_law = reviews.get(subject_of(lead))
+    by_law = reviews and reviews.get(subject_of(lead))
     if not by_law:
         return {"decision": None, "note": None, "decided_on": None}
     leads = {each["law"]: each for each in leads_of_site if each["mandate"] == lead["mandate"]}
@@ -86,7 +86,7 @@ def with_standing_decision(lead: Row, capture: Capture, reviews: Reviews) -> Row
 
     Which passage a gap quotes depends on the model and the release. That another is quoted is no change of the policy.
     """
-    review = reviews.get(subject_of(lead), {}).get(lead["law"])
+    review = reviews and reviews.get(subject_of(lead), {}).get(lead["law"])
     if not review or lead["kind"] != "gap" or review["kind"] not in (None, "gap", "no_opt_out"):
         return lead
     texts = {segment.text for segment in capture.text.segments}

@@ -1,10 +1,11 @@
 """What a text says as a whole, whatever the law. Each answer is a query over its statements."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
+from operator import attrgetter
+from typing import Any
 
 from smallprint.conf.label import Labels
 from smallprint.conf.language import ENGLISH, LANGUAGE_TOPIC
@@ -27,7 +28,7 @@ def regions_of(statement: Statement) -> list[str]:
 
 def is_for(statement: Statement, region: str | None) -> bool:
     """Return whether a statement speaks to some of the region's people. Every statement is for the region None."""
-    return region is None or reaches(regions_of(statement), region)
+    return region is None or not (statement.included or statement.excluded) or reaches(regions_of(statement), region)
 
 
 @dataclass
@@ -39,9 +40,15 @@ class Description:
     """Those that were looked for."""
 
     def __post_init__(self) -> None:
-        self._by_topic: dict[str, list[Statement]] = defaultdict(list)
-        for statement in sorted(self.statements, key=lambda each: -each.score):
-            self._by_topic[statement.topic].append(statement)
+        self.by_topic: dict[str, list[Statement]] = {}
+        """The statements on each topic that has any, the likeliest first."""
+        self._by_stance: dict[tuple[str, str], list[Statement]] = {}
+        for statement in sorted(self.statements, key=attrgetter("score"), reverse=True):
+            self.by_topic.setdefault(statement.topic, []).append(statement)
+            self._by_stance.setdefault(statement[:2], []).append(statement)
+        self._disclosures: dict[str, Disclosure | None] = {}
+        self.answers: dict[object, Any] = {}
+        """What other modules have worked out from the statements, kept so that each law need not do so again."""
 
     @classmethod
     def together(cls, parts: Sequence["Description"]) -> "Description":
@@ -75,16 +82,25 @@ class Description:
 
     def was_read_for(self, topic: str) -> bool:
         """Return whether the text's language has a model for the topic. If not, the text may say anything of it."""
-        return self.language == ENGLISH or bool(self._by_topic.get(topic))
+        return self.language == ENGLISH or topic in self.by_topic
 
     def said(self, topic: str, *stances: str) -> list[Statement]:
-        """Return the statements on a topic that take one of the stances, or any stance, the likeliest first."""
-        return [each for each in self._by_topic.get(topic, ()) if not stances or each.stance in stances]
+        """Return the statements on a topic that take one of the stances, or any stance, the likeliest first.
+
+        Like all answers, the list is shared between callers, and must not be changed.
+        """
+        if len(stances) == 1:
+            return self._by_stance.get((topic, stances[0]), [])
+        found = self.by_topic.get(topic, [])
+        return [each for each in found if each.stance in stances] if stances else found
 
     def admissions(self, topic: str) -> list[Statement]:
         """Return the statements that affirm a topic, unless all are weak beside a likelier denial or refusal."""
-        affirmed, denied = self.said(topic, AFFIRMS), self.said(topic, DENIES, REFUSES)
-        return [] if affirmed and denied and affirmed[0].score < min(_FIRM, denied[0].score) else affirmed
+        affirmed = self.said(topic, AFFIRMS)
+        if not affirmed or affirmed[0].score >= _FIRM:
+            return affirmed
+        denied = self.said(topic, DENIES, REFUSES)
+        return [] if denied and affirmed[0].score < denied[0].score else affirmed
 
     def denials(self, topic: str) -> list[Statement]:
         """Return the statements that deny a practice outright. None counts if the text also admits it."""
@@ -92,37 +108,38 @@ class Description:
 
     def grants(self, label: str) -> list[Statement]:
         """Return the statements that make a disclosure. For a right, those that are for everyone come first."""
-        affirmed = self.admissions(self.labels[label].topic)
-        if not self.labels[label].is_right:
+        about = self.labels[label]
+        affirmed = self.admissions(about.topic)
+        if not about.is_right or len(affirmed) < 2:
             return affirmed
         firm = [each for at, each in enumerate(affirmed) if not at or each.included or each.score >= _FIRM]
         return sorted(firm, key=lambda each: bool(each.included or each.excluded))
 
     def refusals(self, label: str, region: str | None) -> list[Statement]:
         """Return the statements that refuse a right to the region's people, unless another grants it to them."""
-        if any(is_for(each, region) for each in self.grants(label)):
-            return []
-        return [each for each in self.said(label, REFUSES) if is_for(each, region)]
+        refusals = [each for each in self.said(label, REFUSES) if is_for(each, region)]
+        return [] if refusals and any(is_for(each, region) for each in self.grants(label)) else refusals
 
     def disclosure(self, label: str, *, part_denial_counts: bool = False) -> Disclosure | None:
         """Return whether the text makes or denies a disclosure, or None for a label that was not looked for.
 
         `part_denial_counts` takes a denial of the label's `partly_denied_by` for a denial of the label.
         """
-        if label not in self.labels or not self.said(self.labels[label].topic):
+        if label not in self._disclosures:
+            self._disclosures[label] = self._whole_disclosure(label)
+        found = self._disclosures[label]
+        if part_denial_counts and found and not found.evidence and (part := self.labels[label].partly_denied_by):
+            return self._denial(label, part) or found
+        return found
+
+    def _whole_disclosure(self, label: str) -> Disclosure | None:
+        about = self.labels.get(label)
+        if not about or not (said := self.by_topic.get(about.topic)):
             return None
-        about = self.labels[label]
         if grants := self.grants(label):
-            places = list(map(regions_of, grants))
-            regions = sorted(set().union(*places)) if all(places) else []
-            return _disclosure(label, grants, denied=False, regions=regions if about.is_right else None)
-        denials = self._denials_of(label) if about.denial else []
-        if not denials and part_denial_counts and about.partly_denied_by:
-            denials = self._denials_of(about.partly_denied_by)
-        if denials:
-            return _disclosure(label, denials, denied=True, regions=None)
-        nearest = self.said(about.topic)[-1]
-        return Disclosure(label, round(1 - nearest.score, 4), [], nearest.position, False)
+            return _disclosure(label, grants, denied=False, regions=_regions_of_all(grants) if about.is_right else None)
+        denial = self._denial(label, label) if about.denial else None
+        return denial or Disclosure(label, round(1 - said[-1].score, 4), [], said[-1].position, False)
 
     @cached_property
     def disclosures(self) -> list[Disclosure]:
@@ -139,12 +156,14 @@ class Description:
             if self.was_read_for(topic)
         ]
 
-    def _denials_of(self, label: str) -> list[Statement]:
-        """Return the denials that together deny a label, as those of sale and of sharing deny the opt-out."""
-        topics = [topic.id for topic in load_topics().values() if label in topic.denial_meets] or [label]
-        denials = list(map(self.denials, topics))
+    def _denial(self, label: str, denied: str) -> Disclosure | None:
+        """Return the label as denied if the text denies `denied`, as denials of sale and sharing deny the opt-out."""
+        denials = list(map(self.denials, _topics_that_deny(denied)))
+        if not all(denials):
+            return None
         # Each topic's best first, so that the first few are the whole proof.
-        return [each[0] for each in denials] + [rest for each in denials for rest in each[1:]] if all(denials) else []
+        proof = [each[0] for each in denials] + [rest for each in denials for rest in each[1:]]
+        return _disclosure(label, proof, denied=True, regions=None)
 
     @cached_property
     def sale(self) -> tuple[str, list[int]]:
@@ -184,10 +203,23 @@ class Description:
         return states if self.pointer() is None and (states or self.is_state_notice) else None
 
 
+@cache
+def _topics_that_deny(label: str) -> list[str]:
+    return [topic.id for topic in load_topics().values() if label in topic.denial_meets] or [label]
+
+
+def _regions_of_all(grants: Sequence[Statement]) -> list[str]:
+    """Return the regions that the grants are for together. No regions means everyone."""
+    if not grants[0].included and not grants[0].excluded:
+        return []
+    places = list(map(regions_of, grants))
+    return sorted(set().union(*places)) if all(places) else []
+
+
 def _positions(statements: Sequence[Statement]) -> list[int]:
-    return list(dict.fromkeys(each.position for each in statements))[:_MOST_EVIDENCE]
+    return list(dict.fromkeys([each.position for each in statements]))[:_MOST_EVIDENCE]
 
 
 def _disclosure(label: str, statements: Sequence[Statement], *, denied: bool, regions: list[str] | None) -> Disclosure:
-    score = max(each.score for each in statements)
+    score = max([each.score for each in statements])
     return Disclosure(label, score, _positions(statements), statements[0].position, denied, regions)

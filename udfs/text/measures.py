@@ -1,19 +1,22 @@
 """The measures of a text that studies of privacy policies report: reading grade, vagueness and generator."""
 
+import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from smallprint.conf.measures import load_measure_words
-from smallprint.udfs.text.patterns import Phrases
+from smallprint.udfs.text.patterns import Searchable
 from smallprint.udfs.text.segment import Segment
-from smallprint.udfs.text.words import words
+from smallprint.udfs.text.words import WORD, words
 
 _FEWEST_WORDS = 4
 _SENTENCE_ENDS = tuple(end + closing for end in ".!?" for closing in ("", '"', "”", "’", ")"))
-_IS_VOWEL, _SOUNDS_ES, _SOUNDS_ED = (np.isin(np.arange(256), list(each)) for each in (b"aeiouy", b"cghsxz", b"dt"))
+_WORDS_ONLY = bytes(byte if WORD.match(chr(byte)) else ord(" ") for byte in range(256))
+_VOWELS = b"aeiouy"
 
 
 class Measures(NamedTuple):
@@ -28,22 +31,19 @@ class Measures(NamedTuple):
 
 def measure(segments: Sequence[Segment]) -> Measures:
     """Measure a text. Only whole sentences count for grade and vagueness, since headings and menus would lower both."""
-    tokens = [(each, words(each.text)) for each in segments if each.kind != "dialog"]
-    generator = _generator(" ".join([" ".join(some) for _, some in tokens if some]))
-    sentences = [
-        some
-        for each, some in tokens
-        if len(some) >= _FEWEST_WORDS and each.kind != "heading" and each.text.endswith(_SENTENCE_ENDS)
-    ]
+    lines, sentences = [], []
+    for text, _, kind, _ in segments:
+        if kind != "dialog":
+            lines.append(line := text.lower().encode("ascii", "replace").translate(_WORDS_ONLY))
+            if kind != "heading" and text.endswith(_SENTENCE_ENDS):
+                sentences.append(line)
+    generator = _generator(b" ".join(lines).decode())
+    sentences = [line for line in sentences if len(line.split(None, _FEWEST_WORDS)) >= _FEWEST_WORDS]
     if not sentences:
         return Measures(None, None, generator)
-    lines, count = [f" {' '.join(some)} " for some in sentences], sum(map(len, sentences))
-    single, longer = _vague_terms()
-    vague = sum(
-        not single.isdisjoint(some) or any(term in line for term in longer)
-        for some, line in zip(sentences, lines, strict=True)
-    )
-    grade = 0.39 * count / len(sentences) + 11.8 * syllables("".join(lines)) / count - 15.59
+    vague = len(_vague_line().findall(b" %b " % b" \n ".join(sentences)))
+    count, sounded = _words_and_syllables(b" ".join(sentences))
+    grade = 0.39 * count / len(sentences) + 11.8 * sounded / count - 15.59
     return Measures(round(grade, 1), round(vague / len(sentences), 3), generator)
 
 
@@ -52,25 +52,36 @@ def syllables(text: str) -> int:
 
     The e of a final -e, -es or -ed is silent, except as in "table", "uses" and "collected".
     """
-    letters = np.frombuffer(f"  {text}  ".encode(), np.uint8)
-    is_vowel, is_space = _IS_VOWEL[letters], letters == ord(" ")
-    starts = np.flatnonzero(is_vowel[1:] & ~is_vowel[:-1]) + 1
-    before, after, ends_next = letters[starts - 1], letters[starts + 1], is_space[starts + 2]
-    is_syllabic_l = (before == ord("l")) & ~is_vowel[starts - 2] & (letters[starts - 2] != ord("l"))
-    is_ending = is_space[starts + 1] | ends_next & (
-        (after == ord("s")) & ~_SOUNDS_ES[before] | (after == ord("d")) & ~_SOUNDS_ED[before]
-    )
-    sounded = starts[~((letters[starts] == ord("e")) & is_ending & ~is_syllabic_l)]
-    word_starts = np.flatnonzero(is_space[:-1] & ~is_space[1:]) + 1
-    return int(np.maximum(np.diff(np.searchsorted(sounded, word_starts), append=len(sounded)), 1).sum())
+    return _words_and_syllables(text.encode())[1]
+
+
+def _words_and_syllables(text: bytes) -> tuple[int, int]:
+    letters = np.frombuffer(b"  %b   " % text, np.uint8)
+
+    def has(offset: int, any_of: bytes) -> NDArray[np.bool_]:
+        """Flag the places in the text, and the one after it, that have one of these letters so far after them."""
+        shifted = letters[2 + offset : len(letters) - 2 + offset]
+        return reduce(np.logical_or, [shifted == letter for letter in any_of])
+
+    is_syllabic_l = has(-1, b"l") & ~has(-2, _VOWELS + b"l")
+    is_silent_ending = has(1, b"s") & ~has(-1, b"cghsxz") | has(1, b"d") & ~has(-1, b"dt")
+    is_silent = has(0, b"e") & (has(1, b" ") | has(2, b" ") & is_silent_ending) & ~is_syllabic_l
+    is_sounded, is_end = has(0, _VOWELS) & ~has(-1, _VOWELS) & ~is_silent, has(0, b" ") & ~has(-1, b" ")
+    # Among only the sounded vowels and the ends of words, an end that follows no vowel is of a word without one.
+    ends = is_end.take(np.flatnonzero(is_sounded | is_end))
+    return int(np.count_nonzero(ends)), len(ends) - int(np.count_nonzero(ends[1:] & ~ends[:-1]))
 
 
 def _generator(text: str) -> str | None:
     """Return the generator that a text has enough marks of, and of several the one with the most."""
-    found = _generator_marks().found_in(text)
+    patterns = _generator_marks()
+    places = Searchable([text]).first_of_each(patterns)
+    found = {pattern for pattern, at in zip(patterns, places, strict=True) if at is not None}
+    if not found:
+        return None
     marks = {
-        name: sum(_plain(phrase) in found for phrase in each.phrases)
-        + each.least * any(_plain(credit) in found for credit in each.credits)
+        name: sum(_pattern(phrase) in found for phrase in each.phrases)
+        + each.least * any(_pattern(credit) in found for credit in each.credits)
         - each.least
         for name, each in load_measure_words().generators.items()
     }
@@ -79,18 +90,18 @@ def _generator(text: str) -> str | None:
 
 
 @cache
-def _generator_marks() -> Phrases:
+def _generator_marks() -> tuple[str, ...]:
     generators = load_measure_words().generators.values()
-    return Phrases(_plain(mark) for each in generators for mark in (*each.phrases, *each.credits))
+    return tuple(_pattern(mark) for each in generators for mark in (*each.phrases, *each.credits))
 
 
 @cache
-def _plain(phrase: str) -> str:
-    return " ".join(words(phrase))
+def _pattern(phrase: str) -> str:
+    return " +".join(words(phrase))
 
 
 @cache
-def _vague_terms() -> tuple[frozenset[str], list[str]]:
-    """Return the vague terms of one word, and those of several between spaces."""
-    terms = [_plain(term) for some in load_measure_words().vague_terms.values() for term in some]
-    return frozenset(term for term in terms if " " not in term), [f" {term} " for term in terms if " " in term]
+def _vague_line() -> re.Pattern[bytes]:
+    """Return a pattern for a vague term and the rest of its line."""
+    terms = [_pattern(term) for some in load_measure_words().vague_terms.values() for term in some]
+    return re.compile(f" (?:{'|'.join(terms)}) .*".encode())
