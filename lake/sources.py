@@ -81,6 +81,8 @@ def _is_part_of_a_lake(location: str, is_lake: Callable[[str], bool]) -> bool:
         from smallprint.lake.schemas import ALL  # It loads Arrow, which `check` of a page must not wait for.
 
         entries = {*entries, *ALL}
+    if entries.isdisjoint(parts):
+        return False
     return any(parts[at] in entries and is_lake("/".join(parts[:at])) for at in range(first, len(parts)))
 
 
@@ -96,14 +98,14 @@ def _on_disk(given: str) -> Iterator[Source]:
         if not absolute.is_dir():
             # Not the file's own link: two names for one file are two captures.
             location = str(absolute.parent.resolve() / absolute.name)
-            yield _file(path, location)._replace(root=start if location.startswith(f"{start}/") else "")
+            yield _file(path, location, start if location.startswith(f"{start}/") else "")
         elif versions := git_history.policy_versions(absolute.resolve()):
             for version in versions:
                 location = f"{version.repository}/{version.path}@{version.commit}"
                 yield Source(f"{path.rstrip('/')}/{version.path}", location, 0, version.blob, version)
         else:
             root = str(absolute.resolve())
-            yield from (source._replace(root=root) for source in _walk(path.rstrip("/"), root, frozenset()))
+            yield from _walk(path.rstrip("/"), root, root, frozenset())
 
 
 def _before_wildcards(given: str) -> str:
@@ -111,7 +113,7 @@ def _before_wildcards(given: str) -> str:
     return "/".join(takewhile(lambda part: not glob.has_magic(part), given.split("/")))
 
 
-def _walk(given: str, folder: str, above: frozenset[str]) -> Iterator[Source]:
+def _walk(given: str, folder: str, root: str, above: frozenset[str]) -> Iterator[Source]:
     """Yield the files below a folder, without clutter, lakes and our own outputs.
 
     `given` is the folder as the user spelt it. `above` holds the real paths of its parents, to detect a loop of links.
@@ -119,7 +121,7 @@ def _walk(given: str, folder: str, above: frozenset[str]) -> Iterator[Source]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:
-        yield _file(given, folder)
+        yield _file(given, folder, root)
         return
     real = os.path.realpath(folder)
     if real in above or any(entry.name == MANIFEST for entry in entries):  # a loop of links, or a lake
@@ -129,9 +131,9 @@ def _walk(given: str, folder: str, above: frozenset[str]) -> Iterator[Source]:
         if is_clutter(entry.name) or _is_our_output(entry.path, paths) or _describes_dataset(entry.path, paths):
             continue
         if entry.is_dir():
-            yield from _walk(f"{given}/{entry.name}", entry.path, above | {real})
+            yield from _walk(f"{given}/{entry.name}", entry.path, root, above | {real})
         else:
-            yield _file(f"{given}/{entry.name}", entry.path)
+            yield _file(f"{given}/{entry.name}", entry.path, root)
 
 
 def _is_our_output(location: str, neighbours: Container[str]) -> bool:
@@ -146,12 +148,12 @@ def _describes_dataset(path: str, neighbours: Container[str]) -> bool:
     return is_listed or name == "dataset_dict.json"
 
 
-def _file(given: str, location: str) -> Source:
+def _file(given: str, location: str, root: str) -> Source:
     try:
         status = os.stat(location)  # noqa: PTH116
     except OSError:  # It becomes an unreadable document.
-        return Source(given, location, 0, "")
-    return Source(given, location, status.st_size, f"{status.st_size}-{status.st_mtime_ns}")
+        return Source(given, location, 0, "", root=root)
+    return Source(given, location, status.st_size, f"{status.st_size}-{status.st_mtime_ns}", root=root)
 
 
 def _on_s3(given: str) -> Iterator[Source]:

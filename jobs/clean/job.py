@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 
-from smallprint.cluster.machine import cores
+from smallprint.cluster.machine import cores, seldom_collecting_garbage
 from smallprint.conf.settings import Reading
 from smallprint.jobs.clean.documents import settings_id, storable
 from smallprint.jobs.clean.layout import SourceGroup, refuse_unmatched, warn_of_mixed_sites_in, with_layouts
@@ -23,6 +23,7 @@ from smallprint.models.identity import basis_of
 from smallprint.udfs.clean.identity import CLEANER, PARSERS
 
 
+@seldom_collecting_garbage()
 def clean(
     sources: Sequence[Source], lake: LakeWriter, reading: Reading, given: Collection[str], engines: Engines
 ) -> int:

@@ -134,9 +134,13 @@ def warn_of_mixed_sites(captures: Iterable[tuple[str | None, str | None]]) -> No
 
     `acme.com` and `acme.co.uk` count as one.
     """
-    domains: dict[str, dict[str, str]] = defaultdict(dict)
+    urls: dict[str, dict[str, None]] = defaultdict(dict)
     for site, url in captures:
-        if site and (domain := site_of(url)):
+        if site and url:
+            urls[site][url] = None
+    domains: dict[str, dict[str, str]] = defaultdict(dict)
+    for site, own in urls.items():
+        for domain in filter(None, map(site_of, own if len(own) > 1 else ())):
             domains[site].setdefault(domain.partition(".")[0], domain)
     mixed = sorted(site for site, found in domains.items() if len(found) > 1)
     for site in mixed[:_SHOWN]:
@@ -154,4 +158,4 @@ def warn_of_mixed_sites_in(lake: "Lake") -> None:
     from smallprint.lake.schemas import DOCUMENTS
 
     groups = read_row_groups(lake.storage, lake.files(DOCUMENTS), ["site", "url"])
-    warn_of_mixed_sites((row["site"], row["url"]) for rows in groups for row in rows.drop_null().to_pylist())
+    warn_of_mixed_sites(each for rows in groups for each in zip(*rows.to_pydict().values(), strict=True))

@@ -18,7 +18,6 @@ from smallprint.conf.errors import EngineError
 from smallprint.conf.settings import MEGABYTE, Reading
 from smallprint.udfs.clean.document import Cleaned, clean_record
 from smallprint.udfs.clean.records.record import Record
-from smallprint.udfs.text.segment import as_segments
 
 _START_SECONDS = 120
 _FEWEST_DOCUMENTS = 20
@@ -52,10 +51,9 @@ class Sandbox:
         try:
             pipe.send(record)
             if pipe.poll(seconds):
-                cleaned, columns, has_grown = pipe.recv()
+                cleaned, has_grown = pipe.recv()
                 if has_grown:
                     self._stop()
-                cleaned.segments = as_segments(zip(*columns, strict=True))
                 return cleaned
             cleaned = Cleaned("too_large", f"took more than {seconds} seconds to parse (limits.seconds)")
         except (EOFError, OSError):
@@ -128,6 +126,4 @@ def serve(descriptor: int) -> None:
         signal.alarm(reading.limits.seconds + 5)
         cleaned = clean_record(record, reading)
         signal.alarm(0)
-        # Columns pickle much faster than named tuples.
-        columns, cleaned.segments = list(zip(*cleaned.segments, strict=True)), []
-        pipe.send((cleaned, columns, done >= _FEWEST_DOCUMENTS and process.memory_info().rss > grown_at))
+        pipe.send((cleaned, done >= _FEWEST_DOCUMENTS and process.memory_info().rss > grown_at))

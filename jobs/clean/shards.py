@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,18 +58,19 @@ def plan(
     sources: Sequence[Source], lake: Lake, reading: Reading, *, cores: int, most_files: int
 ) -> list[list[FilePart]]:
     """Return the shards that the lake does not hold yet."""
-    latest: dict[str, tuple[str, set[str]]] = {}
-    locations = strings(storable(source.location) for source in sources)
-    for rows in rows_having(lake.storage, lake.files(INPUTS), "location", locations, ["location", "version", "part"]):
-        for location, version, part in zip(*rows.to_pydict().values(), strict=True):
-            if location not in latest or latest[location][0] != version:
-                latest[location] = version, set()
-            latest[location][1].add(part)
+    latest: dict[str, tuple[str, tuple[str, ...]]] = {}
+    for location, version, part in zip(
+        *lake.read(INPUTS, ["location", "version", "part"]).to_pydict().values(), strict=True
+    ):
+        known_version, done = latest.get(location, (None, ()))
+        latest[location] = version, (*done, part) if version == known_version else (part,)
     settings = fingerprint(CLEANER, reading)
     parts, unread = [], []
     for source in sources:
         version = fingerprint(source.stamp, settings, length=16)
-        known_version, done = latest.get(storable(source.location), (None, set()))
+        known_version, done = latest.get(storable(source.location), (None, ()))
+        if known_version == version and "0/1" in done:
+            continue
         whole = FilePart(source, version, 0, 1, known_version is not None, known_version not in (None, version))
         # Keep to the stripes of an earlier run, which may have had other cores.
         if known_version == version and (stripes := next((int(part.partition("/")[2]) for part in done if part), 0)):
@@ -83,7 +84,7 @@ def plan(
 
 
 def _striped(whole: FilePart, stripes: int) -> list[FilePart]:
-    return [whole._replace(stripe=stripe, stripes=stripes) for stripe in range(stripes)]
+    return [whole._replace(stripe=stripe, stripes=stripes) for stripe in range(stripes)] if stripes > 1 else [whole]
 
 
 def _in_shards(parts: list[FilePart], most_files: int, cores: int) -> list[list[FilePart]]:
@@ -213,7 +214,7 @@ class _ShardWriter:
         if cleaned and cleaned.text_id and cleaned.text_id not in self._seen:
             self._seen.add(cleaned.text_id)
             self._waiting.append(cleaned)
-            self._waiting_segments += len(cleaned.segments)
+            self._waiting_segments += len(cleaned.columns[0])
             if len(self._waiting) >= _GROUP_TEXTS or self._waiting_segments >= _GROUP_SEGMENTS:
                 self.flush_texts()
 
@@ -232,10 +233,10 @@ class _ShardWriter:
 
 
 def _segment_rows(texts: Sequence[Cleaned]) -> pa.Table:
-    counts, read = [len(text.segments) for text in texts], (ENGLISH, *readable_languages())
+    counts, read = [len(text.columns[0]) for text in texts], (ENGLISH, *readable_languages())
     owners = np.repeat(np.arange(len(texts)), counts)
-    segments = [segment for text in texts for segment in text.segments]
-    columns = {name: list(map(itemgetter(at), segments)) for at, name in enumerate(Segment._fields)} | {
+    by_field = zip(Segment._fields, *(text.columns for text in texts), strict=True)
+    columns = {name: list(chain(*own)) for name, *own in by_field} | {
         "text_id": pa.array([text.text_id for text in texts]).take(owners),
         "position": np.concatenate([np.arange(count, dtype=np.int32) for count in counts]),
         "cleaner": pa.repeat(CLEANER, len(owners)),

@@ -1,7 +1,9 @@
 """Cleans one document: bytes in, segments and a status out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
+from typing import Any
 
 from smallprint.conf.language import ENGLISH, readable_languages
 from smallprint.conf.settings import Reading
@@ -13,7 +15,7 @@ from smallprint.udfs.clean.language import edition_of
 from smallprint.udfs.clean.records.record import Record
 from smallprint.udfs.clean.refusal import Refusal
 from smallprint.udfs.text.minhash import signature
-from smallprint.udfs.text.segment import Segment, segment, text_id
+from smallprint.udfs.text.segment import Segment, as_segments, segment, text_id
 
 MOST_SEGMENTS = 50_000
 
@@ -39,7 +41,12 @@ class Cleaned:
     """An ISO 639-1 code, if there is a text."""
     words: int = 0
     signature: bytes | None = None
-    segments: list[Segment] = field(default_factory=list)
+    columns: tuple[tuple[Any, ...], ...] = ()
+    """The segments, as a tuple for each field of `Segment`. So they are quick to pickle, and to give to Arrow."""
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        return as_segments(zip(*self.columns, strict=True))
 
 
 def clean_record(record: Record, reading: Reading) -> Cleaned:
@@ -63,7 +70,7 @@ def _clean(record: Record, reading: Reading) -> Cleaned:
         return cleaned
     language, segments, outline = edition_of(page.blocks, segments)
     hashes = outline.words.hashes
-    cleaned.segments, cleaned.text_id, cleaned.words = segments, text_id(segments), len(hashes)
+    cleaned.columns, cleaned.text_id, cleaned.words = tuple(zip(*segments, strict=True)), text_id(segments), len(hashes)
     cleaned.language, cleaned.signature = language, signature(hashes)
     cleaned.mail_links = placed_links(page.mail_links, segments)
     cleaned.audience = audience_of(" ".join(outline.lines).lower(), record.url or page.url, language).region

@@ -59,10 +59,12 @@ class Page:
 
 def tidy(text: str) -> str:
     """Return the text with single spaces, no invisible characters and composed Unicode. Its words do not change."""
-    text = text.strip()
-    if "  " in text or not text.isprintable():
+    text = text.replace("\xa0", " ").strip()
+    is_printable = text.isprintable()
+    if not is_printable or "  " in text:
         text = " ".join(text.split())
-    if text.isprintable() and (text.isascii() or unicodedata.is_normalized("NFKC", text)):
+        is_printable = is_printable or text.isprintable()
+    if is_printable and (text.isascii() or unicodedata.is_normalized("NFKC", text)):
         return text
     text = _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _INVISIBLE.sub("", text))
     return unicodedata.normalize("NFC", " ".join(text.split()))

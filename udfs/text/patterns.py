@@ -16,7 +16,7 @@ from smallprint.udfs.text.segment import Segment
 
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors, _OPTIONS.never_capture = False, True
-_PIECE = re.compile(r"\[(?:\\.|[^\]])*\]|\\.")
+_PIECE = re.compile(r"\[(?:\\.|[^\]])*\]|\\.|\(\?!|.", re.S)
 # To RE2 a word is ASCII.
 _WIDENED = {r"\w": r"[\w[:^ascii:]]"}
 
@@ -27,8 +27,13 @@ def _encoded(text: str) -> bytes:
 
 @cache
 def _quick(pattern: str) -> Any:
-    """Compile the pattern for RE2. One that RE2 cannot express, such as a look-ahead, matches everywhere instead."""
-    widened = _PIECE.sub(lambda piece: _WIDENED.get(piece[0], piece[0]), pattern)
+    """Compile the pattern for RE2. One that RE2 cannot express, such as a look-behind, matches everywhere instead."""
+    is_verbose, skipped_depth, widened = pattern.startswith("(?x)"), 0, ""
+    for piece in _PIECE.findall(pattern.removeprefix("(?x)")):
+        if skipped_depth or piece == "(?!":  # Without a negative look-ahead a pattern only matches more.
+            skipped_depth += piece.startswith("(") - (piece == ")")
+        elif not (is_verbose and piece.isspace()):
+            widened += _WIDENED.get(piece, piece)
     try:
         return re2.compile(f"(?m){widened}".encode(), _OPTIONS)
     except re2.error:

@@ -15,6 +15,7 @@ PATTERNS = [
     r"^sell[^.]*share",
     r"x*",
     r"opt \w+ share",
+    r"(?x) opt (?![^.)]*(?:sell|sold)) \ [ ]?share",
 ]
 
 
@@ -33,6 +34,7 @@ def test_many_patterns_at_once_find_what_each_finds_alone(lines):
 
 def test_only_a_pattern_that_re2_can_read_rules_a_text_out():
     assert not may_match(r"\bsell\b", "we resell nothing")
+    assert not may_match(r"(?x) we \ sell(?!(?:er|ing))", "we resell nothing")
     assert may_match(r"(?<!re)sell", "we resell nothing")
 
 

@@ -8,8 +8,6 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from smallprint.udfs.text.patterns import may_match
-
 _STRUCK_TAGS = ("del", "s", "strike")
 _SIMPLE_SELECTOR = re.compile(r"\w*(?:[.#][A-Za-z_][\w-]*)+")
 _LINE_THROUGH = re.compile(r"text-decoration(?:-line)?\s*:[^;}]*line-through", re.I)
@@ -28,7 +26,7 @@ _REPAIRED = (
 def repair(tree: LexborHTMLParser, markup: str, frames: Mapping[str, str]) -> None:
     """Change the tree in place. `frames` holds the pages saved beside this one, by their address."""
     _inline_frames(tree, frames)
-    if may_match("wm-ipp|material-(?:icons|symbols)|google-symbols|<m(?:at|d)-icon", markup):
+    if tree.css_first(f'[id^="wm-ipp"], {_ICONS}'):
         _drop_toolbar_and_icons(tree)
     # Innermost first, since a change frees what lies in the element.
     for node in reversed(_unique(tree.css(_REPAIRED))):

@@ -43,15 +43,7 @@ class Columns:
 
     def __init__(self, renamed: Mapping[str, str]) -> None:
         self._renamed = renamed
-        taken = {*renamed, *(("text", "html") if {"text", "html"} & set(renamed) else ())}
-        self._roles: dict[str, tuple[str, int]] = {}
-        """By the key of a name: its role, and how far down the names for that role it stands."""
-        for role in {*COLUMN_ROLES, *_OTHER_NAMES} - taken:
-            names = [role] * (role in COLUMN_ROLES) + _OTHER_NAMES.get(role, "").split()
-            if role not in ("id", "text", "html"):
-                names += [nest + name for nest in _NESTS for name in names]
-            self._roles |= {name: (role, rank + (role not in COLUMN_ROLES)) for rank, name in enumerate(names)}
-        self._roles |= {_key(name): (role, 0) for role, name in renamed.items()}
+        self._roles = _roles_by_key(tuple(renamed.items()))
 
     def role(self, name: object) -> str | None:
         return self._roles.get(_key(str(name)), (None, 0))[0]
@@ -99,6 +91,20 @@ class Columns:
             if len({str(row[name]).strip() for name in names if row[name] is not None} - {""}) > 1:
                 named = " and ".join(map(repr, names))
                 raise Refusal("unreadable", f"the columns {named} give two values for its {role}; rename or remove one")
+
+
+@lru_cache
+def _roles_by_key(renamed: tuple[tuple[str, str], ...]) -> dict[str, tuple[str, int]]:
+    """Map the key of each name to its role, and to how far down the names for that role it stands."""
+    taken = {role for role, _ in renamed}
+    taken |= {"text", "html"} if {"text", "html"} & taken else set()
+    roles: dict[str, tuple[str, int]] = {}
+    for role in {*COLUMN_ROLES, *_OTHER_NAMES} - taken:
+        names = [role] * (role in COLUMN_ROLES) + _OTHER_NAMES.get(role, "").split()
+        if role not in ("id", "text", "html"):
+            names += [nest + name for nest in _NESTS for name in names]
+        roles |= {name: (role, rank + (role not in COLUMN_ROLES)) for rank, name in enumerate(names)}
+    return roles | {_key(name): (role, 0) for role, name in renamed}
 
 
 @lru_cache(maxsize=4096)

@@ -136,7 +136,11 @@ def _kind(head: bytes, name: str, reading: Reading) -> str:
         return "csv"
     top = (line for line in text.splitlines()[:5] if len(line) < 400 and not line.startswith("|"))
     for _, cells in rows.header_splits(top):
-        if columns.is_header(cells) and len({columns.role(cell) for cell in cells} - {None, "html"}) >= 2:
+        if (
+            len(cells) > 1
+            and columns.is_header(cells)
+            and len({columns.role(cell) for cell in cells} - {None, "html"}) >= 2
+        ):
             return "csv"
     return "document"
 
