@@ -7,7 +7,7 @@ import numpy as np
 from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoder
 from smallprint.udfs.annotate.flows.labelled import MARKS, PARAMETERS, FlowExample
-from smallprint.udfs.annotate.flows.marks import mark_logits
+from smallprint.udfs.annotate.flows.marks import mark_probabilities
 from smallprint.udfs.learn.regression import f1_thresholds
 from smallprint.udfs.text.ngrams import Floats
 from smallprint.udfs.text.segment import Segment
@@ -30,7 +30,7 @@ def fit_thresholds(
         if statement.has_flow:
             sentence = Sentence(statement.text)
             firsts = sentence.first_tokens(encoder.packer.offsets(statement.text))
-            probabilities = sigmoid(mark_logits(encoded, 0, data_weight)[firsts])
+            probabilities = mark_probabilities(encoded, data_weight)[firsts]
             for parameter in statement.scored:
                 marked = [any(a <= start < b for a, b in statement.spans[parameter]) for start, _ in sentence.spans]
                 words[parameter] += zip(probabilities[:, MARKS.index(parameter)], marked, strict=True)

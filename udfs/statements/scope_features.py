@@ -17,7 +17,8 @@ def _size(name: str, number: int) -> str:
 
 
 def _tagged(tag: str, each: Sequence[str]) -> list[str]:
-    return [tag + word for word in each]
+    """Return the words with the tag before each, as one piece of a description, or as none."""
+    return [tag + f" {tag}".join(each)] if each else []
 
 
 def _form(segment: Segment) -> str:
@@ -68,10 +69,10 @@ def steps(
         form = [step, role + step, role + _size("blocks", blocks), step + named, role + _size("headings", headings)]
         form += [role + "style" + str(_style(section) == _style(segment))] * is_heading
         form += _tagged("opens" if at == start + 1 else "leaves", said) if not blocks else ()
-        opening = words(segment.text)[:_OPENING_WORDS]
+        opening, tag = words(segment.text)[:_OPENING_WORDS], "h" * is_heading
         # A sentence's limit often ends with it, so the same words mean more there than deep in a section.
-        opening += _tagged("soon", opening) * (blocks < 2 and opener.kind != "heading")
-        yield at, Segment(" ".join(_tagged("h" * is_heading, opening)), " ".join(form), "", 0)
+        soon = _tagged(f"{tag}soon", opening) if blocks < 2 and opener.kind != "heading" else []
+        yield at, Segment(" ".join(_tagged(tag, opening) + soon), " ".join(form), "", 0)
         blocks, headings = blocks + is_new_block, headings + is_heading
 
 

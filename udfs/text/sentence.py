@@ -22,7 +22,7 @@ class Sentence:
     def __init__(self, text: str, spans: Sequence[Span] | None = None) -> None:
         self.text = text
         word = _WORD if "'" in text or "’" in text else _PLAIN_WORD
-        self.spans = [match.span() for match in word.finditer(text)] if spans is None else list(spans)
+        self.spans = list(map(re.Match.span, word.finditer(text)) if spans is None else spans)
         self.words = [text[start:end] for start, end in self.spans]
 
     @classmethod

@@ -18,7 +18,7 @@ from smallprint.udfs.annotate.flows.directions import DirectionAssigner
 from smallprint.udfs.annotate.flows.flow import Draft, Flow, Phrase, finish
 from smallprint.udfs.annotate.flows.hmm import Hmm
 from smallprint.udfs.annotate.flows.lists import with_lists
-from smallprint.udfs.annotate.flows.marks import combined_drafts, mark_logits, marked_draft
+from smallprint.udfs.annotate.flows.marks import combined_drafts, mark_probabilities, marked_draft
 from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.negation import denied_verbs
 from smallprint.udfs.annotate.practices.labelled import PRACTICES
@@ -121,10 +121,14 @@ class FlowFinder:
     ) -> Iterator[tuple[int, Sentence, list[Draft]]]:
         """Yield the position, sentence and drafts of each segment in which the encoder sees a flow."""
         scores = sigmoid(encoded.means("flows")[:, -1]).tolist()
+        probabilities, naming_data = mark_probabilities(encoded, self._data_weight), set()
+        if self._data_weight:
+            sure = np.flatnonzero(encoded.logits["sharing"][:, 0] > _SURE_DATA)
+            naming_data = set((encoded.bounds.searchsorted(sure, "right") - 1).tolist())
         for position, (segment, score) in enumerate(zip(segments, scores, strict=True)):
             if segment.kind in _UNREAD:
                 continue
-            names_data = bool(self._data_weight) and encoded.of("sharing", position)[:, 0].max(initial=-1) > _SURE_DATA
+            names_data = position in naming_data
             if score < self._gate * _LOWER_BAR and not names_data:
                 continue
             sentence = Sentence(segment.text)
@@ -133,8 +137,7 @@ class FlowFinder:
             ):
                 continue
             firsts = sentence.first_tokens(offsets_of(segment.text))
-            logits = mark_logits(encoded, position, self._data_weight)
-            marks = sentence, sigmoid(logits[firsts]), self._thresholds, self._glossary
+            marks = sentence, probabilities[encoded.bounds[position] + firsts], self._thresholds, self._glossary
             if self._method == "bert":
                 drafts = [marked_draft(*marks)]
             elif self._roles and position in encoded.states:

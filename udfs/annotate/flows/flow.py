@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from smallprint.udfs.annotate.flows.labelled import PARAMETERS
 from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.negation import JOINERS, has_exception, is_negated
@@ -161,9 +164,9 @@ def _trimmed(span: Words, sentence: Sentence, *, is_party: bool) -> Words | None
     return (first, stop) if any(word[0].isalnum() and word not in _EMPTY for word in words[first:stop]) else None
 
 
-def runs_of(marked: Iterable[object]) -> list[Words]:
+def runs_of(marked: NDArray[np.bool_]) -> list[Words]:
     """Return the spans of consecutive true values."""
-    return [run.span() for run in _RUN.finditer(bytes(map(bool, marked)))]
+    return [run.span() for run in _RUN.finditer(marked.tobytes())]
 
 
 def overlap(one: Words, other: Words) -> int:

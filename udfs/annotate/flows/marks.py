@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoded
 from smallprint.udfs.annotate.flows.flow import Draft, Words, overlap, runs_of
 from smallprint.udfs.annotate.flows.labelled import MARKS, PARAMETERS
@@ -29,18 +30,18 @@ _SURE_SENDER = 0.7
 _EDGE_SHARE = 0.5
 
 
-def mark_logits(encoded: Encoded, position: int, data_weight: float) -> Floats:
-    """Return a segment's logits, of shape (tokens, marks). `data_weight` blends in the `sharing` head's data mark."""
-    logits = encoded.of("flows", position)[:, :-1].copy()
+def mark_probabilities(encoded: Encoded, data_weight: float) -> Floats:
+    """Return a text's probabilities, of shape (tokens, marks). `data_weight` blends in the `sharing` head's mark."""
+    logits = encoded.logits["flows"][:, :-1].copy()
     if not data_weight:
-        return logits
-    by_sharing = encoded.of("sharing", position)[:, : len(TOKEN_OUTPUTS)]
+        return sigmoid(logits)
+    by_sharing = encoded.logits["sharing"][:, : len(TOKEN_OUTPUTS)]
     data, outward_or_denied = by_sharing[:, 0], by_sharing[:, _NOT_COLLECTING].max(axis=1)
     blended = logits[:, _ATTRIBUTE] + data_weight * (data - logits[:, _ATTRIBUTE])
     # A word that is missed matters most in what is shared or denied, so there the `sharing` head's mark is enough.
     is_marked = (data > 0) & (outward_or_denied > 0)
     logits[:, _ATTRIBUTE] = np.where(is_marked, np.maximum(blended, data), blended)
-    return logits
+    return sigmoid(logits)
 
 
 def marked_draft(sentence: Sentence, probabilities: Floats, thresholds: Floats, glossary: Glossary) -> Draft:
@@ -61,13 +62,13 @@ def _whole(
     # Nobody sends to themselves, so a word with both marks keeps the likelier.
     marked[:, _SENDER] &= probabilities[:, _SENDER] > probabilities[:, _RECEIVER]
     marked[:, _RECEIVER] &= ~marked[:, _SENDER]
-    parts = {parameter: runs_of(marked[:, index].tolist()) for index, parameter in enumerate(PARAMETERS)}
+    parts = {parameter: runs_of(marked[:, index]) for index, parameter in enumerate(PARAMETERS)}
     # Where a receiver starts and ends is less sure than that there is one, so less is asked of its other words.
-    possible = (probabilities[:, _RECEIVER] >= thresholds[_RECEIVER] * _EDGE_SHARE) & ~marked[
-        :, [_SENDER, _ATTRIBUTE]
-    ].any(1)
-    wider = runs_of((possible | marked[:, _RECEIVER]).tolist())
-    parts["receiver"] = [(first, stop) for first, stop in wider if marked[first:stop, _RECEIVER].any()]
+    if parts["receiver"]:
+        is_taken = marked[:, _SENDER] | marked[:, _ATTRIBUTE]
+        possible = (probabilities[:, _RECEIVER] >= thresholds[_RECEIVER] * _EDGE_SHARE) & ~is_taken
+        wider = runs_of(possible | marked[:, _RECEIVER])
+        parts["receiver"] = [span for span in wider if any(overlap(span, sure) for sure in parts["receiver"])]
     if not any(_action(sentence.lower[verb], glossary) == "send" for verb in verbs):
         parts["sender"] = [span for span in parts["sender"] if _is_source(span, sentence, probabilities)]
     # PolicyIE leaves out the word that opens a condition, and without "unless" it would mean the opposite.

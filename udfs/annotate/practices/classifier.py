@@ -70,7 +70,6 @@ class PracticeClassifier:
         if encoded:
             own = sigmoid(encoded.means("practices")[:, len(PRACTICES) :])
             labelled &= own >= _SHARE_OF_BEST_SENTENCE * np.maximum.reduceat(own, firsts)[paragraph_of]
-        return [
-            Tag(int(at), PRACTICES[index], round(float(scores[paragraph_of[at], index]), 4))
-            for at, index in np.argwhere(labelled)
-        ]
+        rows, columns = np.nonzero(labelled)
+        found = zip(rows.tolist(), columns.tolist(), scores[paragraph_of[rows], columns].tolist(), strict=True)
+        return [Tag(at, PRACTICES[index], round(score, 4)) for at, index, score in found]
