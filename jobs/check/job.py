@@ -1,6 +1,7 @@
 """Check: clean, annotate and audit a few documents on the spot, with no engine and no lake."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from typing import Any, NamedTuple, cast
 
@@ -88,12 +89,18 @@ def described(
     settings, sources = settings_id(reading), with_layout(sources, reading)
     addresses, labels = set(), work.model.labels | labels_of(questions or {})
     # The products are too small for BLAS's threads, which would spin between them.
-    with Sandbox(reading) as sandbox, threadpool_limits(1, "blas"), seldom_collecting_garbage():
-        reader = Reader(work, threads=threads)
+    with (
+        Sandbox(reading) as sandbox,
+        threadpool_limits(1, "blas"),
+        seldom_collecting_garbage(),
+        ThreadPoolExecutor(1) as pool,
+    ):
+        loading = pool.submit(Reader, work, threads=threads)  # While the parser's process starts.
         for source in sources:
             for capture in identify_records(source, records_of(source, reading), reading):
                 row, cleaned = capture.clean(sandbox, settings)
                 addresses.add((row["site"], row["url"]))
+                reader = loading.result()
                 annotation = reader.read(cleaned.segments, cleaned.language) if cleaned.status == "ok" else Annotation()
                 description = annotation.description and with_mail_links(annotation.description, row["mail_links"])
                 if description and questions:
@@ -103,6 +110,7 @@ def described(
                 row |= {"sharing": annotation.sharing, "contradictions": annotation.contradictions}
                 row["third_parties"] = annotation.third_parties
                 yield ReadDocument(row, description, _labelled(cleaned.segments, annotation))
+    loading.result()
     warn_of_mixed_sites(addresses)
 
 

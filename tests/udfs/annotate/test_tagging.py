@@ -54,6 +54,16 @@ def test_labels_do_not_depend_on_the_other_texts_or_tasks():
     assert next(Reader(work).read_all(texts, ["mandates"])).tags == alone[0].tags
 
 
+def test_scopes_and_dates_do_not_depend_on_the_other_texts():
+    reader = Reader.of(ModelFolder.open("fast"), "mandates")
+    texts = [cleaned(path.read_text(), name="p.md").segments for path in sorted(EXAMPLES.glob("*/*.md"))]
+    texts.insert(1, [Segment("Accept all cookies", "", "dialog", 0)])
+    alone = list(map(reader.read, texts))
+    assert sum(any(said.included for said in each.description.statements) for each in alone) > 1
+    assert sum(bool(each.description.updated) for each in alone) > 1
+    assert list(reader.read_all(texts[::-1])) == alone[::-1]
+
+
 def test_threads_change_no_result():
     work, segments = Work.of(ModelFolder.open("default")), cleaned(FILLER + BODY).segments
     assert Reader(work, threads=3).read(segments) == Reader(work).read(segments)
