@@ -33,7 +33,8 @@ def _name() -> str:
 
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    return re.compile(_name()), re.compile(f"{_name()}(?:{_BETWEEN_NAMES}{_name()})*")
+    # The look-ahead spares the end of each word the trial of every name.
+    return re.compile(_name()), re.compile(rf"(?=\w){_name()}(?:{_BETWEEN_NAMES}{_name()})*")
 
 
 @cache
