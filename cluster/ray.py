@@ -6,9 +6,10 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from smallprint.cluster import allocation
 from smallprint.cluster.machine import ONE_THREAD, cores, environment
@@ -75,7 +76,7 @@ def _embedded(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
     folder, keep_logs = allocation.short_temporary_folder(), False
     try:
         with ExitStack() as stack:
-            with environment(private_home(folder)):
+            with environment(private_home(folder)), _without_idle_daemons(relays_logs=options["log_to_driver"]):
                 sizes = {
                     "num_cpus": cores(profile),
                     "num_gpus": profile.gpu.count,
@@ -90,6 +91,15 @@ def _embedded(profile: Profile, options: dict[str, Any]) -> Iterator[str]:
     finally:
         if not keep_logs:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def _without_idle_daemons(*, relays_logs: bool) -> AbstractContextManager[object]:
+    """Keep `ray.init` from starting an autoscaler, a sender of usage statistics and, unless wanted, a relay of logs.
+
+    It has no option for that. Each is a Python process that imports all of Ray, and takes 100 MB to do nothing.
+    """
+    starters = ["start_monitor", "start_api_server", *([] if relays_logs else ["start_log_monitor"])]
+    return mock.patch.multiple("ray._private.node.Node", create=True, **dict.fromkeys(starters, mock.DEFAULT))
 
 
 @contextmanager
@@ -147,6 +157,9 @@ def _settings(profile: Profile) -> dict[str, str]:
     return settings | {
         # Read on import. Without it Ray probes a public address to learn its own.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        # A worker is started when an actor needs one, and not one for each core.
+        "RAY_prestart_worker_first_driver": "0",
+        "RAY_enable_worker_prestart": "0",
         "GLOO_SOCKET_IFNAME": "lo" if Path("/sys/class/net/lo").exists() else "lo0",
     }
 

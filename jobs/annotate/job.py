@@ -19,6 +19,8 @@ from smallprint.models.work import Work
 _AUDITED_TASKS = ("mandates", "flows")
 # Small files wait for the end, unless they would make the manifest slow to rewrite.
 _MOST_NEW_FILES = 1000
+_FEWEST_TEXTS = 16
+"""In a shard. Fewer are read in the time that another actor takes to start."""
 
 
 def annotate(lake: LakeWriter, work: Work, engines: Engines) -> int:
@@ -28,7 +30,7 @@ def annotate(lake: LakeWriter, work: Work, engines: Engines) -> int:
     if total:
         with engines.ray() as logs, progress("annotate: texts", total) as advance:
             actors = actor_count(engines.profile)
-            shards = in_shards(pending, min(engines.profile.shard_texts, total // (4 * actors) + 1))
+            shards = in_shards(pending, min(engines.profile.shard_texts, max(total // (4 * actors) + 1, _FEWEST_TEXTS)))
             now, files_before = time.time(), len(lake.manifest.files)
             activity = Activity(
                 stage="annotate", unit="texts", total=total, shards=len(shards), started=now, updated=now, logs=logs
