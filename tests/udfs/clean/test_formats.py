@@ -155,6 +155,11 @@ def test_the_charset_of_an_http_header_counts(charset):
     assert decode(text.encode(charset), charset) == decode(text.encode(), charset) == text
 
 
+@pytest.mark.parametrize("text", ["Content coming soon!…", "Home\xa0/\xa0Policies", "€ Euro\n£ Pound Sterling"])
+def test_english_with_only_the_punctuation_of_windows(text):
+    assert decode(text.encode("cp1252")) == text
+
+
 def test_a_worker_with_other_parsers_says_what_to_install():
     require_parsers(PARSERS)
     with pytest.raises(EngineError, match=r"pip install selectolax==0\.1$"):
