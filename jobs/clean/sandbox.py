@@ -114,7 +114,7 @@ def serve(descriptor: int) -> None:
     reading: Reading = pipe.recv()
     process = psutil.Process()
     # The Markdown parser never frees its trees. A child that has grown is replaced before a document meets the limit.
-    grown_at = process.memory_info().rss + reading.limits.memory_mb * MEGABYTE // 8
+    grown_at = process.memory_info().rss + reading.limits.memory_mb * MEGABYTE // 4
     with suppress(ValueError, OSError):  # macOS has no such limit
         most = process.memory_info().vms + reading.limits.memory_mb * MEGABYTE
         resource.setrlimit(resource.RLIMIT_AS, (most, most))
