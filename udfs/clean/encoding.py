@@ -18,6 +18,8 @@ _READ_AS = {"ascii": "utf-8", "iso8859-1": "cp1252"}
 _PADDING = bytes(4)
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1f]")
 _ENGLISH_IN_WINDOWS = bytes(range(128)) + "…‘’“”•–—™\xa0§©®·×«»‹›£€°\xad".encode("cp1252")
+_BORROWED_LETTERS = "áàâäçéëíîñóôöúüßÉ".encode("cp1252")
+_BORROWED_AS_A = bytes.maketrans(_BORROWED_LETTERS, b"\xe1" * len(_BORROWED_LETTERS))
 
 
 def decode(content: bytes, declared: str | None = None) -> str:
@@ -41,10 +43,18 @@ def _decoded(content: bytes, declared: str | None) -> tuple[str, str]:
     if not (b"\0" in content or b"\x1b" in content or _CONTROL.search(content, 0, 512)):
         with suppress(UnicodeDecodeError):
             return "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8", content.decode()
-        if not declared and not content.translate(None, _ENGLISH_IN_WINDOWS):
+        if not declared and _is_english_in_windows(content):
             return "cp1252", content.decode("cp1252")
     encoding = _guessed(content, declared)
     return encoding, content.decode(encoding, "replace")
+
+
+def _is_english_in_windows(content: bytes) -> bool:
+    """Return whether all but ASCII is Windows's punctuation, or a lone accent as in "café". Other scripts have runs."""
+    others = content.translate(None, _ENGLISH_IN_WINDOWS)
+    return not others or not (
+        others.translate(None, _BORROWED_LETTERS) or b"\xe1\xe1" in content.translate(_BORROWED_AS_A)
+    )
 
 
 def _guessed(content: bytes, declared: str | None) -> str:
