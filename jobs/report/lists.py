@@ -1,6 +1,5 @@
 """Builds the lists of leads and changes. The columns to filter by are loaded at once, and passages only when shown."""
 
-from collections import defaultdict
 from datetime import date
 
 import numpy as np
@@ -13,7 +12,7 @@ from smallprint.jobs.report.sites import Sites
 from smallprint.lake.files import gathered
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import REVIEWS
-from smallprint.lake.selecting import strings
+from smallprint.lake.selecting import looked_up, strings
 from smallprint.udfs.leads.decisions import is_dismissal, stamped
 from smallprint.udfs.leads.failures import FAILED
 from smallprint.udfs.leads.ranking import site_priority
@@ -86,22 +85,21 @@ def reviews(lake: Lake, sites: Sites) -> pa.Table:
     return rows.set_column(0, "site", sites.numbers(rows["site"])).filter(pc.field("site").is_valid())
 
 
-def _ranks_by_law(rows: pa.Table) -> pa.Array:
+def _ranks_by_law(rows: pa.Table) -> pa.ChunkedArray:
     """Return for each lead the rank of its business under the lead's law, or null if all there are dismissed.
 
     The rows are in the order of the lake's ranks, which breaks ties.
     """
-    leads = rows.select(["law", "site", "priority", "is_dismissed"]).to_pylist()
-    open_leads: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for lead in leads:
-        if not lead["is_dismissed"]:
-            open_leads[lead["law"]][lead["site"]].append(lead["priority"])
-    ranks: dict[tuple[str, int], int] = {}
-    for law, by_site in open_leads.items():
-        priorities = {site: site_priority(each) for site, each in by_site.items()}
-        in_order = sorted(priorities, key=priorities.__getitem__, reverse=True)
-        ranks |= {(law, site): rank for rank, site in enumerate(in_order, 1)}
-    return pa.array([ranks.get((lead["law"], lead["site"])) for lead in leads], pa.int32())
+    is_open = pc.invert(rows["is_dismissed"])
+    keys = pc.binary_join_element_wise(rows["law"], rows["site"].cast(pa.string()), " ")
+    open_leads = pa.table({"key": keys, "law": rows["law"], "priority": rows["priority"]}).filter(is_open)
+    ranked = _first_of_each(open_leads.drop_columns("priority"), ["key"], counted_as="leads")
+    lists = open_leads.group_by("key", use_threads=False).aggregate([("priority", "list")])
+    priorities = map(site_priority, looked_up(ranked["key"], lists, "key", "priority_list").to_pylist())
+    ranked = ranked.append_column("priority", pa.array(priorities, pa.float64()))
+    ranked = ranked.sort_by([("law", "ascending"), ("priority", "descending")])
+    ranks = np.arange(1, len(ranked) + 1, dtype=np.int32) - pc.index_in(ranked["law"], ranked["law"]).to_numpy()
+    return pa.array(ranks).take(pc.index_in(keys, ranked["key"]))
 
 
 def changes(lake: Lake, parts: Parts, sites: Sites) -> pa.Table:

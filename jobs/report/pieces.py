@@ -6,6 +6,7 @@ never changes, so a later report writes only the pieces of new files.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -18,11 +19,10 @@ from smallprint.lake.files import read_row_groups
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import PUBLIC
 from smallprint.lake.selecting import having, looked_up
-from smallprint.udfs.text.lead_ins import lead_ins
-from smallprint.udfs.text.segment import Segment, as_segments
+from smallprint.udfs.text.lead_ins import lead_in_distances
 
 _FORMAT = 1
-"""Raise it when `columns.packed` or `lead_ins` changes."""
+"""Raise it when `columns.packed` or `lead_in_distances` changes."""
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,8 @@ def _with_lead_ins(rows: pa.Table, only: pa.ChunkedArray | None) -> pa.Table:
     for text_id, end in zip(*(each.to_pylist() for each in _runs(rows["text_id"])), strict=True):
         if wanted is None or text_id in wanted:
             text = rows.slice(start, end - start)
-            segments = as_segments(zip(*(text[name].to_numpy().tolist() for name in Segment._fields), strict=True))
-            distances[start:end] = [0 if found is None else at - found for at, found in enumerate(lead_ins(segments))]
+            texts, kinds, blocks = (text[name].to_pylist() for name in ("text", "kind", "block"))
+            distances[start:end] = list(lead_in_distances(zip(texts, repeat(None), kinds, blocks)))
         start = end
     return rows.append_column("lead_in", [distances])
 

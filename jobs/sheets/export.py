@@ -1,6 +1,5 @@
 """Export: one table of a lake as one file."""
 
-import csv
 import io
 import json
 import tempfile
@@ -14,6 +13,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from smallprint.conf.errors import InputError, SmallprintError
@@ -27,6 +27,7 @@ from smallprint.udfs.leads.decisions import STAMP, stamp_of, stamped
 
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
+_ROWS_AT_ONCE = 10_000
 _HEADER_BYTES = 10_000
 _REVIEWED = ["site", "mandate", "decision", "note"]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -131,7 +132,7 @@ def refuse_unsaved_decisions(lake: Lake, to: str, *, undecided_only: bool = Fals
 
 
 def _rows(batches: Iterator[pa.Table]) -> Iterator[dict[str, object]]:
-    return chain.from_iterable(part.to_pylist() for batch in batches for part in batch.to_batches(10_000))
+    return chain.from_iterable(part.to_pylist() for batch in batches for part in batch.to_batches(_ROWS_AT_ONCE))
 
 
 def _write_parquet(file: IO[bytes], schema: pa.Schema, batches: Iterator[pa.Table]) -> None:
@@ -146,11 +147,27 @@ def _write_jsonl(file: IO[bytes], schema: pa.Schema, batches: Iterator[pa.Table]
 
 def _write_csv(file: IO[bytes], schema: pa.Schema, batches: Iterator[pa.Table]) -> None:
     # Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
-    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
-    writer = csv.writer(text)
-    writer.writerow(schema.names)
-    writer.writerows(map(as_csv_cell, row.values()) for row in _rows(batches))
-    text.detach()
+    file.write(f"{','.join(map(_csv_field, schema.names))}\r\n".encode("utf-8-sig"))
+    for batch in batches:
+        for rows in batch.to_batches(_ROWS_AT_ONCE):
+            lines = pc.binary_join_element_wise(*map(_csv_fields, rows.columns), b",")
+            # An empty line would be no row.
+            file.write(b"".join([(line or b'""') + b"\r\n" for line in lines.to_pylist()]))
+
+
+def _csv_fields(column: pa.Array) -> pa.Array:
+    """Return a column as CSV. Each distinct value is formatted once, which is several times faster than `csv`."""
+    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+        return pa.array(map(_csv_field, column.to_pylist()), pa.binary())
+    coded = column.dictionary_encode(null_encoding="encode")
+    fields = [_csv_field(as_csv_cell(value)) for value in coded.dictionary.to_pylist()]
+    return pa.array(fields, pa.binary()).take(coded.indices)
+
+
+def _csv_field(value: object) -> str:
+    text = "" if value is None else str(value)
+    needs_quotes = "," in text or '"' in text or "\n" in text or "\r" in text
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 
 def as_csv_cell(value: object) -> object:

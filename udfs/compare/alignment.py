@@ -1,10 +1,11 @@
 """Aligns the passages of two texts. Whether a passage is still there is decided here and nowhere else."""
 
+import struct
+import zlib
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, chain, count, pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +13,17 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from smallprint.udfs.text.segment import Segment
-from smallprint.udfs.text.words import hash_runs, hash_words, words
+from smallprint.udfs.text.words import hash_runs, words
 
 _RUN, _STEM = 3, 5
 _LEAST_PAIRED, _SAME_PLACE = 0.42, 0.22
 """The similarity that makes two changed passages a pair, and what standing in the same place adds to it."""
 _MOST_PASSAGES_OF_WORD = 400
 """A word that is in more passages pairs none. This bounds the work for very long texts."""
-_REMEMBERED_PASSAGES = 4096
-Runs = NDArray[np.uint64]
+_REMEMBERED_PASSAGES, _REMEMBERED_WORDS = 4096, 1 << 16
+_WORD = np.dtype([("hash", "<u4"), ("stem", "<u4")])
+"""A word's hash, and a number that only words of its stem have."""
+Numbers = NDArray[np.uint64]
 
 
 class Passage(NamedTuple):
@@ -28,17 +31,27 @@ class Passage(NamedTuple):
 
     plain: str
     """Its words, joined by spaces."""
-    stems: tuple[str, ...]
-    """The beginnings of its words, so that "deletes" and "deletion" are one."""
-    distinct_stems: tuple[str, ...]
+    words: bytes
+    """A `_WORD` for each."""
 
 
 @lru_cache(_REMEMBERED_PASSAGES)
 def _passage(text: str) -> Passage:
     """Split a passage into words. Recent ones are remembered, since the versions of a policy share most of theirs."""
     own = words(text)
-    stems = tuple([word[:_STEM] for word in own])
-    return Passage(" ".join(own), stems, tuple(dict.fromkeys(stems)))
+    return Passage(" ".join(own), b"".join(map(_word, own)))
+
+
+@lru_cache(_REMEMBERED_WORDS)
+def _word(word: str) -> bytes:
+    return struct.pack("<II", zlib.crc32(word.encode()), int(f"1{word[:_STEM]}", 36))
+
+
+def are_among(values: Numbers, in_order: Numbers) -> NDArray[np.bool_]:
+    """Return `np.isin` for an array that is sorted already, which is several times faster."""
+    if not len(in_order):
+        return np.zeros(len(values), bool)
+    return np.equal(in_order.take(in_order.searchsorted(values), mode="clip"), values)
 
 
 class Text:
@@ -55,10 +68,33 @@ class Text:
     def passages(self) -> list[Passage]:
         return [_passage("" if segment.kind == "dialog" else segment.text) for segment in self.segments]
 
+    def stems(self, position: int) -> list[str]:
+        """Return the beginnings of a passage's words, so that "deletes" and "deletion" are one."""
+        return [word[:_STEM] for word in self.passages[position].plain.split()]
+
     @cached_property
-    def stems(self) -> list[tuple[str, ...]]:
-        """The stems of each passage."""
-        return [each.stems for each in self.passages]
+    def _words(self) -> NDArray[np.void]:
+        return np.frombuffer(b"".join([each.words for each in self.passages]), _WORD)
+
+    @cached_property
+    def stem_numbers(self) -> Numbers:
+        """For each word of the text, the number of its stem, which is below 2**32."""
+        return self._words["stem"].astype(np.uint64)
+
+    @cached_property
+    def starts(self) -> NDArray[np.intp]:
+        """Where among the text's words each passage starts, and where the last ends."""
+        return np.cumsum([0, *[len(each.words) for each in self.passages]]) // _WORD.itemsize
+
+    @cached_property
+    def distinct_stems(self) -> tuple[NDArray[np.intp], Numbers]:
+        """The position of a passage and the number of a stem, for each first use of a stem in a passage, in order."""
+        positions = np.arange(len(self.segments)).repeat(np.diff(self.starts))
+        by_stem = np.sort(self.stem_numbers << 32 | np.arange(len(positions), dtype=np.uint64))
+        stems, places = by_stem >> 32, by_stem.astype(np.uint32)
+        is_first = np.ones(len(positions), bool)
+        is_first[places[1:]] = (np.diff(stems) != 0) | (np.diff(positions[places]) != 0)
+        return positions[is_first], self.stem_numbers[is_first]
 
     @cached_property
     def keys(self) -> list[str]:
@@ -70,24 +106,26 @@ class Text:
         ]
 
     @cached_property
-    def runs(self) -> Runs:
-        """A hash of every three words in a row."""
-        return hash_runs(hash_words(" ".join([each.plain for each in self.passages]).split()), _RUN)
+    def keys_in_sections(self) -> list[tuple[str, str]]:
+        """Each passage's key, and the headings above it."""
+        return list(zip(self.keys, [segment.context for segment in self.segments], strict=True))
 
     @cached_property
-    def _sorted_runs(self) -> Runs:
+    def runs(self) -> Numbers:
+        """A hash of every three words in a row."""
+        return hash_runs(self._words["hash"].astype(np.uint64), _RUN)
+
+    @cached_property
+    def _sorted_runs(self) -> Numbers:
         return np.sort(self.runs)
 
     def holds(self, other: "Text") -> NDArray[np.bool_]:
         """Return, for each of the other text's runs of words, whether this text has it."""
-        if not len(self.runs):
-            return np.zeros(len(other.runs), bool)
-        # Several times faster than `np.isin`, which would sort both texts anew for each pair.
-        return np.equal(self._sorted_runs.take(self._sorted_runs.searchsorted(other.runs), mode="clip"), other.runs)
+        return are_among(other.runs, self._sorted_runs)
 
     def share_held(self, other: "Text") -> float:
         """Return how much of the other text stands in this one."""
-        return float(self.holds(other).mean()) if len(other.runs) else 0.0
+        return float(are_among(other._sorted_runs, self._sorted_runs).mean()) if len(other.runs) else 0.0
 
     def likeness(self, other: "Text") -> float:
         return min(self.share_held(other), other.share_held(self))
@@ -158,10 +196,10 @@ def align(before: Text, after: Text) -> Alignment:
 def _same(text: Text, other: Text) -> dict[int, int | None]:
     """Find passages word for word in the other text. Of several copies, the one under the same headings is taken."""
     anywhere = dict(zip(other.keys, range(len(other.keys)), strict=True))
-    in_section = {(key, other.segments[at].context): at for at, key in enumerate(other.keys)}
+    in_section = dict(zip(other.keys_in_sections, range(len(other.keys)), strict=True))
     return {
-        at: in_section.get((key, text.segments[at].context), anywhere[key]) if key else None
-        for at, key in enumerate(text.keys)
+        at: in_section.get(placed, anywhere[key]) if key else None
+        for at, (key, placed) in enumerate(zip(text.keys, text.keys_in_sections, strict=True))
         if not key or key in anywhere
     }
 
@@ -181,16 +219,25 @@ def _within(text: Text, positions: list[int], other: Text, among: list[int]) -> 
 
 def _vectors(before: Text, after: Text) -> tuple[csr_array, csr_array]:
     """Return a TF-IDF row of unit length for each passage of either text."""
-    passages = [each.distinct_stems for each in (*before.passages, *after.passages)]
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    columns = np.fromiter(map(numbers.__getitem__, chain.from_iterable(passages)), np.int64)
-    rows = np.repeat(np.arange(len(passages)), list(map(len, passages)))
+    (old_rows, old_stems), (new_rows, new_stems) = before.distinct_stems, after.distinct_stems
+    earlier, passages = len(before.segments), len(before.segments) + len(after.segments)
+    rows, columns = np.concatenate([old_rows, new_rows + earlier]), _numbered(np.concatenate([old_stems, new_stems]))
     counts = np.bincount(columns)[columns]
-    values = np.log(2 + len(passages) / counts) * (counts <= _MOST_PASSAGES_OF_WORD)
+    values = np.log(2 + passages / counts) * (counts <= _MOST_PASSAGES_OF_WORD)
     values /= np.sqrt(np.bincount(rows, values**2))[rows] + 1e-9
-    vectors = csr_array((values, (rows, columns)), shape=(len(passages), len(numbers)))
+    vectors = csr_array((values, columns, rows.searchsorted(np.arange(passages + 1))))
+    vectors.sort_indices()
     vectors.eliminate_zeros()
-    return vectors[: len(before.stems)], vectors[len(before.stems) :]
+    return vectors[:earlier], vectors[earlier:]
+
+
+def _numbered(values: Numbers) -> NDArray[np.intp]:
+    """Number the distinct values, which are below 2**32, in the order in which they first come."""
+    in_order = np.sort(values << 32 | np.arange(len(values), dtype=np.uint64))
+    places, is_new = in_order.astype(np.uint32), np.diff((in_order >> 32).astype(np.int64), prepend=-1) != 0
+    numbers = np.empty(len(values), np.intp)
+    numbers[places] = places[is_new].argsort().argsort()[is_new.cumsum() - 1]
+    return numbers
 
 
 def _anchors(kept: dict[int, int | None], length: int) -> NDArray[np.int64]:

@@ -2,20 +2,21 @@
 
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import chain, pairwise, repeat
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import chain, compress, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from smallprint.udfs.compare.alignment import Alignment, Side
+from smallprint.udfs.compare.alignment import Alignment, Numbers, Side, are_among
 from smallprint.udfs.text.words import words
 
 Pair = tuple[int | None, int | None]
 """The positions of a changed passage in the earlier and the later text."""
 BUCKETS = 1 << 15
 _COUNTS = (0, 1, 2, 4, 7, 12, 20, 40, 100)
+_REMEMBERED_TOKENS = 8192
 _NEAR = 0.3
 """From this similarity, a passage with no counterpart is held against its closest one, from which it may be cut."""
 
@@ -48,20 +49,30 @@ class _Wording:
 
     def __init__(self, side: Side, other: Side) -> None:
         self._side, self._other = side, other.text
-        changed = [side.text.stems[at] for at in side.changed]
-        theirs = list(chain.from_iterable(other.text.stems)) if changed else []
-        self._novel = set(chain.from_iterable(changed)).difference(theirs)
-        self._fresh = set(chain.from_iterable(map(pairwise, changed))).difference(pairwise(theirs))
+        self._starts: dict[int, int] = {}
+        """Where each changed passage's words start in the next two lists."""
+        starts, places = side.text.starts, [np.empty(0, np.intp)]
+        count = 0
+        for at in side.changed:
+            self._starts[at] = count
+            places.append(np.arange(starts[at], starts[at + 1]))
+            count += len(places[-1])
+        own, theirs = side.text.stem_numbers[np.concatenate(places)], other.text.stem_numbers
+        self._is_novel = (~are_among(own, np.sort(theirs))).tolist()
+        self._is_fresh = (~are_among(_pairs(own), np.sort(_pairs(theirs)))).tolist()
+        """Whether the other text lacks a word's stem, and whether it lacks that stem followed by the next."""
 
     def groups(self, sign: str, form: str, position: int) -> list[tuple[list[int], float]]:
         """Return the hashes of a passage's features in groups, each with its weight."""
         text, match = self._side.text, self._side.changed[position]
-        segment, stems = text.segments[position], text.stems[position]
+        segment, stems = text.segments[position], text.stems(position)
         near = [match.counterpart, match.closest if match.similarity >= _NEAR else None]
-        shared = {stem for at in near if at is not None for stem in self._other.stems[at]}
-        own = [stem for stem in text.passages[position].distinct_stems if stem not in shared]
-        novel = [stem for stem in own if stem in self._novel]
-        fresh = [pair for pair in pairwise(stems) if pair in self._fresh]
+        shared = {stem for at in near if at is not None for stem in self._other.stems(at)}
+        words_of = slice(self._starts[position], self._starts[position] + len(stems))
+        distinct = dict.fromkeys(stems)
+        own = [stem for stem in distinct if stem not in shared]
+        novel = dict.fromkeys(compress(stems, self._is_novel[words_of]))
+        fresh = list(compress(pairwise(stems), self._is_fresh[words_of]))
         capitals = {word[:5].lower() for word in segment.text.split()[1:] if word[0].isupper()}
         measures = {
             "similar": int(match.similarity * 7),
@@ -74,17 +85,17 @@ class _Wording:
             "name": _bin(len(capitals.intersection(novel))),
         }
         whole = "whole" if form == "edited" else f"whole{sign}"
-        measured = [f"{name} {each} {value}" for name, value in measures.items() for each in (sign + form, "")]
+        measured = [each for name, value in measures.items() for each in _measured(name, sign + form, value)]
         return [
-            (_hashed(measured), 1.2),
+            (measured, 1.2),
             (_named(f"own{sign}", own), 1.0),
             (_named("own", own), 0.8),
             (_named(f"novel{sign}", novel), 0.8),
             (_named("novel", novel), 0.6),
-            (_named(f"fresh{sign}", map(" ".join, fresh)), 0.8),
-            (_named(whole, stems), 0.6),
-            (_named("whole", stems), 0.6),
-            (_named("under", (word[:5] for word in words(segment.context.rpartition(" > ")[2]))), 0.4),
+            (_named(f"fresh{sign}", map(" ".join, dict.fromkeys(fresh))), 0.8),
+            (_named(whole, distinct), 0.6),
+            (_named("whole", distinct), 0.6),
+            (_under(segment.context), 0.4),
         ]
 
 
@@ -92,14 +103,31 @@ def _hashed(names: Iterable[str]) -> list[int]:
     return list(map(zlib.crc32, map(str.encode, names)))
 
 
+@lru_cache(None, typed=True)
+def _measured(name: str, form: str, value: object) -> list[int]:
+    return _hashed([f"{name} {form} {value}", f"{name}  {value}"])
+
+
+@lru_cache(256)
+def _under(context: str) -> list[int]:
+    return _named("under", dict.fromkeys(word[:5] for word in words(context.rpartition(" > ")[2])))
+
+
 def _named(group: str, tokens: Iterable[str]) -> list[int]:
-    """Return the hash of "GROUP TOKEN" for each distinct token. A CRC can go on from that of the beginning."""
-    return list(map(zlib.crc32, map(_spelt, dict.fromkeys(tokens)), repeat(zlib.crc32(f"{group} ".encode()))))
+    """Return the hash of "GROUP TOKEN" for each token."""
+    return list(map(_hasher(group), tokens))
 
 
-@lru_cache(1 << 16)
-def _spelt(token: str) -> bytes:
-    return b"0" * len(token) if token.isdigit() else token.encode()
+@cache
+def _hasher(group: str) -> Callable[[str], int]:
+    """Return the function that hashes a token of the group. All numbers of one length are alike."""
+    return lru_cache(_REMEMBERED_TOKENS)(
+        lambda token: zlib.crc32(f"{group} {'0' * len(token) if token.isdigit() else token}".encode())
+    )
+
+
+def _pairs(stems: Numbers) -> Numbers:
+    return stems[:-1] << 32 | stems[1:]
 
 
 def _bin(count: int) -> int:

@@ -35,8 +35,8 @@ def doubt_about(old: Capture, new: Capture, *, is_loss: bool) -> str | None:
         return "one capture has headings or a list's opening with nothing under them, so it may lack a part of the page"
     if lacking.ends_in_heading and not having.ends_in_heading:
         return "one capture ends in a bare heading, so it may be cut off"
-    is_edit = having.text.share_held(lacking.text) >= _EDITED
-    if is_loss and not is_edit and (lacking.words < _REWRITTEN_LENGTH * having.words or not lacking.has_basics):
+    is_slighter = is_loss and (lacking.words < _REWRITTEN_LENGTH * having.words or not lacking.has_basics)
+    if is_slighter and having.text.share_held(lacking.text) < _EDITED:
         return "the later capture is another and much slighter text, so it may be a summary or another page"
     return None
 

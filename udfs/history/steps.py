@@ -184,7 +184,7 @@ def _likeness(own: Side, theirs: Side, statement: Statement) -> tuple[int, int |
         return KEPT if all(each in own.kept for each in statement.evidence) else REWORDED, own.kept[at]
     counterpart, closest, similarity = own.changed[at]
     if counterpart is not None:
-        stems, other_stems = set(own.text.stems[at]), set(theirs.text.stems[counterpart])
+        stems, other_stems = set(own.text.stems(at)), set(theirs.text.stems(counterpart))
         lost, gained = stems - other_stems, other_stems - stems
         is_recognisable = len(stems) < _MOST_CUT * len(other_stems)
         if len(lost) > len(gained) and is_recognisable and all(len(stem) <= _JOINING_WORD for stem in gained):

@@ -1,7 +1,7 @@
 """Takes local paths, passwords and tokens out of what is written for others to read."""
 
+import ntpath
 import re
-from pathlib import PureWindowsPath
 
 _WEB = re.compile(r"(?:https?|ftps?|sftp|ssh|git)://", re.IGNORECASE)
 _LOGIN = re.compile(r"(^|//)(?:[^/\s]*@|[^/\s:@]+:(?!//|\d+/)[^@\s]*@(?:[^/\s]*@)?)")
@@ -43,4 +43,4 @@ def public_text(text: str) -> str:
 
 
 def _file_name(path: str) -> str:
-    return PureWindowsPath(path).name  # This class splits at both kinds of slash.
+    return ntpath.basename(path.rstrip("/\\"))  # This module splits at both kinds of slash.
