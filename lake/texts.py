@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from smallprint.lake.files import read_row_group
+from smallprint.lake.selecting import having
 from smallprint.lake.storage import Storage
 
 SegmentRow = tuple[str, str, str, int]
@@ -13,8 +15,10 @@ SegmentRow = tuple[str, str, str, int]
 class TextGroup:
     """The texts of one row group. Each becomes Python objects only when it is asked for."""
 
-    def __init__(self, storage: Storage, file: str, row_group: int) -> None:
+    def __init__(self, storage: Storage, file: str, row_group: int, only: pa.Array | None = None) -> None:
+        """`only` has the ids of the texts to keep. Default: all."""
         rows = read_row_group(storage, file, row_group, ["text_id", "text", "context", "kind", "block"])
+        rows = rows if only is None else having(rows, "text_id", only)
         runs = pc.run_end_encode(rows["text_id"].combine_chunks())
         ends = runs.run_ends.to_pylist()
         self._places = dict(zip(runs.values.to_pylist(), map(slice, [0, *ends], ends), strict=True))

@@ -1,8 +1,8 @@
 """The work of an audit's second pass: the history and the leads of each site."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, partial
 
 import msgspec
 
@@ -14,6 +14,7 @@ from smallprint.jobs.runtime.frames import Row
 from smallprint.lake.row_writer import Block
 from smallprint.lake.schemas import CHANGES, LEADS, LEFT_OUT, STANDINGS, TIMELINES
 from smallprint.lake.schemas.history import EDITS, REVISIONS
+from smallprint.lake.selecting import strings
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.history.mandates import BEST_FIRST, Mandate, Mandates
@@ -23,8 +24,6 @@ from smallprint.udfs.history.trends import groups_of, moments_of
 from smallprint.udfs.leads.decisions import Reviews, with_standing_decision
 from smallprint.udfs.leads.ranking import weighed
 from smallprint.udfs.leads.site import SiteLeads
-
-_GROUPS_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -37,10 +36,12 @@ class Historian:
     reviews: Reviews
     origin: Row
 
-    def __call__(self, sites: Iterable[list[Row]]) -> TableRows:
+    def __call__(self, sites: Sequence[list[Row]]) -> TableRows:
         """Yield each site's rows with their tables, and its timeline, from which trends are counted later."""
         by_area = self.mandates.by_area
-        read_group = lru_cache(_GROUPS_KEPT)(partial(TextGroup, self.storage))
+        # A site's versions may lie in any number of row groups, so each group's wanted texts are kept to the end.
+        text_ids = strings(row["text_id"] for judged in sites for row in judged)
+        read_group = cache(partial(TextGroup, self.storage, only=text_ids))
         for judged in sites:
             first, captures = judged[0], [capture_of(row, read_group) for row in judged]
             # A document that names no site can still be a lead, under the name of its file.

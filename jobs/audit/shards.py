@@ -5,19 +5,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from smallprint.cluster.machine import cores, seldom_collecting_garbage
-from smallprint.jobs.runtime.engines import Engines
+from smallprint.jobs.runtime.engines import Engines, are_quick
 from smallprint.jobs.runtime.progress import progress
-from smallprint.lake.files import DataFile, read_row_group, read_row_groups
+from smallprint.lake.files import TARGET_BYTES, DataFile, in_groups, read_row_group, read_row_groups
 from smallprint.lake.manifest import Activity
 from smallprint.lake.row_writer import Rows, write_tables
 from smallprint.lake.schemas import PENDING, Table
-from smallprint.lake.selecting import having
+from smallprint.lake.selecting import having, looked_up
 from smallprint.lake.storage import Storage
 from smallprint.lake.writer import LakeWriter
 
@@ -48,35 +49,48 @@ def split_into_shards(
 
     Each shard is told which row groups of `files` hold its documents' values of `column`.
     """
+    if not len(documents):
+        return []
     profile = engines.profile
     size = min(profile.shard_documents, max(len(documents) // (4 * cores(profile)), _FEWEST_DOCUMENTS))
     values = documents[together]
     differs = pc.not_equal(values[1:], values[:-1]).fill_null(True)
-    starts = [0] if len(documents) else []
+    starts = [0]
     for start in (np.flatnonzero(differs.to_numpy()) + 1).tolist():
         if start - starts[-1] >= size:
             starts.append(start)
     bounds = [*starts, len(documents)]
     numbers = np.repeat(np.arange(len(starts)), np.diff(bounds))
-    locate = partial(_locate, lake.storage, pa.table({column: documents[column], "shard": numbers}))
-    groups = defaultdict(list)
-    for file, found in engines.over_files(locate, files if starts else []):
-        for row_group, number in found:
-            groups[number].append((file.name, row_group))
+    groups = _row_groups_of(lake, engines, pa.table({column: documents[column], "shard": numbers}), files)
     # `take` copies, where a slice would be sent with all of the table.
     return [
         DocumentShard(documents.take(np.arange(start, bounds[at + 1])), groups[at]) for at, start in enumerate(starts)
     ]
 
 
-def _locate(storage: Storage, wanted: pa.Table, file: DataFile) -> list[tuple[int, int]]:
-    """Return the pairs of a row group of the file and a shard that needs it. `wanted` maps a key column to `shard`."""
-    column = wanted.column_names[0]
-    return [
-        (row_group, number)
+def _row_groups_of(
+    lake: LakeWriter, engines: Engines, wanted: pa.Table, files: Sequence[DataFile]
+) -> dict[int, list[tuple[str, int]]]:
+    """Return the files and row groups that each shard needs. `wanted` maps a column of the files to `shard`."""
+    column, groups = wanted.column_names[0], defaultdict(list)
+    read = partial(_distinct_values, lake.storage, column)
+    values: dict[tuple[str, int], pa.Array] = {}
+    for _, found in engines.each(read, in_groups(files, TARGET_BYTES), is_quick=are_quick(files)):
+        values |= found
+    shards = looked_up(pa.chunked_array(values.values(), pa.string()), wanted, column, "shard")
+    for place, (start, end) in zip(values, pairwise(accumulate(map(len, values.values()), initial=0)), strict=True):
+        for shard in shards[start:end].unique().drop_null().to_pylist():
+            groups[shard].append(place)
+    return groups
+
+
+def _distinct_values(storage: Storage, column: str, files: Sequence[DataFile]) -> dict[tuple[str, int], pa.Array]:
+    """Return the distinct values of a column in each file and row group."""
+    return {
+        (file.name, row_group): rows[column].unique()
+        for file in files
         for row_group, rows in enumerate(read_row_groups(storage, [file], [column]))
-        for number in pc.unique(having(wanted, column, pc.unique(rows[column]))["shard"]).to_pylist()
-    ]
+    }
 
 
 def run_shards(

@@ -58,4 +58,4 @@ def _follow(historian: Historian, shard: DocumentShard) -> TableRows:
     for name in ("site", "capture"):
         documents = documents.append_column(name, looked_up(documents["doc_id"], judged, "doc_id", name))
     by_site = groupby(documents.to_pylist(), itemgetter("key"))
-    return historian(sorted(rows, key=itemgetter("site", "doc_id")) for _, rows in by_site)
+    return historian([sorted(rows, key=itemgetter("site", "doc_id")) for _, rows in by_site])

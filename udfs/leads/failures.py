@@ -20,13 +20,10 @@ def latest_failures(documents: Sequence[Row]) -> list[Row]:
     read = [each for each in documents if each["status"] == "ok"]
     failed = [each for each in documents if each["status"] != "ok"]
     if read:
-        last_read, pages = max(each["captured_at"] or date.min for each in read), set(map(_page, read))
-        failed = [
-            each
-            for each in failed
-            if each["captured_at"] and each["captured_at"] > last_read
-            if each["status"] not in _OTHER_DOCUMENT or _page(each) in pages
-        ]
+        last_read = max(each["captured_at"] or date.min for each in read)
+        failed = [each for each in failed if each["captured_at"] and each["captured_at"] > last_read]
+        pages = set(map(_page, read if failed else ()))
+        failed = [each for each in failed if each["status"] not in _OTHER_DOCUMENT or _page(each) in pages]
     return sorted(failed, key=lambda each: (each["captured_at"] or date.min, each["doc_id"]))
 
 
