@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +23,7 @@ class Block(NamedTuple):
     rows: Sequence[tuple[Any, ...]]
 
 
-Rows = dict[str, Any] | Block | pa.Table
+Rows: TypeAlias = dict[str, Any] | Block | pa.Table
 """One row, or several."""
 
 

@@ -6,7 +6,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from smallprint.lake.files import DataFile, TableWriter, read_row_groups
+from smallprint.lake.files import DataFile, TableWriter, read_row_group, read_row_groups
 from smallprint.lake.schemas import ALL
 from smallprint.lake.storage import Storage
 
@@ -35,8 +35,17 @@ def looked_up(keys: pa.ChunkedArray, rows: pa.Table, key: str, column: str) -> p
 def rows_having(
     storage: Storage, files: Sequence[DataFile], column: str, values: pa.Array, columns: list[str] | None = None
 ) -> Iterator[pa.Table]:
-    """Yield, for each row group of the files, the rows whose `column` is one of the values."""
-    return (having(rows, column, values) for rows in read_row_groups(storage, files, columns))
+    """Yield, for each row group of the files, the rows whose `column` is one of the values.
+
+    Of a row group that has none, only that column is read.
+    """
+    for file in files:
+        empty = ALL[file.table].widened(ALL[file.table].of([]), columns)
+        for row_group, keys in enumerate(read_row_groups(storage, [file], [column])):
+            if (is_wanted := pc.is_in(keys[column], values)).to_numpy().any():
+                yield read_row_group(storage, file.name, row_group, columns).filter(is_wanted)
+            else:
+                yield empty
 
 
 def rewritten_without(storage: Storage, column: str, values: pa.Array, file: DataFile) -> list[DataFile]:
@@ -44,7 +53,7 @@ def rewritten_without(storage: Storage, column: str, values: pa.Array, file: Dat
 
     That is the file itself if it has no such row, no file if it has no other, and otherwise a new copy.
     """
-    counts = [len(rows) for rows in rows_having(storage, [file], column, values, [column])]
+    counts = [len(having(keys, column, values)) for keys in read_row_groups(storage, [file], [column])]
     if sum(counts) in (0, file.rows):
         return [] if sum(counts) else [file]
     with TableWriter(storage, ALL[file.table]) as writer:

@@ -1,7 +1,7 @@
 """The first pass of an audit, which judges each new or changed document by itself."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import repeat
 from typing import Any
@@ -86,7 +86,7 @@ class _ShardLabels:
         self._groups = shard.read(storage, table, "text_id", ["text_id", *self._names])
 
     @cached_property
-    def _pieces(self) -> dict[str, list[tuple[Sequence[pa.Array], int, int]]]:
+    def _pieces(self) -> dict[str, list[tuple[list[pa.Array], int, int]]]:
         """For each text, the columns that hold a run of its rows, and the start and the length of that run."""
         pieces = defaultdict(list)
         for rows in self._groups:

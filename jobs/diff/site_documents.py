@@ -1,13 +1,8 @@
-"""Gathers from a lake all that is known of a few sites' documents, for a report or a diff."""
+"""Gathers from a lake all that is known of a few sites' documents, for a diff."""
 
 from collections.abc import Collection
-from functools import lru_cache, partial
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from smallprint.lake.files import read_row_groups
 from smallprint.lake.lake import Lake
 from smallprint.lake.schemas import (
     ANNOTATED,
@@ -15,19 +10,19 @@ from smallprint.lake.schemas import (
     DISCLOSURES,
     DOCUMENTS,
     FACTS,
-    FINDINGS,
     SHARING,
     STATEMENTS,
     TEXTS,
     THIRD_PARTIES,
     Table,
 )
+from smallprint.lake.selecting import rows_having, strings
 from smallprint.lake.texts import TextGroup
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.statement import Statement
 from smallprint.udfs.statements.stored import stored_description
-from smallprint.udfs.text.segment import Segment
+from smallprint.udfs.text.segment import as_segments
 
 Row = dict[str, Any]
 
@@ -35,37 +30,17 @@ Row = dict[str, Any]
 def rows_where(
     lake: Lake, table: Table, column: str, values: Collection[str], columns: list[str] | None = None
 ) -> list[Row]:
-    wanted = pa.array(values, pa.string())
-    groups = read_row_groups(lake.storage, lake.files(table), columns)
-    return [row for rows in groups for row in rows.filter(pc.is_in(rows[column], wanted)).to_pylist()]
+    groups = rows_having(lake.storage, lake.files(table), column, strings(values), columns)
+    return [row for rows in groups for row in rows.to_pylist()]
 
 
 def site_documents(lake: Lake, sites: Collection[str]) -> list[Row]:
-    return judged_documents(lake, [row["doc_id"] for row in rows_where(lake, FACTS, "site", sites, ["site", "doc_id"])])
-
-
-def judged_documents(lake: Lake, doc_ids: Collection[str]) -> list[Row]:
-    """Each with its `facts` and `findings`, and with `read`, which gets its segments."""
-    facts = {row["doc_id"]: row for row in rows_where(lake, FACTS, "doc_id", doc_ids)}
-    documents = {row["doc_id"]: row for row in rows_where(lake, DOCUMENTS, "doc_id", list(facts))}
-    text_ids = {document["text_id"] for document in documents.values()}
-    places = {
-        row["text_id"]: row for row in rows_where(lake, TEXTS, "text_id", text_ids, ["text_id", "file", "row_group"])
-    }
-    read_group = lru_cache(8)(partial(TextGroup, lake.storage))
-
-    def read(text_id: str) -> list[Row]:
-        segments = read_group(places[text_id]["file"], places[text_id]["row_group"]).rows(text_id)
-        return [dict(zip(Segment._fields, segment, strict=True)) for segment in segments]
-
-    for doc_id, document in documents.items():
-        known = facts[doc_id]
-        document["given_site"] = document["site"]
-        document |= {"facts": known, "site": known["site"], "last_updated": known["last_updated"], "findings": []}
-        document["read"] = partial(read, document["text_id"])
-    for finding in rows_where(lake, FINDINGS, "doc_id", list(documents)):
-        documents[finding["doc_id"]]["findings"].append(finding)
-    return list(documents.values())
+    """Return the sites' judged documents, each with its `facts`, its `site` after aliases, and its `given_site`."""
+    facts = {row["doc_id"]: row for row in rows_where(lake, FACTS, "site", sites)}
+    return [
+        row | {"facts": (known := facts[row["doc_id"]]), "site": known["site"], "given_site": row["site"]}
+        for row in rows_where(lake, DOCUMENTS, "doc_id", list(facts))
+    ]
 
 
 def with_sharing(lake: Lake, document: Row) -> Row:
@@ -79,14 +54,14 @@ def with_sharing(lake: Lake, document: Row) -> Row:
 
 
 def described(lake: Lake, document: Row) -> Description:
-    """What the text of one of `judged_documents` says, so that it can be judged under any law."""
+    """What the text of one of `site_documents` says, so that it can be judged under any law."""
 
     def stored(table: Table, fields: tuple[str, ...]) -> list[Row]:
-        rows = rows_where(lake, table, "text_id", [document["text_id"]], ["text_id", *fields])
-        return [{name: row[name] for name in fields} for row in rows]
+        return rows_where(lake, table, "text_id", [document["text_id"]], list(fields))
 
     statements, disclosures = stored(STATEMENTS, Statement._fields), stored(DISCLOSURES, Disclosure._fields)
     answered = {row["label"] for row in disclosures}
     labels = {name: label for name, label in lake.manifest.labels.items() if name in answered}
-    segments = [Segment(**segment) for segment in document["read"]()]
+    place = rows_where(lake, TEXTS, "text_id", [document["text_id"]], ["file", "row_group"])[0]
+    segments = as_segments(TextGroup(lake.storage, **place).rows(document["text_id"]))
     return stored_description(segments, [Statement(**row) for row in statements], disclosures, labels)

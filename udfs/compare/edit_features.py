@@ -127,7 +127,7 @@ def _hasher(group: str) -> Callable[[str], int]:
 
 
 def _pairs(stems: Numbers) -> Numbers:
-    return stems[:-1] << 32 | stems[1:]
+    return stems[:-1] << np.uint64(32) | stems[1:]
 
 
 def _bin(count: int) -> int:

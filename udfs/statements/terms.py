@@ -58,7 +58,7 @@ def term_value(text: Description, term: Term, region: str | None = None) -> Term
     # Two rulebooks may give one id to different terms. The term is kept too, so that its address stays its own.
     if not (known := text.answers.get((id(term), region))):
         known = text.answers[id(term), region] = term, _term_value(text, term, region)
-    return known[1]  # type: ignore[no-any-return]
+    return known[1]
 
 
 def _term_value(text: Description, term: Term, region: str | None) -> TermValue:

@@ -1,11 +1,16 @@
+import csv
+import io
 import resource
 import shutil
+from datetime import date
 from pathlib import Path
 
 import openpyxl
+import pyarrow as pa
 import pytest
 
 import smallprint
+from smallprint.jobs.sheets.export import as_csv_cell, write_rows
 from tests.policies import run
 from tests.test_released import RELEASED
 
@@ -41,6 +46,24 @@ def test_a_report_keeps_decisions_that_were_typed_into_its_sheet_of_leads(lake):
     sheet.unlink()
     smallprint.report(lake)
     assert sheet.read_bytes() == written
+
+
+@pytest.mark.parametrize("columns", [slice(None), slice(1)])
+def test_csv_is_what_pythons_own_writer_gives(tmp_path, columns):
+    cells = {
+        "a, b": ['say "no"', "one\ntwo", "one\rtwo", " =1+1", "é", "", None, "é"],
+        "number": [1, -2, None, 0] * 2,
+        "share": [0.1, -1e-7, None, 1.0] * 2,
+        "day": [date(2020, 1, 2), None] * 4,
+        "flag": [True, False, None, True] * 2,
+        "list": [["a", "b"], [], None, ["=c"]] * 2,
+        "nothing": [None] * 8,
+    }
+    rows = pa.table(cells).select(list(cells)[columns])
+    write_rows(str(tmp_path / "rows.csv"), rows)
+    lines = [rows.column_names, *(map(as_csv_cell, row.values()) for row in rows.to_pylist())]
+    csv.writer(expected := io.StringIO()).writerows(lines)
+    assert (tmp_path / "rows.csv").read_bytes() == expected.getvalue().encode("utf-8-sig")
 
 
 def test_a_sheet_that_does_not_fit_the_disk_gives_one_line(lake, tmp_path):

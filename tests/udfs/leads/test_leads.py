@@ -49,6 +49,13 @@ def test_kinds_of_lead():
     assert ("c3pa", "L5") not in found
 
 
+@pytest.mark.parametrize("text", [WITHOUT, adding(ADMISSION, DENIAL, ADS, OPT_OUT, to=WITHOUT)])
+def test_the_leads_of_a_single_capture_need_no_reading_of_its_text(text):
+    unread = capture("2025-06-15", text, laws="ccpa").reading(lambda: pytest.fail("The text was read."))
+    passages = [lead.passage for lead in leads([unread], "ccpa").values()]
+    assert any(DELETE in passage for passage in filter(None, passages))
+
+
 def test_what_regulators_charge_comes_first():
     withdrawn, selling = top(adding(DENIAL), adding(ADS)), top(adding(ADMISSION))
     denying, plain = top(adding(DENIAL, ADS)), top(WHOLE)
