@@ -1,22 +1,26 @@
 """Rewrites the files of an earlier release under today's schemas. Nothing counts until the writer commits them."""
 
-from collections.abc import Sequence
-
 import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from smallprint.conf.errors import StorageError
 from smallprint.lake.files import DataFile, TableWriter, open_parquet, read_row_groups
-from smallprint.lake.schemas import PUBLIC, SEGMENTS, TEXTS, Table
+from smallprint.lake.lake import Lake
+from smallprint.lake.schemas import DOCUMENTS, INPUTS, PUBLIC, SEGMENTS, TEXTS, Table
+from smallprint.lake.selecting import looked_up
 from smallprint.lake.storage import Storage
 
 
-def rewrite_outdated(storage: Storage, files: Sequence[DataFile]) -> tuple[DataFile, ...]:
-    """Return the files in the same order, with a new copy in place of each that lacks columns of today's schema."""
+def migrated(lake: Lake) -> tuple[DataFile, ...]:
+    """Return the lake's files in the same order, with a new copy in place of each that lacks what today's have."""
+    storage, files = lake.storage, lake.manifest.files
     schema_ids = {name: table.schema_id for name, table in PUBLIC.items()}
     current = [
         file if file.schema == schema_ids.get(file.table, file.schema) else _widened(storage, file) for file in files
     ]
+    if lake.manifest.cleaning:
+        current = [_with_options(lake, file) if file.table == INPUTS.name else file for file in current]
     moved = {
         old.name: new.name
         for old, new in zip(files, current, strict=True)
@@ -42,6 +46,32 @@ def _widened(storage: Storage, file: DataFile) -> DataFile:
         for rows in read_row_groups(storage, [file]):
             writer.write(rows)
     return _copy_of(file, writer.files, table)
+
+
+def _with_options(lake: Lake, file: DataFile) -> DataFile:
+    """Return a file of `_inputs` with the options that format 1 recorded only in an input's documents.
+
+    A --date that was given to lost documents cannot be told. So if any was given, the inputs get no `source`, which
+    keeps a repair from reading them again under another date.
+    """
+    if not any(rows["settings"].null_count for rows in read_row_groups(lake.storage, [file], ["settings"])):
+        return file
+    documents = lake.read(DOCUMENTS, ["location", "source", "settings", "captured_at", "dated_by"])
+    documents = documents.sort_by([("captured_at", "descending")])
+    dated = documents.filter(pc.field("dated_by") == "option")
+    with TableWriter(lake.storage, INPUTS) as writer:
+        for rows in read_row_groups(lake.storage, [file]):
+            places, is_old = rows["location"], rows["settings"].is_null()
+            options = {
+                "settings": looked_up(places, documents, "location", "settings").fill_null(lake.manifest.cleaning),
+                "date": looked_up(places, dated, "location", "captured_at"),
+            }
+            if not len(dated):
+                options["source"] = pc.coalesce(looked_up(places, documents, "location", "source"), places)
+            for name, values in options.items():
+                rows = rows.drop_columns(name).append_column(name, pc.if_else(is_old, values, rows[name]))
+            writer.write(rows)
+    return _copy_of(file, writer.files, INPUTS)
 
 
 def _repointed(storage: Storage, file: DataFile, moved: dict[str, str]) -> DataFile:

@@ -18,7 +18,7 @@ from smallprint.lake.files import OUR_FILE, TARGET_BYTES, DataFile, in_groups, m
 from smallprint.lake.lake import Lake
 from smallprint.lake.lock import locked
 from smallprint.lake.manifest import FORMAT, JOURNAL, SPARE, Activity, Entry, Manifest, entry_name, read_manifest
-from smallprint.lake.migration import rewrite_outdated
+from smallprint.lake.migration import migrated
 from smallprint.lake.schemas import ALL, SEEN_BY_READERS, Table
 from smallprint.lake.storage import MANIFEST, Storage
 
@@ -82,7 +82,7 @@ class LakeWriter(Lake):
 
     def migrate(self) -> None:
         """Bring every public table to today's schema in one commit, since other tools expect one schema a table."""
-        files = rewrite_outdated(self.storage, self._manifest.files)
+        files = migrated(self)
         if files != self._manifest.files or self._manifest.format != FORMAT:
             self.commit(add=files, remove=self._manifest.files, format=FORMAT)
             self.sweep()

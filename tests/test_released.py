@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import date
 from pathlib import Path
 
 import duckdb
@@ -13,8 +14,9 @@ import pytest
 import smallprint
 from smallprint.conf.lake_settings import RESETTABLE, LakeSettings
 from smallprint.lake import writer
+from smallprint.lake.files import write_table
 from smallprint.lake.manifest import FORMAT
-from smallprint.lake.schemas import PUBLIC
+from smallprint.lake.schemas import DOCUMENTS, INPUTS, PUBLIC
 from tests.policies import EXAMPLES, all_rows, stray_files, write_corpus
 from tests.released import surface
 
@@ -71,6 +73,22 @@ def test_the_first_writer_migrates_it_and_changes_no_row(old_lake):
     lake = smallprint.open_lake(old_lake)
     assert (lake.manifest.format, stray_files(lake), all_rows(lake)) == (FORMAT, [], before)
     assert_other_tools_read_all(lake)
+
+
+@pytest.mark.parametrize("day", [None, date(2021, 5, 4)])
+def test_the_migration_gives_each_input_the_options_of_its_documents(old_lake, day):
+    first, *others = documents = as_written("documents")
+    if day:
+        first |= {"dated_by": "option", "captured_at": day}
+        with writer.writing(old_lake, even_if_damaged=True) as lake:  # This does not migrate.
+            lake.commit(add=write_table(lake.storage, DOCUMENTS, DOCUMENTS.of(documents)), remove=lake.files(DOCUMENTS))
+    with writer.writing(old_lake) as lake:
+        inputs, files = lake.read(INPUTS, ["location", "settings", "date", "source"]), lake.files(INPUTS)
+    options = {location: rest for location, *rest in zip(*inputs.to_pydict().values(), strict=True)}
+    assert options[first["location"]] == [first["settings"], day, None if day else first["source"]]
+    assert options[others[0]["location"]] == [others[0]["settings"], None, None if day else others[0]["source"]]
+    with writer.writing(old_lake) as lake:
+        assert lake.files(INPUTS) == files
 
 
 def test_a_migration_that_fails_leaves_the_old_lake(old_lake, monkeypatch):

@@ -96,8 +96,6 @@ def _last_reads(lake: Lake, sources: Sequence[Source]) -> tuple[dict[str, _Input
     reads = list(
         map(_InputRead._make, zip(*lake.read(INPUTS, list(_InputRead._fields)).to_pydict().values(), strict=True))
     )
-    if any(read.settings is None for read in reads):
-        reads = _completed_from_documents(lake, reads)
     found = []
     for some in (reads, [read for read in reads if not read.staged]):
         by_location, by_mark = {read.location: read for read in some}, {read.mark: read for read in some if read.mark}
@@ -107,18 +105,6 @@ def _last_reads(lake: Lake, sources: Sequence[Source]) -> tuple[dict[str, _Input
         )
         found.append({location: read for location, read in lasts if read})
     return found[0], found[1]
-
-
-def _completed_from_documents(lake: Lake, reads: list[_InputRead]) -> list[_InputRead]:
-    """Format 1 recorded a file's options only in its documents."""
-    locations = strings(read.location for read in reads if read.settings is None)
-    documents = having(lake.read(DOCUMENTS, ["location", "settings", "captured_at", "dated_by"]), "location", locations)
-    known: dict[str, dict[str, Any]] = defaultdict(dict)
-    for row in documents.sort_by("captured_at").to_pylist():
-        known[row["location"]]["settings"] = row["settings"]
-        if row["dated_by"] == "option":
-            known[row["location"]]["date"] = row["captured_at"]
-    return [read if read.settings else read._replace(**known[read.location]) for read in reads]
 
 
 def _dated_pages(lake: Lake, latest: dict[str, _InputRead], unchanged: set[str]) -> dict[str, set[str]]:

@@ -14,7 +14,7 @@ from smallprint.jobs.clean.inputs import repository_of, stamp_of
 from smallprint.jobs.clean.job import clean_groups
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.lake.lake import Lake
-from smallprint.lake.schemas import DOCUMENTS, INPUTS
+from smallprint.lake.schemas import INPUTS
 from smallprint.lake.selecting import having, strings
 from smallprint.lake.sources import Source, find_sources
 from smallprint.lake.writer import LakeWriter
@@ -37,21 +37,12 @@ def replay(lake: LakeWriter, engines: Engines) -> bool:
 
 
 def _unread(lake: Lake) -> Iterator[Row]:
-    """The last reading of each under each --date."""
+    """Return the last reading of each unread input under each --date. One with no `source` cannot be read again."""
     inputs = lake.read(INPUTS, INPUTS.schema.names)
     latest = inputs.group_by("location", use_threads=False).aggregate([("version", "last")])
     locations = strings(latest.filter(pc.field("version_last") == "")["location"])
     rows = {(row["location"], row["date"]): row for row in having(inputs, "location", locations).to_pylist()}
-    documents = lake.read(DOCUMENTS, ["location", "source", "settings", "dated_by"])
-    known = {row["location"]: row for row in having(documents, "location", locations).to_pylist()}
-    # Format 1 did not record an input's options. They can be told from its documents, but a --date cannot.
-    may_guess = not len(documents.filter(pc.field("dated_by") == "option"))
-    for row in rows.values():
-        if row["settings"]:
-            yield row
-        elif may_guess:
-            document = known.get(row["location"], {"source": row["location"], "settings": lake.manifest.cleaning})
-            yield row | {"source": document["source"], "settings": document["settings"]}
+    return (row for row in rows.values() if row["source"])
 
 
 def _found_at(place: str) -> dict[str, Source]:
