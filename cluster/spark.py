@@ -64,7 +64,7 @@ def spark_context(profile: Profile, *, verbose: bool = False, task_cores: int = 
                 )
                 settings = _base_settings(profile, folder) | {"spark.task.cpus": str(task_cores), LOG_SETTING: str(log)}
                 settings |= place | profile.spark.settings
-                spark = stack.enter_context(_driver(settings, java, log, verbose))
+                spark = stack.enter_context(_driver(settings, java, folder, log, verbose))
                 if not settings["spark.master"].startswith("local"):
                     stack.enter_context(_watching_executors(spark, profile, logs))
                 if profile.spark.master:
@@ -103,16 +103,18 @@ def _scratch(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _driver(settings: dict[str, str], java: Java, log: Path, verbose: bool) -> Iterator[SparkContext]:
+def _driver(settings: dict[str, str], java: Java, folder: Path, log: Path, verbose: bool) -> Iterator[SparkContext]:
     """Start a JVM with a Spark context in it, and stop both after the `with` block."""
+    home = Path(sys.modules["pyspark"].__path__[0])
     variables = {
         **ONE_THREAD,
         "JAVA_HOME": str(java.home),
-        "SPARK_HOME": str(Path(sys.modules["pyspark"].__path__[0])),
+        "SPARK_HOME": str(home),
         "PYSPARK_PYTHON": settings["spark.pyspark.python"],
     }
     if settings["spark.master"].startswith("local"):
         variables |= {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}
+        variables["SPARK_HOME"] = str(_without_python(home, folder / "scratch" / "home"))
     if not verbose:
         logging.getLogger("py4j").setLevel(logging.CRITICAL)
     # These go on the command line of spark-submit, which anyone on the machine can read. The secret follows later.
@@ -138,6 +140,14 @@ def _driver(settings: dict[str, str], java: Java, log: Path, verbose: bool) -> I
             _stop_java(gateway.proc)
             gateway.close()
             SparkContext._gateway = SparkContext._jvm = None
+
+
+def _without_python(home: Path, copy: Path) -> Path:
+    """Link a Spark home that lacks `pyspark.zip`, which workers would prefer to the installed one, and compile."""
+    copy.mkdir(parents=True)
+    for name in ("bin", "jars"):
+        (copy / name).symlink_to(home / name)
+    return copy
 
 
 def _kill_starting_java(log: Path) -> None:
