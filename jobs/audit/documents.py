@@ -14,7 +14,7 @@ from smallprint.jobs.audit.shards import DocumentShard, TableRows, run_shards, s
 from smallprint.jobs.audit.stale import with_annotation_flags
 from smallprint.jobs.runtime.engines import Engines
 from smallprint.jobs.runtime.frames import Row
-from smallprint.lake.files import read_row_groups
+from smallprint.lake.files import gathered, read_row_groups
 from smallprint.lake.schemas import (
     AUDITED_DOCUMENTS,
     CONTRADICTIONS,
@@ -41,7 +41,7 @@ _ORDER = [(name, "ascending") for name in ("file", "row_group", "text_id", "doc_
 def judge_documents(lake: LakeWriter, engines: Engines, auditor: Auditor, unchanged: pa.Array) -> int:
     """Judge the documents that are neither `unchanged` nor done by an interrupted run, and return how many."""
     done = pa.concat_arrays([unchanged, strings(lake.read(PENDING[AUDITED_DOCUMENTS.name], ["doc_id"])["doc_id"])])
-    groups = read_row_groups(lake.storage, lake.files(DOCUMENTS))
+    groups = gathered(read_row_groups(lake.storage, lake.files(DOCUMENTS)))  # Each piece hashes all of `done`.
     documents = pa.concat_tables([DOCUMENTS.of([]), *(lacking(rows, "doc_id", done) for rows in groups)])
     documents = with_annotation_flags(lake, documents)
     texts = having(

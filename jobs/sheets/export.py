@@ -151,8 +151,10 @@ def _write_csv(file: IO[bytes], schema: pa.Schema, batches: Iterator[pa.Table]) 
     for batch in batches:
         for rows in batch.to_batches(_ROWS_AT_ONCE):
             lines = pc.binary_join_element_wise(*map(_csv_fields, rows.columns), b",")
-            # An empty line would be no row.
-            file.write(b"".join([(line or b'""') + b"\r\n" for line in lines.to_pylist()]))
+            if rows.num_columns == 1:  # An empty line would be no row.
+                lines = pc.if_else(pc.equal(lines, b""), b'""', lines)
+            ended = pc.binary_join_element_wise(lines, b"", b"\r\n")
+            file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(ended)], ended), b"")[0].as_buffer())
 
 
 def _csv_fields(column: pa.Array) -> pa.Array:
