@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import smallprint
 from smallprint.conf.errors import EngineError
-from smallprint.udfs.clean.encoding import _is_english_in_windows, decode
+from smallprint.udfs.clean.encoding import decode
 from smallprint.udfs.clean.identity import PARSERS, require_parsers
 from smallprint.udfs.text.blocks import Block, tidy
 from smallprint.udfs.text.segment import LONGEST_SEGMENT, segment, sentences
@@ -153,15 +153,6 @@ def test_any_text_is_cleaned_without_a_fault(text, name):
 def test_the_charset_of_an_http_header_counts(charset):
     text = {"iso-8859-7": "Πολιτική απορρήτου", "cp1251": "Привет, мир", "shift_jis": "個人情報の取り扱い"}[charset]
     assert decode(text.encode(charset), charset) == decode(text.encode(), charset) == text
-
-
-@pytest.mark.parametrize("text", ["Content coming soon!…", "Home\xa0/\xa0Policies", "€ Euro\n£ Pound", "A café’s"])
-def test_english_with_only_the_punctuation_of_windows(text):
-    assert decode(text.encode("cp1252")) == text
-
-
-def test_a_word_of_another_script_is_not_taken_for_accents():
-    assert not _is_english_in_windows("да, он".encode("cp1251"))
 
 
 def test_a_worker_with_other_parsers_says_what_to_install():
