@@ -92,6 +92,8 @@ class Recipe(Settings, frozen=True, kw_only=True):
 
     name: str
     seed: int = 0
+    open_data: bool = False
+    """Learn nothing from the public sets that are for research only, or state no licence. They still give scores."""
     encoder: EncoderRecipe | None = None
     ngrams: Ngrams | None = None
     decision: Decision = msgspec.field(default_factory=Decision)

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from smallprint.conf.errors import InputError
 from smallprint.conf.label import Labels
 from smallprint.jobs.datasets import c3pa, label_studio, model_labelled, ordinary, written
-from smallprint.jobs.datasets.open_data import is_open
+from smallprint.jobs.datasets.open_data import Credit, with_corpora
 from smallprint.udfs.learn.examples import LabelledText
 from smallprint.udfs.text.segment import Segment, as_segments
 
@@ -45,9 +45,12 @@ class Examples:
     path: Path
 
     @property
-    def credit(self) -> str:
+    def credit(self) -> Credit:
+        """For the examples that a model learns from or is calibrated on."""
         metadata = pq.read_schema(self.path).metadata or {}
-        return metadata.get(b"credit", f"A table of examples, {self.path.name}.".encode()).decode()
+        text = metadata.get(b"credit", f"A table of examples, {self.path.name}.".encode()).decode()
+        used = pq.read_table(self.path, columns=["name", "source"], filters=pc.field("split") != "test").to_pydict()
+        return with_corpora(Credit(text, for_research="c3pa" in used["source"]), used["name"])
 
     def count(self, split: str) -> int:
         return len(pq.read_table(self.path, columns=["split"]).filter(pc.field("split") == split))
@@ -74,22 +77,27 @@ def import_examples(
 ) -> Examples:
     """Write the examples in `data` to `target`.
 
-    `data` is a Label Studio export, one set, a folder of sets, or such a table already. `only_open` leaves out the
-    pages of the public sets that are for research only.
+    `data` is a Label Studio export, one set, a folder of sets, or such a table already. `only_open` keeps the
+    public pages that are for research out of `train` and `dev`. It takes nothing out of the user's own data.
     """
     if not data.exists():
         raise InputError(f"{data} does not exist. `smallprint datasets c3pa` gets the public data.")
     if data.suffix == ".parquet":
+        if only_open and Examples(data).credit.for_research:
+            raise InputError(f"{data} holds pages that are for research only, and the recipe sets open_data.")
         return Examples(data)
-    sets = dict(_sets(data, labels, splits))
+    sets = dict(_sets(data, labels, splits, only_open))
+    if not sets and only_open:
+        raise InputError(f"{data} holds no labelled policies that allow any use, and the recipe sets open_data.")
     if not sets:
         raise InputError(f"{data} holds no labelled policies. docs/models.md says what data each task needs.")
-    texts = (text for text in chain.from_iterable(sets.values()) if not only_open or is_open(text.name))
-    write_examples(texts, target, " ".join(sets))
+    write_examples(chain.from_iterable(sets.values()), target, " ".join(sets))
     return Examples(target)
 
 
-def _sets(data: Path, labels: Labels, splits: Sequence[str]) -> Iterator[tuple[str, Iterable[LabelledText]]]:
+def _sets(
+    data: Path, labels: Labels, splits: Sequence[str], only_open: bool
+) -> Iterator[tuple[str, Iterable[LabelledText]]]:
     """Yield the credit and the texts of each set in `data`."""
     if data.is_file():
         yield f"A Label Studio export, {data.name}.", label_studio.read_export(data, labels)
@@ -97,13 +105,18 @@ def _sets(data: Path, labels: Labels, splits: Sequence[str]) -> Iterator[tuple[s
     folders = [data, data / "ordinary", data / "c3pa"]
     for folder in filter(ordinary.is_ordinary, folders):
         credit = ordinary.CREDIT if folder.name == "ordinary" else f"Labelled policies, {folder.name}."
-        yield credit, ordinary.read_ordinary(folder, labels, splits)
+        yield credit, ordinary.read_ordinary(folder, labels, splits, only_open=only_open)
     has_verdicts = any(map(ordinary.is_ordinary, folders))
+    # Where C3PA is not learnt from, our own wider passages stand in for its students'.
+    copies_of_c3pa = [] if only_open else list(filter(c3pa.is_c3pa, folders))
     if (data / model_labelled.FILE).is_file():
-        yield model_labelled.CREDIT, model_labelled.read_model_labelled(data, labels, splits)
+        texts = model_labelled.read_model_labelled(
+            data, labels, splits, only_open=only_open, with_passages=not copies_of_c3pa
+        )
+        yield model_labelled.CREDIT, texts
     if (data / written.FILE).is_file() and "train" in splits:
-        yield written.CREDIT, written.read_written(data, labels)
-    for folder in filter(c3pa.is_c3pa, folders):
+        yield written.CREDIT, written.read_written(data, labels, with_passages=not copies_of_c3pa)
+    for folder in copies_of_c3pa:
         yield c3pa.CREDIT, c3pa.C3pa(folder).examples(splits, with_verdicts=not has_verdicts)
     for export in sorted(data.glob("label-studio/*.json")):
         yield f"A Label Studio export, {export.name}.", label_studio.read_export(export, labels)

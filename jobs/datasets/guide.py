@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from smallprint.conf.label import Labels
+from smallprint.conf.label import Labels, released_labels
 from smallprint.conf.language import ENGLISH
 from smallprint.conf.settings import Limits
 from smallprint.conf.topic import POINTER, SELLS
@@ -60,6 +60,17 @@ def judgements(row: Mapping[str, Any], places: Sequence[Sequence[int]], labels: 
             )
         )
     return [each for each in found if each.evidence or each.value == "no"]
+
+
+def wider_passages(row: Mapping[str, Any], places: Sequence[Sequence[int]]) -> list[Judgement]:
+    """Return what is about each of L1 to L12, if the row marks that, as runs from a first to a last passage."""
+    found = []
+    for label in released_labels() if "about" in row else ():
+        runs = [[*places[first], *places[last]] for first, last in row["about"].get(label, ())]
+        if all(len(run) == 2 for run in runs):  # Otherwise the cleaner no longer keeps an end, so it is unknown.
+            evidence = sorted({at for first, last in runs for at in range(first, last + 1)})
+            found.append(Judgement(label=label, value="passages", evidence=evidence))
+    return found
 
 
 def _sale(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from smallprint.conf.label import Labels
-from smallprint.jobs.datasets.guide import judgements, page_segments
+from smallprint.jobs.datasets.guide import judgements, page_segments, wider_passages
+from smallprint.jobs.datasets.open_data import is_for_research
 from smallprint.jobs.datasets.our_labels import has_hash
 from smallprint.jobs.datasets.splits import json_lines
 from smallprint.udfs.learn.examples import LabelledText
@@ -17,24 +18,27 @@ from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.words import words
 
 FILE = "labels/disclosures.jsonl"
-CREDIT = (
-    "The project's own labels, model-labelled by the same guide, of further pages of the DMOZ corpus, Open Terms "
-    "Archive, ToSBack and C3PA."
-)
+CREDIT = "Further pages, model-labelled by the same guide."
 
 
 def passage_hash(text: str) -> str:
     return hashlib.sha256("".join(words(text)).encode()).hexdigest()[:8]
 
 
-def read_model_labelled(data: Path, labels: Labels, splits: Sequence[str]) -> Iterator[LabelledText]:
-    """Pages that `data` lacks, or holds in another version, are passed over. The first line lists what was asked."""
+def read_model_labelled(
+    data: Path, labels: Labels, splits: Sequence[str], *, only_open: bool = False, with_passages: bool = False
+) -> Iterator[LabelledText]:
+    """Pages that `data` lacks, or holds in another version, are passed over. The first line lists what was asked.
+
+    `with_passages` adds the wider passages about each label, on the pages where those were marked.
+    """
     about, *rows = json_lines(data / FILE)
+    rows = [row for row in rows if not (only_open and is_for_research(row["origin"]))]
     wanted = sorted((row for row in rows if row["split"] in splits), key=itemgetter("origin", "sha256"))
     for (origin, sha256), same_page in groupby(wanted, itemgetter("origin", "sha256")):
         if has_hash(data / origin, sha256):
             segments = page_segments(data / origin)
-            yield from (_text(row, segments, about["labels"], labels) for row in same_page)
+            yield from (_text(row, segments, about["labels"], labels, with_passages) for row in same_page)
 
 
 def find_passages(passages: Sequence[Sequence[Any]], segments: Sequence[Segment]) -> list[list[int]]:
@@ -46,9 +50,12 @@ def find_passages(passages: Sequence[Sequence[Any]], segments: Sequence[Segment]
     return [sorted(positions[digest], key=lambda at: abs(starts[at] - start))[:1] for start, _, digest in passages]
 
 
-def _text(row: dict[str, Any], segments: list[Segment], asked: Sequence[str], labels: Labels) -> LabelledText:
+def _text(
+    row: dict[str, Any], segments: list[Segment], asked: Sequence[str], labels: Labels, with_passages: bool
+) -> LabelledText:
     places = find_passages(row["passages"], segments)
     absent = {label: {"value": "no"} for label in row.get("asked", asked) if row["policy"]}
+    wider = wider_passages(row, places) if with_passages else []
     return LabelledText(
         name=row["origin"],
         source="model-labelled",
@@ -56,7 +63,7 @@ def _text(row: dict[str, Any], segments: list[Segment], asked: Sequence[str], la
         split=row["split"],
         group=row["site"],
         segments=segments,
-        judgements=judgements(row | {"labels": absent | row["labels"]}, places, labels),
+        judgements=judgements(row | {"labels": absent | row["labels"]}, places, labels) + wider,
         is_policy=row["policy"],
         read=None if row["whole"] else [at for place in places for at in place],
     )

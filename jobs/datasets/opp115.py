@@ -75,7 +75,7 @@ class Opp115:
                 raise InputError(f"{self.root} lacks the published split: see docs/practices.md, or split by policy.")
             found = sorted(waiting[key].pop(0) for key in map(_key, texts) if waiting[key])
             parts.append([self.paragraphs[at] for at in found])
-        return Splits(f"{_CREDIT} The split is that of Mousavi Nejad et al. (2020).", *parts)
+        return Splits(f"{_CREDIT} The split is that of Mousavi Nejad et al. (2020).", *parts, for_research=True)
 
     def policy_split(self) -> Splits[LabelledParagraph]:
         """Split by policy: as PolicyQA does if the folder has that, or else a sixth each for dev and test."""
@@ -85,7 +85,7 @@ class Opp115:
         for paragraph in self.paragraphs:
             hashed = {0: "test", 1: "dev"}.get(int(fingerprint(paragraph.policy), 16) % 6, "train")
             parts[listed.get(paragraph.policy, hashed)].append(paragraph)
-        return Splits(f"{_CREDIT} It was split by policy.", *parts.values())
+        return Splits(f"{_CREDIT} It was split by policy.", *parts.values(), for_research=True)
 
     def _published(self, split: str) -> list[str] | None:
         if (path := self.root / f"majority-{split}.jsonl").is_file():

@@ -9,16 +9,13 @@ from smallprint.conf.errors import InputError
 from smallprint.conf.label import Labels
 from smallprint.conf.topic import POINTER
 from smallprint.jobs.datasets.guide import judgements, page_segments
+from smallprint.jobs.datasets.open_data import is_for_research
 from smallprint.jobs.datasets.splits import json_lines
 from smallprint.udfs.learn.examples import LabelledText
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.words import words
 
-CREDIT = (
-    "`ordinary`: policies of every kind and age, model-labelled. Its pages come from the DMOZ corpus (Nokhbeh Zaeem "
-    "and Barber, 2021; research, teaching and scholarship only), Open Terms Archive (ODC-BY 1.0), ToSBack (GPL-2.0), "
-    "C3PA and PoliCond (MIT)."
-)
+CREDIT = "`ordinary`: policies of every kind and age, model-labelled."
 _SHORTEST_PART = 20
 
 
@@ -26,13 +23,17 @@ def is_ordinary(folder: Path) -> bool:
     return (folder / "train.jsonl").is_file() and (folder / "pages").is_dir()
 
 
-def read_ordinary(folder: Path, labels: Labels, splits: Sequence[str]) -> Iterator[LabelledText]:
+def read_ordinary(
+    folder: Path, labels: Labels, splits: Sequence[str], *, only_open: bool = False
+) -> Iterator[LabelledText]:
+    """With `only_open`, the pages of corpora that are for research stay only in `test`."""
     for split in splits:
         path = folder / f"{split}.jsonl"
         for number, row in enumerate(json_lines(path) if path.is_file() else (), 1):
             try:
-                yield _text(folder, row, split, labels)
-            except (KeyError, IndexError, TypeError, OSError) as error:
+                if not (only_open and split != "test" and is_for_research(row.get("origin", ""))):
+                    yield _text(folder, row, split, labels)
+            except (KeyError, IndexError, TypeError, AttributeError, OSError) as error:
                 raise InputError(f"Row {number} of {path} needs a file, segments and labels: {error!r}") from None
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from smallprint.conf.errors import InputError
 from smallprint.conf.settings import Reading, fingerprint
+from smallprint.jobs.datasets.open_data import Credit, is_for_research, with_corpora
 from smallprint.jobs.datasets.plain_sharing import plain_passages
 from smallprint.jobs.datasets.splits import Splits, json_lines
 from smallprint.udfs.annotate.sharing.aspects import DIRECTIONS, SharingExample
@@ -19,12 +20,12 @@ from smallprint.udfs.text.sentence import Span
 
 PASSAGE_LABELS = Path(__file__).resolve().parents[2] / "labels" / "sharing.jsonl"
 _PIEXTRACT = "PI-Extract (Bui, Shin, Choi and Shin, PoPETs 2021), which states no licence."
-_PASSAGES = "Passages of ordinary policies, model-labelled for this project, and plain sentences made from phrases."
+_PASSAGES = Credit("Passages of policies, model-labelled for this project, and plain sentences made from phrases.")
 _DEV_PARTS = 10
 _PIEXTRACT_RUN = 23
 
 
-def read_sharing(data: Path) -> dict[str, Splits[SharingExample]]:
+def read_sharing(data: Path, *, only_open: bool = False) -> dict[str, Splits[SharingExample]]:
     """Return the examples by data set. `data` may hold `piextract/`, and the policies of labels/sharing.jsonl."""
     sets = {}
     if (data / "piextract" / "train.jsonl").is_file():
@@ -34,13 +35,17 @@ def read_sharing(data: Path) -> dict[str, Splits[SharingExample]]:
         for number, passage in enumerate(_piextract(data / "piextract" / "train.jsonl")):
             (train if number // _PIEXTRACT_RUN % _DEV_PARTS else dev).append(passage)
         test = data / "piextract" / "test.jsonl"
-        sets["piextract"] = Splits(_PIEXTRACT, train, dev, _piextract(test) if test.is_file() else [])
+        sets["piextract"] = Splits(
+            _PIEXTRACT, train, dev, _piextract(test) if test.is_file() else [], for_research=True
+        )
     train, dev = [], []
-    for origin, passage in _labelled_passages(data):
+    passages = list(_labelled_passages(data, only_open))
+    for origin, passage in passages:
         publisher = "/".join(origin.split("/")[:3]) if origin.startswith("history/") else origin
         (train if int(fingerprint(publisher), 16) % _DEV_PARTS else dev).append(passage)
     if train:
-        sets["passages"] = Splits(_PASSAGES, train + plain_passages(), dev, [])
+        credit = with_corpora(_PASSAGES, (origin for origin, _ in passages))
+        sets["passages"] = Splits(credit.text, train + plain_passages(), dev, [], for_research=credit.for_research)
     return sets
 
 
@@ -49,12 +54,12 @@ def words_hash(text: str) -> str:
     return hashlib.sha256("".join(re.findall("[a-z0-9]", text.lower())).encode()).hexdigest()[:12]
 
 
-def _labelled_passages(data: Path) -> Iterator[tuple[str, SharingExample]]:
+def _labelled_passages(data: Path, only_open: bool) -> Iterator[tuple[str, SharingExample]]:
     by_origin: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for row in json_lines(PASSAGE_LABELS) if PASSAGE_LABELS.is_file() else []:
         by_origin[row["origin"]].append(row)
     for origin, rows in by_origin.items():
-        if not (data / origin).is_file():
+        if (only_open and is_for_research(origin)) or not (data / origin).is_file():
             continue
         segments = clean_record(Record((data / origin).read_bytes(), name=origin), Reading()).segments
         places = defaultdict(list)

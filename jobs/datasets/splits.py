@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -20,6 +20,8 @@ class Splits(Generic[T]):
     train: list[T]
     dev: list[T]
     test: list[T]
+    for_research: bool = field(default=False, kw_only=True)
+    """See `Credit`."""
 
     def held_out(self) -> dict[str, list[T]]:
         return {name: part for name, part in (("dev", self.dev), ("test", self.test)) if part}

@@ -48,7 +48,8 @@ def read_statements(path: Path) -> dict[str, Splits[FlowExample]]:
         parts: tuple[list[FlowExample], list[FlowExample]] = [], []
         for statement in _gkc(path / "gkc-train.jsonl"):
             parts[int(fingerprint(statement.text), 16) % 8 == 0].append(statement)
-        sets["gkc"] = Splits(_GKC, *parts, _gkc(held) if (held := path / "gkc-test.jsonl").is_file() else [])
+        test = _gkc(held) if (held := path / "gkc-test.jsonl").is_file() else []
+        sets["gkc"] = Splits(_GKC, *parts, test, for_research=True)
     if not sets:
         raise InputError(f"{path} is neither a CoNLL-2003 file nor a folder with policyie/ or gkc-train.jsonl.")
     return sets

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from smallprint.conf.recipe import Ngrams, Recipe
-from smallprint.jobs.datasets.tasks import Sets
+from smallprint.jobs.datasets.tasks import Sets, training_part
 from smallprint.jobs.train.calibrate_flows import calibrate_flows
 from smallprint.models.folder import PRACTICE_NGRAMS
 from smallprint.models.logistic import label_probabilities
@@ -43,19 +43,19 @@ class _Paragraphs:
 
 
 def _practices(sets: Sets, recipe: Recipe, encoder: Encoder | None, folder: Path) -> dict[str, Any]:
-    (labels,) = sets.values()
+    dev = [paragraph for splits in sets.values() for paragraph in splits.dev]
     ngrams = None
     if recipe.ngrams:
         policies = []
-        for policy, group in groupby(labels.train, lambda paragraph: paragraph.policy):
+        for policy, group in groupby(training_part(sets), lambda paragraph: paragraph.policy):
             texts, targets = zip(*((Segment(p.text, "", "paragraph", 0), p.targets) for p in group), strict=True)
             policies.append(_Paragraphs(policy, list(texts), np.stack(targets), np.ones(len(texts), np.float32)))
         settings = Ngrams(least_policies=2, penalty=recipe.ngrams.practice_penalty)
         ngrams = _stored(fit_ngrams(policies, settings), folder / PRACTICE_NGRAMS)
     features = np.concatenate(
-        [paragraph_features(p.segments(), _encoded(encoder, p.segments(), "practices"), ngrams) for p in labels.dev]
+        [paragraph_features(p.segments(), _encoded(encoder, p.segments(), "practices"), ngrams) for p in dev]
     )
-    targets, ones = np.stack([paragraph.labels for paragraph in labels.dev]), np.ones(len(features), np.float32)
+    targets, ones = np.stack([paragraph.labels for paragraph in dev]), np.ones(len(features), np.float32)
     # Dev is small, so each practice stays close to the weights that all share.
     weights = fit_pooled_logistic(features, targets, ones, penalty=20)
     thresholds = f1_thresholds(label_probabilities(features, weights), targets, ones)

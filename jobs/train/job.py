@@ -17,7 +17,7 @@ from smallprint.conf.label import Labels, bundled_labels
 from smallprint.conf.recipe import TASKS, TRAINABLE, Recipe
 from smallprint.jobs.datasets.examples import Examples, import_examples
 from smallprint.jobs.datasets.propbank import written_role_sentences
-from smallprint.jobs.datasets.tasks import read_sets, training_part
+from smallprint.jobs.datasets.tasks import credit_of, read_sets, training_part
 from smallprint.jobs.evaluate.scores import score_disclosures, score_task
 from smallprint.jobs.runtime.progress import say
 from smallprint.jobs.train.calibrate import FITTERS
@@ -60,19 +60,18 @@ def train_model(
     """Train, score and write a model. Of the bundled labels and `labels`, it learns those that have evidence."""
     labels, threads = bundled_labels() | (labels or {}), cores(trainers.profile)
     with tempfile.TemporaryDirectory() as scratch, new_model_folder(out) as folder:
-        sets = {task: read_sets(task, data) for task in tasks if task != "mandates"}
-        learnt_from = {
-            task: (len(training_part(each)), " ".join(splits.credit for splits in each.values()))
-            for task, each in sets.items()
-        }
+        sets = {task: read_sets(task, data, only_open=recipe.open_data) for task in tasks if task != "mandates"}
+        learnt_from = {task: (len(training_part(each)), credit_of(each)) for task, each in sets.items()}
         about = {"tasks": [task for task in tasks if task in TASKS], "recipe": msgspec.to_builtins(recipe)}
         disclosures = None
         if "mandates" in tasks:
-            examples = import_examples(data, labels, Path(scratch, "examples.parquet"))
+            examples = import_examples(data, labels, Path(scratch, "examples.parquet"), only_open=recipe.open_data)
             disclosures = DisclosureTraining(examples, labels, recipe)
             learnt_from = {"mandates": (examples.count("train"), examples.credit), **learnt_from}
             about |= disclosures.about
         say(f"train: {', '.join(f'{count:,} examples of {task}' for task, (count, _) in learnt_from.items())}")
+        if recipe.open_data:
+            say("train: the recipe sets open_data, so the public sets that are for research serve only for scoring")
 
         encoder = None
         if recipe.encoder:
