@@ -57,7 +57,9 @@ TRAINING_SETS := ordinary,labels,opp115-split,policyie,gkc,piextract
 
 model-common: dev
 	$(BIN)/smallprint datasets ordinary,labels --to $(DATA)
-	$(BIN)/smallprint train common --data $(DATA) --out out/models/common_weights
+	for task in common parties edits links audience; do \
+		$(BIN)/smallprint train $$task --data $(DATA) --out out/models/common_weights || exit; \
+	done
 
 model-stances: dev
 	$(BIN)/smallprint datasets ordinary,labels --to $(DATA)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 
 from smallprint.jobs.datasets.our_labels import LABELS
@@ -21,11 +22,15 @@ def read_named_pages(data: Path) -> Iterator[NamedText]:
 
 
 def read_written_names() -> Iterator[NamedText]:
-    """Yield the fictional excerpts. They mark a receiver as `[name|kind]`, and any other name as `[name]`."""
+    """Yield the fictional excerpts. They mark a receiver as `[name|kind]`, and any other name as `[name]`.
+
+    The passages of an excerpt with `columns` are the cells of a table, row by row.
+    """
     for row in json_lines(LABELS / "written-parties.jsonl"):
         segments, kinds = [], {}
+        contexts = cycle([f"{row['context']} > {column}" for column in row.get("columns", ())] or [row["context"]])
         for position, marked in enumerate(row["passages"]):
             for name in _MARKED_NAME.finditer(marked):
                 kinds[position, len(_MARKED_NAME.sub(r"\1", marked[: name.start()]))] = name[2] or None
-            segments.append(Segment(_MARKED_NAME.sub(r"\1", marked), row["context"], row["kind"], position))
+            segments.append(Segment(_MARKED_NAME.sub(r"\1", marked), next(contexts), row["kind"], position))
         yield NamedText(segments, kinds)

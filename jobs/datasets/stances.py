@@ -54,10 +54,11 @@ def read_scopes(data: Path) -> Iterator[ScopedText]:
             limits = [Limit(at[each["first"]], at[each["last"]] + 1, _scope(each)) for each in page["limits"]]
             ends = [at[each["next"]] if "next" in each else len(segments) for each in page["limits"]]
             unread = {gap for limit, end in zip(limits, ends, strict=True) for gap in range(limit.end, end)}
-            yield ScopedText(segments, sorted(limits), unread)
+            yield ScopedText(segments, sorted(limits), unread, set())
     for row in json_lines(data / _WRITTEN_SCOPES):
         limits = [Limit(each["first"], each["last"] + 1, _scope(each)) for each in row["limits"]]
-        yield ScopedText(as_segments(map(tuple, row["segments"])), sorted(limits), set())
+        looking_back = {each["first"] for each in row["limits"] if each.get("back")}
+        yield ScopedText(as_segments(map(tuple, row["segments"])), sorted(limits), set(), looking_back)
 
 
 def _scope(limit: Any) -> Scope:

@@ -10,12 +10,16 @@ from smallprint.udfs.learn.examples import LabelledText
 from smallprint.udfs.text.segment import Segment
 
 FILE = "labels/written.jsonl"
+DATES = "labels/written-dates.jsonl"
+"""Only for the model of dates."""
 CREDIT = "Fictional passages that a model wrote and labelled for the project."
 
 
-def read_written(data: Path, labels: Labels, *, with_passages: bool = False) -> Iterator[LabelledText]:
+def read_written(
+    data: Path, labels: Labels, file: str = FILE, *, with_passages: bool = False
+) -> Iterator[LabelledText]:
     """Yield the written examples, all for training. The file's first line lists the labels that were asked."""
-    about, *rows = json_lines(data / FILE)
+    about, *rows = json_lines(data / file)
     for number, row in enumerate(rows):
         text, context, kind = zip(*row["segments"], strict=True)
         absent = {label: {"value": "no"} for label in row.get("asked", about["labels"])}

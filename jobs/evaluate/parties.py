@@ -13,15 +13,13 @@ from smallprint.udfs.evaluate.parties import score_parties
 
 
 def evaluate_parties(data: Path) -> list[dict[str, Any]]:
-    """Return a row of scores for all companies, and one for those that the list of companies lacks."""
-    require_datasets(["history"], data)
+    """Return a row of scores for all companies, for those in the list of companies, and for the others."""
+    require_datasets(["history", "web"], data)
     policies = []
     for row in json_lines(LABELS / "parties-policies.jsonl"):
         page = data / row["origin"]
         if not has_hash(page, row["sha256"]):
-            raise InputError(
-                f"{page} is missing, or is not the version that was labelled. Fetch the set history again."
-            )
+            raise InputError(f"{page} is missing, or is not the version that was labelled. Fetch its set again.")
         policies.append(([party.name for party in bundled_party_finder().find(page_segments(page))], row["names"]))
     return [
         {"companies": name, "policies": len(policies), "labelled": own.true, "found": own.predicted, **own.figures()}

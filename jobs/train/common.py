@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from smallprint.conf import language
 from smallprint.conf.label import bundled_labels
+from smallprint.jobs.datasets import written
 from smallprint.jobs.datasets.examples import import_examples
 from smallprint.jobs.datasets.fetch import require_datasets
+from smallprint.jobs.datasets.gate_pages import read_gate_pages, read_written_pages
 from smallprint.jobs.datasets.parties import read_named_pages, read_written_names
 from smallprint.jobs.datasets.stances import read_scopes
 from smallprint.jobs.train.audience import train_audience
@@ -22,7 +25,9 @@ from smallprint.lake.outputs import Output
 from smallprint.models import stances
 from smallprint.models.common import AUDIENCE, DATES, EDITS, FOLDER, GATE, LINKS, PARTIES
 from smallprint.models.folder import TOKENIZER, WEIGHTS
-from smallprint.udfs.learn.fit_common import fit_dates, fit_gate
+from smallprint.udfs.learn.examples import LabelledText
+from smallprint.udfs.learn.fit_dates import fit_dates
+from smallprint.udfs.learn.fit_gate import fit_gate, gate_page
 from smallprint.udfs.learn.fit_parties import fit_parties
 from smallprint.udfs.learn.fit_scope import fit_scope
 from smallprint.udfs.questions import encoder
@@ -32,13 +37,21 @@ from smallprint.udfs.questions.vocabulary import WORDS
 
 
 def _train_gate_and_dates(data: Path) -> list[dict[str, Any]]:
+    require_datasets(["ordinary", "labels"], data)
     labels = bundled_labels()
     with tempfile.TemporaryDirectory() as scratch:
-        examples = import_examples(data, labels, Path(scratch, "examples.parquet"), ["train"])
-        return [
-            {name: np.asarray(value, np.float16) for name, value in vars(fit_gate(examples.texts("train"))).items()},
-            fit_dates(examples.policies("train"), labels).arrays(),
-        ]
+        examples = import_examples(data, labels, Path(scratch, "examples.parquet"), ["train"], only_open=True)
+        texts = list(examples.texts("train"))
+    whole = (gate_page(text.segments, _cited(text), is_policy=text.is_policy) for text in texts if text.read is None)
+    gate = fit_gate([*whole, *read_gate_pages(data), *read_written_pages()])
+    return [
+        {name: np.asarray(value, np.float16) for name, value in vars(gate).items()},
+        fit_dates([*texts, *written.read_written(data, labels, written.DATES)], labels).arrays(),
+    ]
+
+
+def _cited(text: LabelledText) -> set[int]:
+    return {at for each in text.judgements if each.value != "passages" for at in each.evidence}
 
 
 def _train_stances(data: Path) -> list[dict[str, Any] | bytes]:
@@ -53,8 +66,10 @@ def _train_scope(data: Path) -> list[dict[str, Any]]:
 
 
 def _train_parties(data: Path) -> list[dict[str, Any]]:
-    require_datasets(["web", "history"], data)
-    return [fit_parties(list(read_named_pages(data)), list(read_written_names()))]
+    require_datasets(["history", "pages", "policond"], data)
+    # The sentence encoder's whole words are those of general English, with its places and given names.
+    dictionary = set(filter(str.isalpha, Tokenizer.from_file(str(encoder.FOLDER / TOKENIZER)).get_vocab()))
+    return [fit_parties(list(read_named_pages(data)), list(read_written_names()), dictionary)]
 
 
 COMMON_TASKS: dict[str, tuple[list[str], Callable[[Path], Sequence[dict[str, Any] | bytes]]]] = {

@@ -13,6 +13,7 @@ from smallprint.conf.label import Label, bundled_labels
 from smallprint.conf.questions import Question, load_questions, wording
 from smallprint.conf.settings import fingerprint
 from smallprint.jobs.datasets.fetch import require_datasets
+from smallprint.jobs.datasets.guide import page_segments
 from smallprint.jobs.datasets.ordinary import read_ordinary
 from smallprint.jobs.datasets.our_labels import LABELS
 from smallprint.jobs.datasets.splits import json_lines
@@ -31,9 +32,9 @@ from smallprint.udfs.questions.passages import ANSWERED_NO, Passage
 from smallprint.udfs.questions.scorer import Scorer
 from smallprint.udfs.questions.shortlist import TextPassages
 from smallprint.udfs.statements.statement import AFFIRMS, DENIES, REFUSES
-from smallprint.udfs.text.segment import sentences
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_ARCHIVES = ("open-terms-archive", "tosback")
 _NARROW_LABELS = (
     "L5 L6 L11 retention opt_out_signal do_not_track agent verification change_notice portability appeal legal_basis "
     "withdraw_consent object restrict complaint transfers"
@@ -68,7 +69,7 @@ def export_encoder(_: Path) -> list[bytes]:
 
 def train_words(data: Path) -> list[dict[str, Any]]:
     """Fit the vocabulary and the background of sentence vectors, with the bundled encoder."""
-    require_datasets(["ordinary", "web", "history"], data)
+    require_datasets(["ordinary", "history"], data)
     policies = _policies(data)
     texts = [*_crawled_sentences(data), *([segment.text for segment in policy.segments] for policy in policies)]
     passages = [each for text in _by_page(policies).values() for each in text.passages if len(each.text) > 40]
@@ -100,7 +101,8 @@ def _train_claims(texts: dict[str, TextPassages]) -> dict[str, Any]:
 
 
 def _policies(data: Path) -> list[LabelledText]:
-    return [each for each in read_ordinary(data / "ordinary", bundled_labels(), ["train"]) if each.is_policy]
+    pages = read_ordinary(data / "ordinary", bundled_labels(), ["train"], only_open=True)
+    return [each for each in pages if each.is_policy]
 
 
 def _by_page(policies: list[LabelledText]) -> dict[str, TextPassages]:
@@ -108,12 +110,11 @@ def _by_page(policies: list[LabelledText]) -> dict[str, TextPassages]:
 
 
 def _crawled_sentences(data: Path) -> Iterator[list[str]]:
-    """Yield the sentences of every 30th page of `web` and each site's latest in Open Terms Archive, if in English."""
-    sites = sorted((data / "history" / "open-terms-archive").iterdir())
-    latest = [max(site.glob("*.md")) for site in sites if any(site.glob("*.md"))]
-    for page in filter(Path.is_file, sorted((data / "web" / "policies").glob("*/*"))[::30] + latest):
-        lines = (line for line in page.read_text(errors="replace").splitlines() if len(line) > 30)
-        found = [each for line in lines for each in sentences(re.sub(r"https?://\S+", "", line))]
+    """Yield the sentences of each site's latest capture in Open Terms Archive and ToSBack, if it is in English."""
+    for site in sorted(site for archive in _ARCHIVES for site in (data / "history" / archive).iterdir()):
+        found = [
+            re.sub(r"https?://\S+", "", each.text) for each in page_segments(max(site.iterdir())) if len(each.text) > 30
+        ]
         if sum(" the " in each for each in found) > len(found) / 6:
             yield found
 

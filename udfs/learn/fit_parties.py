@@ -1,7 +1,8 @@
 """Fits the model that picks the receivers of data among a policy's names."""
 
+import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,13 +16,23 @@ from smallprint.udfs.annotate.parties.names import NameFinder
 from smallprint.udfs.learn.regression import fit_logistic
 from smallprint.udfs.text.segment import Segment
 
-_LOWER_CASE_SHARE, _CAPITALISED_SHARE = 0.004, 0.015
+_LOWER_CASE_SHARE, _CAPITALISED_SHARE = 0.002, 0.008
 """The share of pages in which a word must stand, in lower case or as a name, to be an ordinary word."""
 _FAMOUS_OWNERS = ("Google", "Meta", "Microsoft", "Apple", "X")
 _LISTED = "form:listed"
 _LEAST_EXAMPLES = 2
-_PENALTY = 1.0
-_SCALES = {"near": 0.3, "before": 0.4, "after": 0.3, "above": 0.3, "edge": 0.7}
+_OPENING_SEGMENTS = 20
+_PENALTY = 0.7
+_SCALES = {
+    "near": 0.3,
+    "before": 0.4,
+    "after": 0.3,
+    "above": 0.3,
+    "below": 0.3,
+    "section": 0.3,
+    "next": 0.5,
+    "edge": 0.7,
+}
 """A group of many words counts for less a word, so that the few signs of form and place are not drowned."""
 
 
@@ -33,7 +44,7 @@ class NamedText(NamedTuple):
     """By position and first character, a name's kind of receiver, or None if it is no receiver."""
 
 
-def fit_parties(pages: Sequence[NamedText], written: Sequence[NamedText]) -> dict[str, Any]:
+def fit_parties(pages: Sequence[NamedText], written: Sequence[NamedText], dictionary: Set[str]) -> dict[str, Any]:
     """Return the arrays of a `PartyFinder`. Only the real `pages` say which words are ordinary."""
     ordinary = _ordinary_words(pages)
     companies = load_companies()
@@ -41,10 +52,11 @@ def fit_parties(pages: Sequence[NamedText], written: Sequence[NamedText]) -> dic
     famous = {spelling: each for spelling, each in companies.items() if each.owner in _FAMOUS_OWNERS}
     knowing, naive = NameFinder(ordinary, companies), NameFinder(ordinary, famous)
     examples = []
-    for text in (*pages, *written):
-        known = dict(labelled_features(text, knowing))
+    choose = random.Random(0).choice
+    for text in (*pages, *(_inside(choose(pages), excerpt) for excerpt in written)):
+        known = dict(labelled_features(text, knowing, dictionary))
         examples += [(own, text.kinds[place]) for place, own in known.items()]
-        for place, own in labelled_features(text, naive):
+        for place, own in labelled_features(text, naive, dictionary):
             if _LISTED in known.get(place, ()) and _LISTED not in own:
                 examples.append((own, text.kinds[place]))
     rows, kinds = zip(*examples, strict=True)
@@ -59,6 +71,7 @@ def fit_parties(pages: Sequence[NamedText], written: Sequence[NamedText]) -> dic
     coefficients, biases = fit_logistic(sparse.csr_array(matrix * scales), targets, weights, _PENALTY)
     return {
         "ordinary_words": np.array(ordinary),
+        "dictionary": np.frombuffer(" ".join(sorted(dictionary - set(ordinary))).encode(), np.uint8),
         "features": features,
         "outputs": np.array(outputs),
         "weights": (coefficients * scales[:, None]).astype(np.float16),
@@ -66,10 +79,19 @@ def fit_parties(pages: Sequence[NamedText], written: Sequence[NamedText]) -> dic
     }
 
 
-def labelled_features(text: NamedText, names: NameFinder) -> Iterator[tuple[tuple[int, int], list[str]]]:
+def _inside(page: NamedText, excerpt: NamedText) -> NamedText:
+    """Return the excerpt after the opening of a real page, since the names that open a text are mostly its own."""
+    opening = page.segments[:_OPENING_SEGMENTS]
+    kinds = {(len(opening) + position, start): kind for (position, start), kind in excerpt.kinds.items()}
+    return NamedText([*opening, *excerpt.segments], kinds)
+
+
+def labelled_features(
+    text: NamedText, names: NameFinder, dictionary: Set[str]
+) -> Iterator[tuple[tuple[int, int], list[str]]]:
     """Yield the place and the features of each labelled name that `names` finds."""
     mentions = names.find(text.segments)
-    surroundings = Surroundings(text.segments, mentions)
+    surroundings = Surroundings(text.segments, mentions, dictionary)
     for mention in mentions:
         if (place := (mention.position, mention.start)) in text.kinds:
             yield place, flattened(surroundings.features(mention))

@@ -13,11 +13,11 @@ from smallprint.udfs.statements.scope_features import place_features, steps
 from smallprint.udfs.text.ngrams import NgramScorer
 from smallprint.udfs.text.segment import Segment
 
-_PLACE_PENALTY, _END_PENALTY, _NORM_POWER = 2.5, 1.5, 0.25
+_PLACE_PENALTY, _END_PENALTY, _NORM_POWER = 1.5, 1.0, 0.25
 _RARE_WEIGHT = 4
-"""Of a yes to either second question: few places are excluded, and few passages are expressly for everyone."""
-Case = tuple[Segment, bool, bool | None]
-"""Features, and the two answers. None where the second does not arise."""
+"""Of a yes to any question but the first: few limits exclude or look back, and few passages are for everyone."""
+Case = tuple[Segment, *tuple[bool | None, ...]]
+"""Features, and the answer to each question. None where one does not arise."""
 
 
 class ScopedText(NamedTuple):
@@ -25,6 +25,8 @@ class ScopedText(NamedTuple):
     limits: list[Limit]
     unread: set[int]
     """Positions just past a limit that were not shown for labelling, so that the limit may go on through them."""
+    looking_back: set[int]
+    """The starts of the limits that also govern the passage before them, as "This right is only for..." does."""
 
 
 def fit_scope(texts: Sequence[ScopedText]) -> ScopeReader:
@@ -36,7 +38,7 @@ def _fit(by_text: Iterable[Iterable[Case]], penalty: float) -> NgramScorer:
     matrix = NgramMatrix(([case[0] for case in cases] for cases in texts), 2, _NORM_POWER)
     answers = np.array([case[1:] for cases in texts for case in cases], np.float32)
     weights = np.isfinite(answers).astype(np.float32)
-    weights[answers[:, 1] == 1, 1] = _RARE_WEIGHT
+    weights[:, 1:][answers[:, 1:] == 1] = _RARE_WEIGHT
     return matrix.scorer(*matrix.fit(np.nan_to_num(answers), weights, penalty))
 
 
@@ -52,7 +54,8 @@ def _place_cases(text: ScopedText) -> Iterator[Case]:
         around = scope_at(text.limits, place.position).included
         if not (includes or excludes) and any(reaches(place.regions, region) for region in around):
             continue  # Inside a limit to the same place, a further one changes nothing and may not have been marked.
-        yield place_features(text.segments, place), includes or excludes, excludes if includes != excludes else None
+        side = excludes if includes != excludes else None
+        yield place_features(text.segments, place), includes or excludes, side, place.position in text.looking_back
 
 
 def _end_cases(text: ScopedText) -> Iterator[Case]:

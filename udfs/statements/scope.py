@@ -20,6 +20,8 @@ _STILL_IN_FORCE = 0.35
 """A limit ends where the probability that it has lasted falls below this."""
 _ENDS_AT_ONCE = 0.3
 """Below a half, since a limit that runs on too far reports a false gap for everybody else."""
+_FARTHEST_BACK, _LEAST_TO_LOOK_BACK = 10, 0.5
+"""How many segments a sentence such as "This right is only for..." may govern before it, and its least logit."""
 _US = "us"
 _UNDER_ITS_HEADING = 0.25
 """Scales the probability of an end at a segment that the outline puts under the limit's heading."""
@@ -68,7 +70,7 @@ class _Followed:
         self._segments, self._named, self._opener = segments, named, segments[limit.start]
         self._lasted = 1.0
         self.limits = [limit]
-        """The limit, cut short where it ends, and then the passages inside it that are for everyone."""
+        """The limit, cut short where it ends, and then the passage before it or inside it that it affects."""
         self.steps = takewhile(lambda step: step[0] < limit.end, steps(segments, limit.start, named))
         if self._opener.kind == "cell":
             self.limits, self.steps = _cells_headed_by(segments, limit), takewhile(bool, ())
@@ -90,13 +92,13 @@ class _Followed:
 @dataclass
 class ScopeReader:
     places: NgramScorer
-    """Gives two logits for a named place: that it limits the readers, and that it does so by leaving its people out."""
+    """Gives three logits for a named place: it limits the readers, it leaves its people out, and it looks back."""
     ends: NgramScorer
     """Gives two logits for a later segment: that the limit ends before it, and that it alone is for everyone."""
 
     def limits(self, texts: Sequence[Sequence[Segment]], lasts: Sequence[int]) -> list[list[Limit]]:
         """Return each text's limits in the order of their starts, as far as its position in `lasts`."""
-        places = [named_places(segments[: last + 1]) for segments, last in zip(texts, lasts, strict=True)]
+        places = [named_places(segments[: last + _FARTHEST_BACK]) for segments, last in zip(texts, lasts, strict=True)]
         features = [[place_features(text, each) for each in own] for text, own in zip(texts, places, strict=True)]
         followed = list(map(list, map(_set_limits, texts, lasts, places, in_one_call(self.places.logits, features))))
         going, count = [each for own in followed for each in own], _FIRST_STEPS
@@ -113,18 +115,35 @@ class ScopeReader:
 def _set_limits(segments: Sequence[Segment], last: int, places: Sequence[Place], logits: Floats) -> Iterator[_Followed]:
     """Yield the limit of each segment whose places limit the readers, going by the places' logits."""
     sides: dict[int, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
-    for place, (limits_readers, excludes) in zip(places, logits.tolist(), strict=True):
+    looking_back = set()
+    for place, (limits_readers, excludes, looks_back) in zip(places, logits.tolist(), strict=True):
         kind = segments[place.position].kind
         # A cell that holds only a place's name is about that place, whatever the table.
         is_header = kind == "cell" and not (place.before or place.after)
-        if limits_readers > (_LEAST_FOR_HEADING if kind == "heading" else _LEAST_FOR_SENTENCE) or is_header:
+        if looks_back > _LEAST_TO_LOOK_BACK and kind == "paragraph" and limits_readers > 0:
+            looking_back.add(place.position)
+        least = _LEAST_FOR_HEADING if kind == "heading" else _LEAST_FOR_SENTENCE
+        if limits_readers > least or is_header or place.position in looking_back:
             sides[place.position][excludes > 0 and not is_header].update(place.regions)
     named = regions_by_position(places)
     for start, (included, excluded) in sides.items():
         if any(region.startswith(f"{_US}-") for region in included):
             included.discard(_US)  # The states that are listed are the "certain states" that are meant.
         scope = Scope(tuple(sorted(included - excluded)), tuple(sorted(excluded - included)))
-        yield _Followed(segments, Limit(start, last + 1, scope), named)
+        followed = _Followed(segments, Limit(start, max(last, start) + 1, scope), named)
+        if start in looking_back:
+            followed.limits.append(Limit(_passage_before(segments, start), start, scope))
+        yield followed
+
+
+def _passage_before(segments: Sequence[Segment], position: int) -> int:
+    """Return the start of the paragraph or list that ends just before a position. After a heading there is none."""
+    earlier = range(position - 1, max(position - _FARTHEST_BACK, -1), -1)
+    for at in earlier:
+        segment, last = segments[at], segments[position - 1]
+        if segment.kind == "heading" or not (segment.block == last.block or segment.kind == last.kind == "item"):
+            return at + 1
+    return position - len(earlier)
 
 
 def _cells_headed_by(segments: Sequence[Segment], limit: Limit) -> list[Limit]:

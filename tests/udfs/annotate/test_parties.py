@@ -21,9 +21,9 @@ OPENING = [
 ]
 
 
-def parties_of(*passages, flows=()):
+def parties_of(*passages, then=(), flows=()):
     segments = [Segment(text, "", "paragraph", block) for block, text in enumerate([*OPENING, *passages])]
-    return bundled_party_finder().find(segments, flows)
+    return bundled_party_finder().find([*segments, *then], flows)
 
 
 def test_a_listed_product_has_its_owner_its_kind_and_its_data():
@@ -49,6 +49,22 @@ def test_the_spellings_of_a_name_make_one_row():
 def test_an_item_comes_with_its_lead_in():
     found = parties_of("We share data with these advertising partners:", "Taboola", "Outbrain")
     assert [(party.name, party.evidence) for party in found] == [("Taboola", [5, 6]), ("Outbrain", [5, 7])]
+
+
+def test_names_that_no_list_holds_are_found_in_a_table():
+    rows = [("Quennix Ltd", "Hosting", "Germany"), ("Stripe", "Payments", "Ireland"), ("Postwren", "Email", "Estonia")]
+    cells = [
+        Segment(text, f"Our processors > {column}", "cell", block)
+        for block, row in enumerate(rows, len(OPENING))
+        for text, column in zip(row, ("Company", "Purpose", "Country"), strict=True)
+    ]
+    assert [party.name for party in parties_of(then=cells)] == ["Quennix", "Stripe", "Postwren"]
+
+
+def test_names_that_no_list_holds_are_found_in_a_bare_list():
+    names = ["Adlorn", "Criteo", "Bidwick Media"]
+    items = [Segment(name, "Advertising", "item", block) for block, name in enumerate(names, len(OPENING) + 1)]
+    assert [party.name for party in parties_of("These companies show ads on our site:", then=items)] == names
 
 
 @pytest.mark.parametrize(
@@ -89,11 +105,11 @@ def test_documents_that_are_checked_together_give_one_row_a_name(tmp_path):
 
 def test_a_model_that_is_fitted_on_the_written_passages_finds_a_new_name():
     page = NamedText([Segment("our payments are processed by a firm", "", "paragraph", 0)], {})
-    finder = PartyFinder(fit_parties([page], list(read_written_names()) * 5))
+    finder = PartyFinder(fit_parties([page], list(read_written_names()) * 5, set()))
     (party,) = finder.find([Segment("Our payments are processed by Tillwright.", "", "paragraph", 0)])
     assert (party.name, party.kind) == ("Tillwright", "service_providers")
 
 
 def test_scores_count_companies():
     counts = score_parties([(["Google", "Google Analytics", "Tillwright Pay"], ["AdSense", "Tillwright", "Stripe"])])
-    assert [(own.right, own.predicted, own.true) for own in counts.values()] == [(2, 2, 3), (1, 1, 1)]
+    assert [(own.right, own.predicted, own.true) for own in counts.values()] == [(2, 2, 3), (1, 1, 2), (1, 1, 1)]

@@ -43,6 +43,8 @@ def test_the_stance_of_a_passage(read, passage, topic, stance):
         ("Residents of every US state except California may ask us to delete their personal information.", "us-va"),
         (f"## Users in the EEA\n\n### Erasure\n\n{DELETE}", "eu"),
         (f"## Users in the EEA\n\nWe rely on consent.\n\n## Your choices\n\n{DELETE}", "us-ca us-va eu"),
+        (f"{DELETE} This is offered to residents of Virginia only.", "us-va"),
+        (f"{DELETE}\n\nThat right is not available to California residents.", "us-va eu"),
         (f"California residents may ask about disclosures for direct marketing.\n\n{DELETE}", "us-ca us-va eu"),
     ],
 )

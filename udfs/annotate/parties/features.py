@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import lru_cache
 
-from smallprint.udfs.annotate.parties.names import NameMention
+from smallprint.udfs.annotate.parties.names import NameMention, spelling_key
 from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.segment import Segment
 
@@ -20,15 +20,16 @@ _NEGATIONS = frozenset(("not", "never", "no", "longer", "t", "stopped"))
 _NEAR_WORDS, _NEAR_CHARACTERS, _NEAR_SEGMENTS = 8, 160, 3
 _SHORT_SEGMENT = 80
 _OPENING_SEGMENTS = 4
+_SHORTEST_STEM, _MOST_OF_A_LINE = 3, 0.6
 _REMEMBERED = 256
 _COUNTS = (1, 2, 4, 8, 16, 32)
 
 
 class Surroundings:
-    """Gives the features of any of the `mentions` of one text."""
+    """Gives the features of any of the `mentions` of one text. `dictionary` has words, places and given names."""
 
-    def __init__(self, segments: Sequence[Segment], mentions: Sequence[NameMention]) -> None:
-        self._segments = segments
+    def __init__(self, segments: Sequence[Segment], mentions: Sequence[NameMention], dictionary: Set[str]) -> None:
+        self._segments, self._dictionary = segments, dictionary
         self.lead_ins = lead_ins(segments)
         self._by_position: dict[int, list[NameMention]] = defaultdict(list)
         self._first: dict[str, int] = {}
@@ -38,6 +39,7 @@ class Surroundings:
         self._heads = Counter(mention.name.head for mention in mentions)
         self._commonest = self._heads.most_common(1)[0][0] if mentions else ""
         self._with_listed = Counter(mention.position for mention in mentions if mention.name.listed)
+        self._in_section = Counter((segments[each.position].context, bool(each.name.listed)) for each in mentions)
         self._mail_domains = _domains(_MAIL_DOMAIN, [text for text, _, _, _ in segments if "@" in text])
         self._linked_domains = _domains(
             _DOMAIN, [text for text, _, _, _ in segments if "://" in text or "www." in text]
@@ -46,9 +48,13 @@ class Surroundings:
     def features(self, mention: NameMention) -> Features:
         """Return the features of one mention."""
         text, context, *_ = self._segments[mention.position]
-        before, after = self._words_around(mention, text)
+        series = self._series(mention, text)
+        before, after = _words_around(text, series[0].start, series[-1].end)
         is_short = len(text) < _SHORT_SEGMENT
         previous = self._segments[mention.position - 1].text[-_SHORT_SEGMENT:] if is_short and mention.position else ""
+        following = "".join(
+            each.text[:_SHORT_SEGMENT] for each in self._segments[mention.position + 1 : mention.position + 2]
+        )
         lead_in = self.lead_ins[mention.position]
         introduction = "" if lead_in is None else self._segments[lead_in].text[-_NEAR_CHARACTERS:]
         above = f"{context[-_SHORT_SEGMENT:]} {introduction} {previous}"
@@ -59,22 +65,50 @@ class Surroundings:
             "edge": [f"{before[-1]} _", f"_ {after[0]}", f"{' '.join(before[-2:])} _", f"_ {' '.join(after[:2])}"],
             "denial": _denials(before[-_NEAR_WORDS - 4 :]),
             "above": _distinct_words(above) if is_short or not mention.start else (),
+            "below": _distinct_words(following) if is_short else (),
+            "section": _distinct_words(context[-_SHORT_SEGMENT // 2 :]),
+            "next": _TOKEN.findall(text[mention.end : mention.end + _SHORT_SEGMENT // 4].lower())[:2],
             "name": mention.name.text.lower().split(" "),
             "place": list(self._place(mention, is_short)),
             "form": list(_form(mention)),
+            "company": [] if mention.name.listed else list(self._company(mention, series, following)),
         }
 
-    def _words_around(self, mention: NameMention, text: str) -> tuple[list[str], list[str]]:
-        """Return the words before and after the mention, or around the whole series of names that it stands in."""
+    def _series(self, mention: NameMention, text: str) -> list[NameMention]:
+        """Return the series of names that the mention stands in, as in "A, B and C". Mostly it stands alone."""
         others = self._by_position[mention.position]
         first = last = others.index(mention)
         while first and _are_joined(text, others[first - 1], others[first]):
             first -= 1
         while last + 1 < len(others) and _are_joined(text, others[last], others[last + 1]):
             last += 1
-        start, end = others[first].start, others[last].end
-        before = _TOKEN.findall(text[max(start - _NEAR_CHARACTERS, 0) : start].lower())
-        return ["^", *before], [*_TOKEN.findall(text[end : end + _NEAR_CHARACTERS // 2].lower()), "$"]
+        return others[first : last + 1]
+
+    def _company(self, mention: NameMention, series: Sequence[NameMention], following: str) -> Iterator[str]:
+        """Yield the signs that an unlisted name is another company's, and no rare word, place or brand of its own."""
+        (name, head, _), (text, context, *_) = mention.name, self._segments[mention.position]
+        is_word, key = head in self._dictionary, spelling_key(name)
+        listed, unlisted = self._in_section[context, True], self._in_section[context, False]
+        is_short = len(text) < _SHORT_SEGMENT
+        own = (
+            (*self._mail_domains, self._commonest) if self._heads[self._commonest] > _COUNTS[2] else self._mail_domains
+        )
+        signs = {
+            "word": is_word,
+            "one word": is_word and " " not in name,
+            "opening word": is_word and not mention.start,
+            "like its own": any(len(each) > _SHORTEST_STEM and each in key for each in own),
+            "alone": len(name) > len(text) * _MOST_OF_A_LINE,
+            "with its address": f"{head}." in f"{text[mention.end :]} {following}",
+            "series of listed": any(each.name.listed for each in series),
+            "series": len(series) > 1,
+            "section of listed": listed * _COUNTS[2] > unlisted,
+            "list of listed": is_short and listed * _COUNTS[2] > unlisted,
+            "list of none": is_short and not listed,
+            "after a number": text[: mention.start].rstrip()[-1:].isdigit(),
+        }
+        yield from (sign for sign, holds in signs.items() if holds)
+        yield f"ends {head[-3:]}"
 
     def _place(self, mention: NameMention, is_short: bool) -> Iterator[str]:
         """Yield the signs that a name is the business's own, and that it stands among known receivers."""
@@ -97,6 +131,11 @@ class Surroundings:
         }
         yield from (f"{known} {sign}" for sign, holds in signs.items() if holds)
         yield self._segments[position].kind
+
+
+def _words_around(text: str, start: int, end: int) -> tuple[list[str], list[str]]:
+    before = _TOKEN.findall(text[max(start - _NEAR_CHARACTERS, 0) : start].lower())
+    return ["^", *before], [*_TOKEN.findall(text[end : end + _NEAR_CHARACTERS // 2].lower()), "$"]
 
 
 def _domains(pattern: re.Pattern[str], texts: list[str]) -> set[str]:

@@ -17,7 +17,7 @@ from smallprint.udfs.text.segment import Segment
 
 RECEIVES = "receives"
 """The first of the model's outputs. The others are kinds of receiver."""
-_THRESHOLD, _KIND_THRESHOLD = 0.55, 0.5
+_THRESHOLD, _KIND_THRESHOLD = 0.67, 0.5
 _MOST_READ, _MOST_EVIDENCE = 6, 3
 """Of one name's mentions. A business may name itself hundreds of times."""
 
@@ -49,6 +49,7 @@ class PartyFinder:
 
     def __init__(self, arrays: Mapping[str, Any]) -> None:
         self.names = NameFinder(arrays["ordinary_words"].tolist(), load_companies())
+        self.dictionary = frozenset(arrays["dictionary"].tobytes().decode().split())
         self._kinds = arrays["outputs"][1:].tolist()
         self._weights, self._biases = arrays["weights"].astype(np.float32), arrays["biases"]
         self._rows = {feature: row for row, feature in enumerate(arrays["features"].tolist())}
@@ -65,7 +66,7 @@ class PartyFinder:
             if not flow["negated"] and flow["action"] != "delete":
                 passed_on[flow["position"]].update(flow["categories"])
         mentions = self.names.find(segments)
-        surroundings = Surroundings(segments, mentions)
+        surroundings = Surroundings(segments, mentions, self.dictionary)
         by_name: dict[str, list[NameMention]] = defaultdict(list)
         for mention in mentions:
             by_name[mention.name.text if mention.name.listed else mention.name.head].append(mention)
