@@ -59,6 +59,8 @@ class Pruning(Settings, frozen=True, kw_only=True):
     learning_rate: float = 4e-4
     words: Positive | None = None
     """How many words of the training policies to distil on. Default: those that fine-tuning reads in an epoch."""
+    role_epochs: Positive = 12
+    """Epochs in which the role tagger alone then learns to read the pruned encoder's states."""
 
 
 class Ngrams(Settings, frozen=True, kw_only=True):

@@ -26,8 +26,6 @@ WEIGHTS, TOKENIZER, CONFIG = "encoder.onnx", "tokenizer.json", "config.json"
 NGRAMS, PRACTICE_NGRAMS, HMM, ROLES = "ngrams.npz", "practices.npz", "hmm.npz", "roles.onnx"
 VERBS = "verbs.npz"
 WEIGHT_FILES = (WEIGHTS, TOKENIZER, CONFIG, NGRAMS, PRACTICE_NGRAMS, HMM, ROLES, VERBS)
-ROLE_LENGTH_STEP = 16
-"""The role tagger reads a sentence followed by zeros, up to the next multiple of this."""
 
 
 @dataclass(frozen=True)

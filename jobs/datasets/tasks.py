@@ -9,7 +9,7 @@ from smallprint.conf.errors import InputError
 from smallprint.jobs.datasets import practices
 from smallprint.jobs.datasets.open_data import Credit
 from smallprint.jobs.datasets.opp115 import Opp115
-from smallprint.jobs.datasets.propbank import read_propbank
+from smallprint.jobs.datasets.propbank import read_policy_roles, read_propbank
 from smallprint.jobs.datasets.sharing import read_sharing
 from smallprint.jobs.datasets.splits import Splits
 from smallprint.jobs.datasets.statements import read_statements
@@ -43,7 +43,9 @@ def read_sets(task: str, data: Path, *, only_open: bool = False) -> Sets:
         sets: Sets = {"model-labelled": practices.read_practices(data)}
         sets |= read(data / folder) if (data / folder).is_dir() else {}
     elif (data / folder).is_dir():
-        sets = read(data / folder) | (read_sharing(data, only_open=only_open) if task == "flows" else {})
+        sets = read(data / folder)
+        sets |= read_sharing(data, only_open=only_open) if task == "flows" else {}
+        sets |= read_policy_roles(data) if task == "roles" else {}
     else:
         sets = read(data)
     if only_open:

@@ -17,7 +17,7 @@ from smallprint.conf.label import Labels, bundled_labels
 from smallprint.conf.recipe import TASKS, TRAINABLE, Recipe
 from smallprint.jobs.datasets.examples import Examples, import_examples
 from smallprint.jobs.datasets.propbank import written_role_sentences
-from smallprint.jobs.datasets.tasks import credit_of, read_sets, training_part
+from smallprint.jobs.datasets.tasks import Sets, credit_of, read_sets, training_part
 from smallprint.jobs.evaluate.scores import score_disclosures, score_task
 from smallprint.jobs.runtime.progress import say
 from smallprint.jobs.train.calibrate import FITTERS
@@ -28,7 +28,6 @@ from smallprint.jobs.train.tasks import items_by_head, joint_plan
 from smallprint.jobs.train.trainers import Trainers
 from smallprint.models.folder import MANIFEST, TOKENIZER, VERBS, ModelFolder
 from smallprint.udfs.annotate.encoder import Encoder
-from smallprint.udfs.annotate.roles.labelled import RoleSentence
 from smallprint.udfs.annotate.roles.labeller import RoleLabeller
 from smallprint.udfs.annotate.windows import Packer
 from smallprint.udfs.learn.fit_verbs import fit_verbs
@@ -89,7 +88,7 @@ def train_model(
             say("train: pruning")
             _prune_encoder(_written(folder, recipe, about), items, examples if disclosures else None, recipe, trainers)
         if "role_tags" in about:
-            write_verb_model(_written(folder, recipe, about), training_part(sets["roles"]), threads)
+            finish_roles(_written(folder, recipe, about), sets["roles"], recipe, threads)
 
         model = _written(folder, recipe, about)
         say("train: scoring")
@@ -100,10 +99,16 @@ def train_model(
     return ModelFolder.open(out.resolve())
 
 
-def write_verb_model(model: ModelFolder, sentences: Sequence[RoleSentence], threads: int) -> None:
-    """Fit the finder of verbs on the model's final encoder, and write it into the model's folder."""
+def finish_roles(model: ModelFolder, sets: Sets, recipe: Recipe, threads: int) -> None:
+    """Fit the finder of verbs on the model's final encoder, and the role tagger again if that was pruned."""
+    from smallprint.jobs.train.refit_roles import refit_roles
+
+    general = sets["propbank"].train
+    of_policies = written_role_sentences() + (sets["policies"].train if "policies" in sets else [])
     labeller = RoleLabeller(model, Encoder(model, threads=threads))
-    np.savez(model.path / VERBS, allow_pickle=False, **fit_verbs(labeller, sentences, written_role_sentences()))
+    np.savez(model.path / VERBS, allow_pickle=False, **fit_verbs(labeller, general, of_policies))
+    if recipe.pruning:
+        refit_roles(model, general + of_policies, epochs=recipe.pruning.role_epochs, seed=recipe.seed, threads=threads)
 
 
 def _written(folder: Path, recipe: Recipe, about: dict[str, Any]) -> ModelFolder:
@@ -137,7 +142,6 @@ def _prune_encoder(
     teacher: ModelFolder, items: dict[str, list[Any]], examples: Examples | None, recipe: Recipe, trainers: Trainers
 ) -> None:
     """Replace the folder's encoder by a pruned student. That gives the same scores, so the calibration stays."""
-    from smallprint.jobs.train.refit_roles import refit_roles
     from smallprint.jobs.train.shrink import shrink
     from smallprint.models.encoders.export import export
 
@@ -153,7 +157,4 @@ def _prune_encoder(
     for batch in joint_plan(items, packer, once, recipe.seed).batches:
         windows += map(without_targets, batch.examples)
     student = shrink(teacher, windows, once, recipe.pruning, recipe.seed, trainers)
-    if "roles" in items:
-        # More epochs score higher on PropBank's web text, and worse on policies, where the student is near its teacher.
-        refit_roles(student, joint_plan({"roles": items["roles"]}, packer, once, recipe.seed).batches, recipe.seed)
     export(student, teacher.path, once.length)

@@ -14,8 +14,9 @@ import onnxscript.optimizer
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
-from smallprint.models.encoders.network import Network, RoleTagger
-from smallprint.models.folder import CONFIG, ROLE_LENGTH_STEP, ROLES, WEIGHTS
+from smallprint.models.encoders.network import Network
+from smallprint.models.encoders.role_tagger import RoleTagger
+from smallprint.models.folder import CONFIG, ROLES, WEIGHTS
 from smallprint.models.session import open_session
 
 
@@ -38,7 +39,7 @@ def export(network: Network, folder: Path, length: int = 192) -> None:
     _save_in_int8(_without_empty_mask(model, length), folder / WEIGHTS)
     network.encoder.config.to_json_file(folder / CONFIG)
     if network.role_tagger:
-        _export_roles(network.role_tagger, folder / ROLES)
+        export_roles(network.role_tagger, folder / ROLES)
 
 
 @_quietly()
@@ -99,14 +100,16 @@ def _save_in_int8(model: onnx.ModelProto, path: Path) -> None:
     full.unlink()
 
 
-def _export_roles(tagger: RoleTagger, path: Path) -> None:
+@_quietly()
+def export_roles(tagger: RoleTagger, path: Path) -> None:
+    """Write the role tagger, for one sentence at a time and any number of its verbs."""
     # Only the tracing exporter keeps an LSTM as one operator over any length.
     torch.onnx.export(
-        tagger,
-        (torch.ones((1, ROLE_LENGTH_STEP, tagger.word.in_features)), torch.tensor([1])),
+        tagger.eval(),
+        (torch.ones((1, 9, tagger.word.in_features)), torch.tensor([1, 4])),
         str(path),
-        input_names=["states", "verbs"],
-        dynamic_axes={"states": {1: "tokens"}},
+        input_names=["words", "verbs"],
+        dynamic_axes={"words": {1: "length"}, "verbs": {0: "count"}},
         dynamo=False,
     )
     _save_in_int8(onnx.load(path), path)

@@ -5,31 +5,10 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModel, PretrainedConfig
 
+from smallprint.models.encoders.role_tagger import RoleTagger
+
 # A CPU compiles kernels for each new shape, so lengths are rounded up.
 _LENGTH_STEP = 8
-_ROLE_WIDTH = 192
-_FARTHEST = 6
-
-
-class RoleTagger(torch.nn.Module):
-    """Tags a sentence for one verb from the encoder's states, so a sentence is encoded once for all its verbs."""
-
-    def __init__(self, width: int, tags: int) -> None:
-        super().__init__()
-        self.word, self.verb = torch.nn.Linear(width, _ROLE_WIDTH), torch.nn.Linear(width, _ROLE_WIDTH // 3)
-        self.distance = torch.nn.Embedding(2 * _FARTHEST + 1, _ROLE_WIDTH // 3)
-        self.reader = torch.nn.LSTM(_ROLE_WIDTH * 5 // 3, _ROLE_WIDTH * 2 // 3, 2, batch_first=True, bidirectional=True)
-        self.dropout = torch.nn.Dropout(0.15)
-        self.tags = torch.nn.Linear(_ROLE_WIDTH * 7 // 3, tags)
-
-    def forward(self, states: torch.Tensor, verbs: torch.Tensor) -> torch.Tensor:
-        """Return logits of shape (sentences, tokens, tags). `verbs` has the position of one verb in each sentence."""
-        distances = torch.arange(states.shape[1], device=states.device)[None] - verbs[:, None]
-        verb = self.verb((states * (distances == 0)[..., None]).sum(dim=1, keepdim=True))
-        word = self.dropout(self.word(states))
-        place = self.distance(distances.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
-        read, _ = self.reader(torch.cat([word, verb.expand(-1, states.shape[1], -1), place.to(word.dtype)], dim=-1))
-        return self.tags(torch.cat([self.dropout(read), word], dim=-1))
 
 
 class Network(torch.nn.Module):

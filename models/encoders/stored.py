@@ -1,5 +1,6 @@
 """Builds a network in torch from a model folder, which says what kind of encoder it is and holds its weights."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +22,10 @@ def stored_network(model: ModelFolder, *, dropout: float = 0.0, with_roles: bool
     network = Network(config, model.manifest["encoder"]["heads"], dropout=dropout, role_tags=role_tags)
     arrays = _arrays(onnx.load(model.path / WEIGHTS))
     stored = {name.removesuffix(".T"): array.T if name.endswith(".T") else array for name, array in arrays.items()}
-    if role_tags:
-        stored |= {f"role_tagger.{name}": array for name, array in _role_weights(model.path / ROLES).items()}
+    if network.role_tagger:
+        # An older tagger lacks some layers. As they are made, they add nothing.
+        as_made = {name: weights.numpy() for name, weights in network.role_tagger.state_dict().items()}
+        stored |= {f"role_tagger.{name}": each for name, each in (as_made | _role_weights(model.path / ROLES)).items()}
     if missing := [name for name, _ in network.named_parameters() if name not in stored]:
         raise ModelError(f"The model {model.id} runs on a CPU only: its file does not name {missing[0]}.")
     # Not load_state_dict, since pruned layers are narrower than the configuration says.
@@ -52,16 +55,17 @@ def _role_weights(path: Path) -> dict[str, np.ndarray]:
     """Return the role tagger's weights under torch's names. The export numbers them, so their operators tell."""
     model = onnx.load(path)
     weights = _arrays(model)
-    layer = 0
+    layers: Counter[str] = Counter()
     for node in model.graph.node:
         inputs = [name.removesuffix("_quantized") for name in node.input]
+        module = node.name.removeprefix("/").partition("/")[0]
         if node.op_type == "MatMulInteger":
-            weights[f"{node.name.split('/')[1]}.weight"] = weights[inputs[1]].T
+            weights[f"{module}.weight"] = weights[inputs[1]].T
         elif node.op_type == "DynamicQuantizeLSTM":
-            for direction, suffix in enumerate((f"l{layer}", f"l{layer}_reverse")):
+            for direction, suffix in enumerate((f"l{layers[module]}", f"l{layers[module]}_reverse")):
                 from_input, from_state, biases = (weights[name][direction] for name in inputs[1:4])
                 parts = from_input.T, from_state.T, *np.split(biases, 2)
                 for name, part in zip(("weight_ih", "weight_hh", "bias_ih", "bias_hh"), parts, strict=True):
-                    weights[f"reader.{name}_{suffix}"] = np.concatenate([np.split(part, 4)[at] for at in _GATES])
-            layer += 1
+                    weights[f"{module}.{name}_{suffix}"] = np.concatenate([np.split(part, 4)[at] for at in _GATES])
+            layers[module] += 1
     return weights

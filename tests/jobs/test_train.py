@@ -208,7 +208,7 @@ def test_one_encoder_learns_several_tasks_and_keeps_them_when_pruned(engines, ti
         encoder=EncoderRecipe(
             model=tiny_encoder, length=48, epochs=25, batch=4, learning_rate=0.003, head_learning_rate=0.01
         ),
-        pruning=Pruning(share=0.2, steps=200, batch=4, learning_rate=0.003),
+        pruning=Pruning(share=0.2, steps=200, batch=4, learning_rate=0.003, role_epochs=2),
     )
     trainers = Trainers(str(tmp_path / "lake"), Profile(cores=1))
     model = train_model(

@@ -29,11 +29,11 @@ def test_another_kind_of_encoder_runs_on_both_runtimes_and_training_goes_on_from
     }
     model = ModelFolder.write(tmp_path, name="student", files=[WEIGHTS, CONFIG, ROLES], **about)
 
-    tokens, verb = torch.arange(16)[None], torch.tensor([3])
+    tokens, verbs = torch.arange(16)[None], torch.tensor([3, 5])
     again = stored_network(model, with_roles=True).eval()
     with torch.no_grad():
         before, after = network(tokens), again(tokens)
-        roles = [each.role_tagger(before["states"], verb) for each in (network, again)]
+        roles = [each.role_tagger(before["states"], verbs) for each in (network, again)]
     ((on_cpu,),) = OnnxEncoder(tmp_path, threads=1).run(tokens.tolist(), ["mandates"])
     assert np.allclose(before["mandates"], after["mandates"], atol=0.1)
     assert np.allclose(before["mandates"][0], on_cpu, atol=0.1)

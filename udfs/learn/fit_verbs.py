@@ -16,13 +16,13 @@ from smallprint.udfs.learn.regression import fit_logistic
 from smallprint.udfs.text.sentence import Sentence
 
 _MOST_SENTENCES = 6500
-_POLICY_WEIGHT, _PENALTY = 5.0, 3.0
+_POLICY_WEIGHT, _PENALTY = 2.0, 3.0
 
 
 def fit_verbs(
     labeller: RoleLabeller, general: Sequence[RoleSentence], of_policies: Sequence[RoleSentence]
 ) -> dict[str, Any]:
-    """Return the arrays of a model's `verbs.npz`. The few sentences `of_policies` count for more than the others."""
+    """Return the arrays of a model's `verbs.npz`. The sentences `of_policies` count for more than the others."""
     spaced = general[:: math.ceil(len(general) / _MOST_SENTENCES)]
     states, targets, weights = [], [], []
     for sentences, weight in ((spaced, 1.0), (of_policies, _POLICY_WEIGHT)):

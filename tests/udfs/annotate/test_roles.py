@@ -29,6 +29,12 @@ def test_the_verbs_of_a_policy_are_found():
     ]
 
 
+def test_every_verb_of_a_long_sentence_gets_its_own_roles():
+    (result,) = smallprint.roles(" ".join(["We collect your name ;"] * 20))
+    assert [verb["tags"].index("B-V") for verb in result["verbs"]] == list(range(1, 100, 5))
+    assert all("[V: collect] [ARG1: your name" in verb["description"] for verb in result["verbs"])
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_viterbi_gives_the_best_valid_path(seed):
     scores = np.random.default_rng(seed).random((4, len(TAGS)), np.float32)

@@ -1,6 +1,6 @@
 """Finds a sentence's verbs and their PropBank roles. The sentence is encoded once, whatever its number of verbs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smallprint.conf.errors import ModelError
-from smallprint.models.folder import ROLE_LENGTH_STEP, ROLES, VERBS, ModelFolder
+from smallprint.models.folder import ROLES, VERBS, ModelFolder
 from smallprint.models.session import open_session
 from smallprint.udfs.annotate.encoder import Encoded, Encoder
 from smallprint.udfs.annotate.roles.bio import best_tags, tagged_spans
 from smallprint.udfs.text.ngrams import Floats, Indices
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.sentence import Sentence
+
+_VERBS_AT_ONCE = 16
+_OLDER_LENGTH_STEP = 16
 
 Frames = dict[int, list[str]]
 """For each verb's index, a BIO tag for each word."""
@@ -30,6 +33,7 @@ class RoleLabeller:
         if not encoder or ROLES not in model.manifest["files"]:
             raise ModelError(f"The model {model.id} labels no semantic roles. The model `default` does.")
         self._encoder, self._session = encoder, open_session(model.path / ROLES)
+        self._reads_words = self._session.get_inputs()[0].name == "words"
         self._tags = tuple(model.manifest["role_tags"])
         self._verb_model = model.arrays(VERBS)
 
@@ -67,16 +71,26 @@ class RoleLabeller:
 
     def frames(self, states: Floats, firsts: Indices, verbs: Sequence[int]) -> Frames:
         """Return the role tags of each verb, from the encoder's states and the first token of each word."""
-        # Followed by zeros, as in training.
-        padded = np.zeros((1, (len(states) // ROLE_LENGTH_STEP + 1) * ROLE_LENGTH_STEP, states.shape[1]), np.float32)
-        padded[0, : len(states)] = states.astype(np.float16)  # As a long text's are, so that all get the same roles.
         frames = {}
-        for verb in verbs:
-            scores = self._session.run(None, {"states": padded, "verbs": firsts[[verb]]})[0][0][firsts]
+        for verb, scores in zip(verbs, self._scores(states, firsts, verbs), strict=True):
             if "B-V" in self._tags:
                 scores[:, self._tags.index("B-V")] = np.where(np.arange(len(firsts)) == verb, 100, -100)
             frames[verb] = [self._tags[number] for number in best_tags(scores, self._tags)]
         return frames
+
+    def _scores(self, states: Floats, firsts: Indices, verbs: Sequence[int]) -> Iterator[Floats]:
+        """Yield each verb's logits, of shape (words, tags)."""
+        # In half precision, as a long text's are, so that all get the same roles.
+        read = (states[firsts] if self._reads_words else states).astype(np.float16).astype(np.float32)
+        if self._reads_words:
+            for start in range(0, len(verbs), _VERBS_AT_ONCE):
+                some = np.array(verbs[start : start + _VERBS_AT_ONCE], np.int64)
+                yield from self._session.run(None, {"words": read[None], "verbs": some})[0]
+            return
+        # An older model's tagger reads tokens that are followed by zeros, for one verb at a time.
+        padded = np.pad(read, ((0, _OLDER_LENGTH_STEP - len(read) % _OLDER_LENGTH_STEP), (0, 0)))[None]
+        for verb in verbs:
+            yield self._session.run(None, {"states": padded, "verbs": firsts[[verb]]})[0][0][firsts]
 
 
 def load_labeller(model: ModelFolder, encoder: Encoder | None, archive: Path | None) -> Labeller:

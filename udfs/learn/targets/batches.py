@@ -12,12 +12,15 @@ T = TypeVar("T")
 _LONGEST_RUN = 6
 
 
-class Frame(NamedTuple):
-    """One verb of the sentence that starts at token `start`, and a role tag for each of the sentence's tokens."""
+class SentenceRoles(NamedTuple):
+    """The verbs of one sentence in a window, and their role tags."""
 
-    start: int
-    verb: int
+    firsts: Indices
+    """The first token of each word, in the window."""
+    verbs: Indices
+    """Indices of words."""
     tags: Indices
+    """Of shape (verbs, words)."""
 
 
 @dataclass
@@ -30,7 +33,7 @@ class Example:
     """Of shape (stretches, labels)."""
     weights: Floats
     """Of shape (stretches,) or (stretches, labels). Zero where nobody gave a label."""
-    frames: list[Frame] = field(default_factory=list)
+    roles: list[SentenceRoles] = field(default_factory=list)
 
 
 class Batch(NamedTuple):

@@ -8,8 +8,7 @@ import numpy as np
 from smallprint.conf.recipe import EncoderRecipe
 from smallprint.udfs.annotate.roles.labelled import RoleSentence, word_spans
 from smallprint.udfs.annotate.windows import Packer
-from smallprint.udfs.learn.targets.batches import Example, Frame, runs
-from smallprint.udfs.text.ngrams import Indices
+from smallprint.udfs.learn.targets.batches import Example, SentenceRoles, runs
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.sentence import Sentence
 
@@ -27,7 +26,14 @@ def role_tags(sentences: Sequence[RoleSentence]) -> list[str]:
 def role_examples(
     sentences: Sequence[RoleSentence], packer: Packer, recipe: EncoderRecipe, random: np.random.Generator
 ) -> Iterator[Example]:
-    number = {tag: index for index, tag in enumerate(role_tags(sentences))}
+    return role_windows(sentences, role_tags(sentences), packer, random)
+
+
+def role_windows(
+    sentences: Sequence[RoleSentence], tags: Sequence[str], packer: Packer, random: np.random.Generator
+) -> Iterator[Example]:
+    """Yield the sentences in windows, alone or with neighbours. A role that is not among `tags` becomes O."""
+    number = {tag: index for index, tag in enumerate(tags)}
     for run in runs([s for s in sentences if s.frames or random.random() < _AUXILIARY_SHARE], random):
         # Callers give both running text and split words.
         texts = [
@@ -38,22 +44,16 @@ def role_examples(
         segments = [Segment(text, "", "paragraph", block) for text, block in zip(texts, blocks, strict=True)]
         for window in packer.pack(segments):
             is_verb, weights = np.zeros((2, len(window.tokens), 1), np.float32)
-            frames = []
+            roles = []
             for position, start, end in window.pieces:
                 offsets, words = packer.offsets(texts[position]), word_spans(texts[position], run[position].words)
                 if words is None or len(offsets) != end - start:
                     continue
-                first = Sentence(texts[position], words.tolist()).first_tokens(offsets)
+                firsts = start + Sentence(texts[position], words.tolist()).first_tokens(offsets)
+                frames = run[position].frames
                 weights[start:end] = _VERB_WEIGHT
-                for verb, tags in run[position].frames.items():
-                    is_verb[start + first[verb]] = 1
-                    if set(tags) != {"O", "B-V"} or random.random() < _AUXILIARY_SHARE:
-                        frames.append(Frame(start, int(first[verb]), _by_token(tags, words, offsets, number)))
-            yield Example(window.tokens, [(at, at + 1) for at in range(len(is_verb))], is_verb, weights, frames)
-
-
-def _by_token(tags: list[str], words: Indices, offsets: Indices, number: dict[str, int]) -> Indices:
-    owners = np.maximum(np.searchsorted(words[:, 0], offsets[:, 0], side="right") - 1, 0)
-    by_token = np.array([number.get(tag, 0) for tag in tags])[owners]
-    # Each B tag has an odd number, and its I tag the next.
-    return by_token + (by_token % 2 == 1) * (np.diff(owners, prepend=-1) == 0)
+                is_verb[firsts[list(frames)]] = 1
+                if verbs := [v for v in frames if set(frames[v]) != {"O", "B-V"} or random.random() < _AUXILIARY_SHARE]:
+                    numbered = [[number.get(tag, 0) for tag in frames[verb]] for verb in verbs]
+                    roles.append(SentenceRoles(firsts, np.array(verbs), np.array(numbered)))
+            yield Example(window.tokens, [(at, at + 1) for at in range(len(is_verb))], is_verb, weights, roles)
