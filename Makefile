@@ -68,7 +68,7 @@ model-stances: dev
 
 model-fast: dev
 	$(BIN)/smallprint datasets $(TRAINING_SETS) --to $(DATA)
-	$(BIN)/smallprint train mandates,practices,flows --recipe fast --data $(DATA) --out out/models/fast
+	$(BIN)/smallprint train mandates,practices,flows --recipe fast-open --data $(DATA) --out out/models/fast
 
 RECIPE ?= default
 

@@ -40,7 +40,7 @@ def trainers_of(lake: str, profile: str, **where: Any) -> Any:
 @click.argument("task")
 @click.option("--data", required=True, type=options.PATH, help="The task's data, or a folder of data sets.")
 @click.option("--out", required=True, type=options.PATH, help="The folder of the new model.")
-@click.option("--recipe", default="default", metavar="NAME|FILE", help="`default`, `fast`, or a TOML file.")
+@click.option("--recipe", default="default", metavar="NAME|FILE", help="`default`, `fast`, `fast-open` or a TOML file.")
 @click.option("--lake", metavar="LAKE", help="Where checkpoints go. Default: OUT-lake.")
 @click.option("--labels", multiple=True, metavar="FILE", help="Labels of your own, in TOML. May be repeated.")
 @where_to_train

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 import pytest
 
@@ -96,3 +97,15 @@ def test_each_labelled_page_is_of_a_corpus_whose_terms_are_known(name):
     origins = {row["origin"] for row in json_lines(ROOT / f"labels/{name}.jsonl") if "origin" in row}
     assert origins
     assert [origin for origin in origins if is_open(origin) == is_for_research(origin)] == []
+
+
+@pytest.mark.parametrize(("name", "kind"), [("fast", "open"), ("default", "research")])
+def test_of_the_bundled_models_only_default_names_sets_that_are_for_research(name, kind):
+    folder = ROOT / "models/bundled" / name
+    card = (folder / "README.md").read_text()
+    credits = re.findall(r"^Trained on [\d,]+ examples.*", card, re.MULTILINE)
+    closed = {"DMOZ", "C3PA", "OPP-115", "GKC-CI", "PI-Extract"}
+    assert len(credits) >= 3
+    assert {each for each in closed if each in " ".join(credits)} == (set() if kind == "open" else closed)
+    assert f"**Trained on {kind} data.**" in card
+    assert json.loads((folder / "model.json").read_text())["recipe"].get("open_data", False) == (kind == "open")
