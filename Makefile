@@ -32,6 +32,8 @@ DATA ?= out/data
 # A folder of NAME.tar.xz files, which are unpacked in place of fetching those sets.
 ARCHIVES ?= ../shared/data
 
+EVERY ?= 1
+
 bench: dev | $(DATA)/c3pa
 	$(BIN)/python benchmarks/speed.py $(DATA) out/bench $(PAGES)
 	$(BIN)/python benchmarks/release.py $(DATA) out/bench $(PAGES)
@@ -40,7 +42,7 @@ bench-gpu: dev | $(DATA)/c3pa
 	$(BIN)/python benchmarks/gpu.py $(DATA) out/bench $(PAGES)
 
 bench-scale: install | $(DATA)/history $(DATA)/web
-	$(BIN)/python benchmarks/scale.py $(DATA) out/bench
+	$(BIN)/python benchmarks/scale.py $(DATA) out/bench $(EVERY) $(AGAINST)
 
 bench-html: install | $(DATA)/c3pa
 	$(BIN)/pip install --quiet datatrove trafilatura faust-cchardet python-magic

@@ -40,7 +40,7 @@ def seconds(tasks: str, pages: list[Path], variables: dict[str, str]) -> float:
     return float(subprocess.check_output([sys.executable, "-c", TIMED, tasks, *pages], env=os.environ | variables))
 
 
-def main(data: Path, work: Path, count: int = 350, commit: str = "8795124") -> None:
+def main(data: Path, work: Path, count: int = 350, commit: str = "1e430bf") -> None:
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     files = sorted(data.glob("c3pa/Htmls/*/*.html"))
     count = min(count, len(files))

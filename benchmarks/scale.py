@@ -1,12 +1,14 @@
 """Times each stage of `scan --model fast --tasks mandates` on 300,000 documents, and watches its memory.
 
-Usage: python benchmarks/scale.py DATA WORK   (DATA holds history and web; WORK needs 15 GB)
+Usage: python benchmarks/scale.py DATA WORK [EVERY] [COMMIT]   (DATA holds history and web; WORK needs 15 GB)
 
-A second scan is given the same folder after 1% more documents have come. A third reads 10,000 with the default model.
+A second scan is given the same folder after 1% more documents have come. A third reads a thirtieth with the default
+model. EVERY keeps one in so many of the documents. COMMIT repeats the first scan with that commit of a full clone.
 
 The 42,000 pages of those two sets are real. The rest are recombined from their sections, and are no real policies.
 """
 
+import os
 import random
 import re
 import shutil
@@ -19,6 +21,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow.compute as pc
+from release import unpack
 from watched import Watched
 
 import smallprint
@@ -29,8 +32,8 @@ FAST = ("--model", "fast", "--tasks", "mandates")
 STAGE_END = re.compile(r"(clean|annotate|audit): [\d,]+ (?:documents|texts) (?:read|judged)")
 
 
-def write_corpus(data: Path, corpus: Path, later: Path) -> None:
-    """Ten folders with the same mix, so that each is a sample. The later documents have that mix too."""
+def write_corpus(data: Path, corpus: Path, later: Path, every: int) -> None:
+    """Write the documents, and the later ones, which have the same mix."""
     real = sorted(
         [
             *data.glob("web/policies/*/*"),
@@ -47,7 +50,7 @@ def write_corpus(data: Path, corpus: Path, later: Path) -> None:
         pools[source] += sections
         shapes.append((source, path.suffix, b"".join(lines[:1]), len(sections)))
     chance = random.Random(0)
-    for number in range(DOCUMENTS + LATER):
+    for number in range(0, DOCUMENTS + LATER, every):
         is_later = number >= DOCUMENTS
         source, suffix, first_line, count = chance.choice(shapes) if is_later else shapes[number % len(real)]
         if number < len(real):
@@ -59,11 +62,11 @@ def write_corpus(data: Path, corpus: Path, later: Path) -> None:
         (folder / f"{number}{suffix}").write_bytes(content)
 
 
-def timed_scan(inputs: Path, lake: Path, options: Sequence[str] = FAST) -> dict[str, float]:
+def timed_scan(inputs: Path, lake: Path, options: Sequence[str] = FAST, **variables: str) -> dict[str, float]:
     """Seconds by stage. Starting Spark counts towards `clean`, and starting Ray towards `annotate`."""
     command = [sys.executable, "-m", "smallprint", "scan", inputs, "--out", lake, *options]
     start = time.monotonic()
-    run = Watched(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    run = Watched(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=os.environ | variables)
     seconds = {}
 
     def close(stage: str) -> None:
@@ -102,21 +105,26 @@ def time_default(corpus: Path, lake: Path) -> None:
     for folder in (lake, sample):
         shutil.rmtree(folder, ignore_errors=True)
     sample.mkdir()
-    for path in corpus.glob("0/*/*"):
-        if int(path.stem) % 30 == 0:
-            shutil.copy(path, sample)
+    for path in sorted(corpus.glob("[0-9]/*/*"))[::30]:
+        shutil.copy(path, sample)
     print(f"The default model: {sum(timed_scan(sample, lake, ()).values()):.0f} s")
 
 
-def main(data: Path, work: Path) -> None:
+def main(data: Path, work: Path, every: int = 1, commit: str = "") -> None:
+    work /= f"one-in-{every}"
     corpus, later, lake = work / "corpus", work / "later", work / "lake"
     if not (work / "corpora-done").exists():
-        write_corpus(data, corpus, later)
+        write_corpus(data, corpus, later, every)
         (work / "corpora-done").touch()
-    for folder in (lake, corpus / "later"):
+    for folder in (lake, work / "earlier-lake", corpus / "later"):
         shutil.rmtree(folder, ignore_errors=True)
     first = timed_scan(corpus, lake)
     describe(lake, first)
+    if commit:
+        before = sum(
+            timed_scan(corpus, work / "earlier-lake", PYTHONPATH=str(unpack(commit, work / "release"))).values()
+        )
+        print(f"{commit} took {before:.0f} s, so this is {before / sum(first.values()):.2f} times as fast")
     shutil.copytree(later, corpus / "later")
     second = sum(timed_scan(corpus, lake).values())
     held = smallprint.status(lake).tables["documents"]
@@ -125,4 +133,4 @@ def main(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), *map(int, sys.argv[3:4]), *sys.argv[4:])
