@@ -15,9 +15,11 @@ from smallprint.udfs.clean.records.record import Record
 from smallprint.udfs.evaluate.counts import ratio
 
 _SAMPLED = {
-    "policy": "policies in the sample",
-    "no_policy": "pages in the sample that are no policy",
-    "other_language": "pages in the sample in a language that is not read",
+    ("gates", "policy"): "policies in the sample",
+    ("gates", "no_policy"): "pages in the sample that are no policy",
+    ("gates", "other_language"): "pages in the sample in a language that is not read",
+    ("gates-crawl", "policy"): "policies in the crawl",
+    ("gates-crawl", "no_policy"): "pages in the crawl that are no policy",
 }
 _NOT_POLICIES = {
     "terms and other legal pages": "other-terms/*/*",
@@ -44,9 +46,8 @@ def score_gates(data: Path) -> Iterator[dict[str, Any]]:
 def _pages(data: Path) -> Iterator[tuple[str, list[Path], bool]]:
     c3pa = C3pa(data / "c3pa")
     yield "C3PA's dev and test pages", [c3pa.page(name) for name in (*c3pa.names("dev"), *c3pa.names("test"))], True
-    sample = listed("samples/gates.csv")
-    for label, kind in _SAMPLED.items():
-        paths = (data / row["path"] for row in sample if row["model_label"] == label)
+    for (sample, label), kind in _SAMPLED.items():
+        paths = (data / row["path"] for row in listed(f"samples/{sample}.csv") if row["model_label"] == label)
         yield kind, list(filter(Path.is_file, paths)), label == "policy"
     yield "French policies", list(filter(_is_held_out, sorted((data / "pages").glob("mostly-french/*")))), True
     for kind, pattern in _NOT_POLICIES.items():

@@ -37,7 +37,7 @@ _LEXICON = WordHasher(
 _POLICY_NAME = re.compile(r"privacy (?:policy|notice|statement)", re.I)
 _SENTENCE_LENGTH = 30
 # In doubt a page passes.
-_LEAST_LOGIT = -0.5
+_LEAST_LOGIT = -0.75
 _FEWEST_ON_PRIVACY, _LEAST_SHARE_ON_PRIVACY = 4, 0.45
 """Of the sentences of a text in another language. Terms of sale have a section on privacy, too."""
 _SURELY_ON_PRIVACY = 0.8

@@ -44,6 +44,40 @@ def test_policies_pass(page):
     assert cleaned(page).status == "ok"
 
 
+MENU = "<p>Home</p><p>Kayaks</p><p>Paddles</p><p>Lessons</p><p>Tide tables</p><p>Find us</p>" * 5
+
+
+@pytest.mark.parametrize(
+    ("title", "sentences", "status"),
+    [
+        ("Privacy Policy", ["We use your email address only to confirm a booking, and never sell or share it."], "ok"),
+        ("Privacy Policy", [], "not_policy"),
+        (
+            "Terms of Hire",
+            [
+                "By hiring a boat from us you agree to be bound by these terms and conditions.",
+                "We handle the personal information that you give us as our Privacy Policy says.",
+                "We are not liable for any loss, and the laws of Scotland govern this agreement.",
+            ],
+            "not_policy",
+        ),
+        (
+            "Cookie Policy",
+            [
+                "We use cookies to collect information about the pages that you visit on our website.",
+                "Third parties such as Google also set cookies, which track you across other sites.",
+                "You can refuse or delete cookies at any time in the settings of your browser.",
+            ],
+            "not_policy",
+        ),
+    ],
+    ids=["short policy", "title alone", "terms", "cookies"],
+)
+def test_a_small_sites_page_is_judged_by_what_lies_between_its_menus(title, sentences, status):
+    body = "".join(f"<p>{sentence}</p>" for sentence in sentences)
+    assert cleaned(f"{MENU}<h1>{title}</h1>{body}{MENU}").status == status
+
+
 def test_audience():
     european = "We process your data on our legitimate interests. You may complain to a supervisory authority."
     assert cleaned(TEXT + european, "p.txt").audience == "us"
