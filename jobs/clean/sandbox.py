@@ -1,6 +1,7 @@
 """Parses documents in a child process, so that one that hangs or crashes a parser costs only itself."""
 
 import multiprocessing
+import os
 import resource
 import signal
 import subprocess
@@ -13,7 +14,7 @@ from types import TracebackType
 
 import psutil
 
-from smallprint.cluster.machine import ONE_THREAD, collect_garbage_seldom, environment
+from smallprint.cluster.machine import ONE_THREAD, collect_garbage_seldom
 from smallprint.conf.errors import EngineError
 from smallprint.conf.settings import MEGABYTE, Reading
 from smallprint.udfs.clean.document import Cleaned, clean_record
@@ -66,9 +67,10 @@ class Sandbox:
         # Not a fork, as the parent has threads; not multiprocessing's spawn, which reruns the user's script.
         ours, theirs = multiprocessing.Pipe()
         program = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
-        with theirs, environment(ONE_THREAD):
+        with theirs:
             process = subprocess.Popen(
                 [sys.executable, "-c", program, str(theirs.fileno()), *sys.path],
+                env=os.environ | ONE_THREAD,  # Ours stays as it is, since another thread may be loading a model.
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
