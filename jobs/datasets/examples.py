@@ -1,6 +1,7 @@
 """The table of examples for disclosures: every importer writes it, and training streams it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -47,16 +48,17 @@ class Examples:
     @property
     def credit(self) -> Credit:
         """For the examples that a model learns from or is calibrated on."""
-        metadata = pq.read_schema(self.path).metadata or {}
+        with self._reading():
+            metadata = pq.read_schema(self.path).metadata or {}
+            used = pq.read_table(self.path, columns=["name", "source"], filters=pc.field("split") != "test").to_pydict()
         text = metadata.get(b"credit", f"A table of examples, {self.path.name}.".encode()).decode()
-        used = pq.read_table(self.path, columns=["name", "source"], filters=pc.field("split") != "test").to_pydict()
-        return with_corpora(Credit(text, for_research="c3pa" in used["source"]), used["name"])
+        return with_corpora(Credit(text, for_research="c3pa" in used["source"]), map(str, used["name"]))
 
     def count(self, split: str) -> int:
         return len(pq.read_table(self.path, columns=["split"]).filter(pc.field("split") == split))
 
     def texts(self, *splits: str) -> Iterator[LabelledText]:
-        try:
+        with self._reading():
             for batch in pq.ParquetFile(self.path).iter_batches(
                 _TEXTS_A_GROUP, columns=SCHEMA.names, use_threads=False
             ):
@@ -65,11 +67,17 @@ class Examples:
                     text = msgspec.convert(row | {"segments": []}, LabelledText)
                     text.segments = segments
                     yield text
-        except (pa.ArrowInvalid, KeyError, msgspec.ValidationError) as error:
-            raise InputError(f"{self.path} is no table of examples: {error}. docs/models.md has its columns.") from None
 
     def policies(self, *splits: str) -> Iterator[LabelledText]:
         return (text for text in self.texts(*splits) if text.judgements and text.segments)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Turn the errors of reading some other file into one that names it."""
+        try:
+            yield
+        except (pa.ArrowInvalid, KeyError, msgspec.ValidationError) as error:
+            raise InputError(f"{self.path} is no table of examples: {error}. docs/models.md has its columns.") from None
 
 
 def import_examples(

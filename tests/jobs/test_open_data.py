@@ -4,6 +4,8 @@ import hashlib
 import json
 import re
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from smallprint import SmallprintError
@@ -55,6 +57,12 @@ def test_only_research_pages_are_left_out_and_the_credit_follows(data, tmp_path)
     assert "Open Terms Archive" not in some.credit.text
     with pytest.raises(SmallprintError, match="for research only"):
         import_examples(every.path, bundled_labels(), tmp_path / "again.parquet", only_open=True)
+
+
+def test_another_table_is_refused_by_name(tmp_path):
+    pq.write_table(pa.table({"text": ["We sell your data."]}), tmp_path / "other.parquet")
+    with pytest.raises(SmallprintError, match=r"other\.parquet is no table of examples"):
+        import_examples(tmp_path / "other.parquet", bundled_labels(), tmp_path / "e.parquet", only_open=True)
 
 
 def test_a_run_of_wider_passages_holds_all_between_its_ends(data, tmp_path):
