@@ -42,20 +42,16 @@ def measure(segments: Sequence[Segment]) -> Measures:
     if not sentences:
         return Measures(None, None, generator)
     vague = len(_vague_line().findall(b" %b " % b" \n ".join(sentences)))
-    count, sounded = _words_and_syllables(b" ".join(sentences))
+    count, sounded = words_and_syllables(b" ".join(sentences))
     grade = 0.39 * count / len(sentences) + 11.8 * sounded / count - 15.59
     return Measures(round(grade, 1), round(vague / len(sentences), 3), generator)
 
 
-def syllables(text: str) -> int:
-    """Count the syllables of lower-case ASCII words by their spelling: each run of vowels, and at least one a word.
+def words_and_syllables(text: bytes) -> tuple[int, int]:
+    """Count lower-case ASCII words, and their syllables by spelling: each run of vowels, and at least one a word.
 
     The e of a final -e, -es or -ed is silent, except as in "table", "uses" and "collected".
     """
-    return _words_and_syllables(text.encode())[1]
-
-
-def _words_and_syllables(text: bytes) -> tuple[int, int]:
     letters = np.frombuffer(b"  %b   " % text, np.uint8)
 
     def has(offset: int, any_of: bytes) -> NDArray[np.bool_]:

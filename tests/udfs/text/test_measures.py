@@ -1,7 +1,7 @@
 import pytest
 
 from smallprint.conf.measures import load_measure_words
-from smallprint.udfs.text.measures import measure, syllables
+from smallprint.udfs.text.measures import measure, words_and_syllables
 from smallprint.udfs.text.segment import Segment
 
 SYLLABLES = {
@@ -18,8 +18,9 @@ def text(*lines, kind="paragraph"):
 
 @pytest.mark.parametrize(("count", "words"), SYLLABLES.items())
 def test_syllables_are_counted_from_spelling(count, words):
-    assert {word: syllables(word) for word in words.split()} == dict.fromkeys(words.split(), count)
-    assert syllables(words) == count * len(words.split())
+    each = words.split()
+    assert {word: words_and_syllables(word.encode()) for word in each} == dict.fromkeys(each, (1, count))
+    assert words_and_syllables(words.encode()) == (len(each), count * len(each))
 
 
 def test_only_whole_sentences_count_for_the_grade_and_for_vagueness():
