@@ -66,7 +66,7 @@ def clusters(isolated, minio, tmp_path_factory):
     try:
         start(spark_launch, "master", master, ADDRESSES[0], cpus=0, memory_mb=0)
         dashboard = ["--include-dashboard=true", f"--dashboard-port={jobs_port}"]
-        start(ray_launch, "head", head, ADDRESSES[0], cpus=1, gpus=0, more=dashboard)
+        leader = start(ray_launch, "head", head, ADDRESSES[0], cpus=1, gpus=0, more=dashboard)
         wait_for(lambda: is_listening("127.0.0.1", jobs_port), "Ray's head")
         workers = [start(spark_launch, "worker", master, address, cpus=1, memory_mb=2048) for address in ADDRESSES]
         node = start(ray_launch, "worker", head, ADDRESSES[1], cpus=1, gpus=0)
@@ -75,7 +75,12 @@ def clusters(isolated, minio, tmp_path_factory):
             f'[ray]\njobs = "http://127.0.0.1:{jobs_port}"\n'
         )
         yield SimpleNamespace(
-            profile=home / "profile.toml", variables=shared, keys=keys, spark_worker=workers[1], ray_node=node
+            profile=home / "profile.toml",
+            variables=shared,
+            keys=keys,
+            spark_worker=workers[1],
+            ray_head=leader,
+            ray_node=node,
         )
     finally:
         for daemon in reversed(daemons):
@@ -93,6 +98,13 @@ def test_without_the_token_ray_takes_no_job(clusters, scanned, copied):
 def test_a_scan_that_loses_a_spark_worker_and_a_ray_node(clusters, corpus, bucket, undisturbed):
     """Last, since the clusters are smaller after it."""
     place = f"{bucket}/lake"
+
+    def node_has_a_shard():
+        # The head's actor is held back, or it might read every text before the node's has loaded its model.
+        for actor in descendants(clusters.ray_head, "Annotator"):
+            actor.suspend()
+        return descendants(clusters.ray_node, "Annotator.annotate")
+
     with scanning(corpus, place, clusters.profile, env=clusters.variables) as driver:
         wait_while_running(driver, lambda: committed(place, "_cleaned_documents"), "a cleaned shard")
         wait_while_running(driver, lambda: descendants(clusters.spark_worker, "pyspark.daemon"), "a task on the worker")
@@ -102,8 +114,10 @@ def test_a_scan_that_loses_a_spark_worker_and_a_ray_node(clusters, corpus, bucke
         assert len(visible) > 1
         assert not [line for line in visible for secret in clusters.keys.values() if secret in line]
         kill_tree(clusters.spark_worker)
-        wait_while_running(driver, lambda: descendants(clusters.ray_node, "Annotator.annotate"), "a shard on the node")
+        wait_while_running(driver, node_has_a_shard, "a shard on the node")
         kill_tree(clusters.ray_node)
+        for actor in descendants(clusters.ray_head, "Annotator"):
+            actor.resume()
         assert_succeeds(driver)
     assert_undisturbed(place, undisturbed)
 
