@@ -53,7 +53,8 @@ def fit_parties(pages: Sequence[NamedText], written: Sequence[NamedText], dictio
     knowing, naive = NameFinder(ordinary, companies), NameFinder(ordinary, famous)
     examples = []
     choose = random.Random(0).choice
-    for text in (*pages, *(_inside(choose(pages), excerpt) for excerpt in written)):
+    # An excerpt is also read alone, or no receiver would ever stand in the first lines of a short text.
+    for text in (*pages, *written, *(_inside(choose(pages), excerpt) for excerpt in written)):
         known = dict(labelled_features(text, knowing, dictionary))
         examples += [(own, text.kinds[place]) for place, own in known.items()]
         for place, own in labelled_features(text, naive, dictionary):

@@ -17,7 +17,7 @@ from smallprint.udfs.text.segment import Segment
 
 RECEIVES = "receives"
 """The first of the model's outputs. The others are kinds of receiver."""
-_THRESHOLD, _KIND_THRESHOLD = 0.67, 0.5
+_THRESHOLD, _KIND_THRESHOLD = 0.7, 0.5
 _MOST_READ, _MOST_EVIDENCE = 6, 3
 """Of one name's mentions. A business may name itself hundreds of times."""
 
