@@ -59,7 +59,7 @@ TRAINING_SETS := ordinary,labels,opp115-split,policyie,gkc,piextract
 
 model-common: dev
 	$(BIN)/smallprint datasets ordinary,labels --to $(DATA)
-	for task in common parties edits links audience; do \
+	for task in common parties edits audience; do \
 		$(BIN)/smallprint train $$task --data $(DATA) --out out/models/common_weights || exit; \
 	done
 

@@ -9,7 +9,6 @@ import numpy as np
 FOLDER = Path(__file__).parent / "common_weights"
 GATE, DATES, AUDIENCE = "gate.npz", "dates.npz", "audience.npz"
 PARTIES, EDITS = "parties.npz", "edits.npz"
-LINKS = "links.npz"
 
 
 @cache

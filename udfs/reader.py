@@ -15,9 +15,10 @@ from smallprint.udfs.annotate.parties.finder import ThirdParty, bundled_party_fi
 from smallprint.udfs.annotate.practices.classifier import PracticeClassifier
 from smallprint.udfs.annotate.reuse import Runtime
 from smallprint.udfs.annotate.sharing.finder import SharingFinder
-from smallprint.udfs.annotate.sharing.table import Row, sharing_rows, stated_rows
+from smallprint.udfs.annotate.sharing.linker import Link
+from smallprint.udfs.annotate.sharing.table import sharing_rows
 from smallprint.udfs.annotate.tags import Tag
-from smallprint.udfs.statements.contradictions import find_contradictions, may_contradict, without_denials_of_goods
+from smallprint.udfs.statements.contradictions import find_contradictions, may_contradict
 from smallprint.udfs.statements.description import Description
 from smallprint.udfs.statements.other_languages import statements_in
 from smallprint.udfs.statements.reading import StatementReader
@@ -50,7 +51,7 @@ class Reader:
         self._flows = self._sharing = None
         if "flows" in work.tasks:
             self._flows = FlowFinder(model, self._encoder, work.flow_method, work.srl_archive)
-            self._sharing = SharingFinder.load(model, self._encoder)
+            self._sharing = SharingFinder.load(model, self._encoder, threads=threads)
         self._gates_flows = bool(self._flows and not self._flows.heads and "practices" in model.tasks)
         self._practices = PracticeClassifier.load(model) if "practices" in work.tasks or self._gates_flows else None
 
@@ -90,9 +91,8 @@ class Reader:
             flows = finder.find(segments, encoded, practices, sharing) if finder else []
             annotation = Annotation(practices=(practices or []) if "practices" in tasks else [], flows=flows)
             if sharing:
-                stated = stated_rows(*sharing)
-                annotation.sharing = sharing_rows(stated)
-                annotation.contradictions = self._contradictions(segments, without_denials_of_goods(stated, flows))
+                annotation.sharing = sharing_rows(sharing.links)
+                annotation.contradictions = self._contradictions(segments, sharing.links)
             if finder:
                 annotation.third_parties = bundled_party_finder().find(segments, flows)
             annotations.append(annotation)
@@ -107,10 +107,10 @@ class Reader:
         description = Description(segments, statements_in(language, segments, self._labels), self._labels)
         return Annotation(description, self._tags(description, ()))
 
-    def _contradictions(self, segments: Sequence[Segment], stated: Sequence[Row]) -> list[Row]:
+    def _contradictions(self, segments: Sequence[Segment], links: Sequence[Link]) -> list[dict[str, Any]]:
         """Return the text's contradictions. They are the same whether or not the task `mandates` runs too."""
-        statements = self._statements.read(segments, []) if may_contradict(stated) else []
-        return [each._asdict() for each in find_contradictions(statements, stated)]
+        statements = self._statements.read(segments, []) if may_contradict(links) else []
+        return [each._asdict() for each in find_contradictions(statements, links)]
 
     def _tags(self, description: Description, guessed: Sequence[Tag]) -> list[Tag]:
         """Return the guessed tags of the disclosures that the text makes, and a tag for each one's evidence."""

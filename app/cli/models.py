@@ -49,7 +49,7 @@ def train(
 ) -> None:
     """Train a model. TASK is mandates, practices, flows or roles, several with commas, or all.
 
-    The tasks common, stances, scope, audience, links, languages, parties, edits, question-encoder, question-words and
+    The tasks common, stances, scope, audience, languages, parties, edits, question-encoder, question-words and
     question-scorer rebuild the bundled weights that all models share.
 
     Run again after a stop, the same command resumes from its last checkpoint.

@@ -19,11 +19,10 @@ from smallprint.jobs.datasets.stances import read_scopes
 from smallprint.jobs.train.audience import train_audience
 from smallprint.jobs.train.edits import train_edits
 from smallprint.jobs.train.languages import train_languages
-from smallprint.jobs.train.links import train_links
 from smallprint.jobs.train.questions import export_encoder, train_scorer, train_words
 from smallprint.lake.outputs import Output
 from smallprint.models import stances
-from smallprint.models.common import AUDIENCE, DATES, EDITS, FOLDER, GATE, LINKS, PARTIES
+from smallprint.models.common import AUDIENCE, DATES, EDITS, FOLDER, GATE, PARTIES
 from smallprint.models.folder import TOKENIZER, WEIGHTS
 from smallprint.udfs.learn.examples import LabelledText
 from smallprint.udfs.learn.fit_dates import fit_dates
@@ -74,13 +73,12 @@ def _train_parties(data: Path) -> list[dict[str, Any]]:
 
 COMMON_TASKS: dict[str, tuple[list[str], Callable[[Path], Sequence[dict[str, Any] | bytes]]]] = {
     "common": ([GATE, DATES], _train_gate_and_dates),
-    "stances": ([WEIGHTS, TOKENIZER, stances.NGRAM_NETWORK], _train_stances),
+    "stances": ([WEIGHTS, TOKENIZER, stances.LINKER, stances.NGRAM_NETWORK, stances.FLOW_FINDER], _train_stances),
     "scope": ([stances.LIMITS, stances.LIMIT_ENDS], _train_scope),
     "audience": ([AUDIENCE], train_audience),
     "parties": ([PARTIES], _train_parties),
     "edits": ([EDITS], train_edits),
     "languages": ([f"{code}/{language.WEIGHTS}" for code in language.load_languages()], train_languages),
-    "links": ([LINKS], train_links),
     "question-encoder": ([WEIGHTS, TOKENIZER], export_encoder),
     "question-words": ([WORDS, BACKGROUND], train_words),
     "question-scorer": ([SCORER], train_scorer),

@@ -39,7 +39,7 @@ _NARROW_LABELS = (
     "L5 L6 L11 retention opt_out_signal do_not_track agent verification change_notice portability appeal legal_basis "
     "withdraw_consent object restrict complaint transfers"
 ).split()
-_FOLDS, _PAIRS = 6, 1200
+_FOLDS, _PAIRS = 6, 2000
 _WEIGHTS = {"labelled": 1, "built_in": 0.5, "denied": 5}
 """Of each kind of row. Denials are few, and to take one for an admission is the worst error."""
 

@@ -40,7 +40,8 @@ def shrink(
     observed = shuffled_batches("states", sample, random, size=_OBSERVED_BATCH, length=recipe.length)
     student = copy.deepcopy(whole)
     torch.manual_seed(seed)
-    prune(student, (probe(student, batch.examples) for batch in observed), share=pruning.share, length=recipe.length)
+    probes = (probe(student, batch.examples) for batch in observed)
+    prune(student.encoder, probes, share=pruning.share, length=recipe.length)
 
     examples = _with_states(teacher, windows, threads=cores(trainers.profile))
     batches: list[Batch] = []

@@ -14,10 +14,17 @@ import onnxscript.optimizer
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
+from smallprint.models.encoders.link_network import LinkNetwork
 from smallprint.models.encoders.network import Network
 from smallprint.models.encoders.role_tagger import RoleTagger
+from smallprint.models.encoders.stance_networks import StanceNetwork
 from smallprint.models.folder import CONFIG, ROLES, WEIGHTS
 from smallprint.models.session import open_session
+from smallprint.models.stances import LINKER
+
+_Inputs = dict[str, tuple[torch.Tensor, dict[int, Any]]]
+"""For each input of a graph, an example and its axes of any length."""
+_TOKENS: _Inputs = {"tokens": (torch.ones((1, 9), dtype=torch.long), {1: torch.export.Dim.DYNAMIC})}
 
 
 @contextmanager
@@ -34,7 +41,7 @@ def _quietly() -> Iterator[None]:
 @_quietly()
 def export(network: Network, folder: Path, length: int = 192) -> None:
     """Write the network into `folder`. It takes one unpadded window of up to `length` tokens, and outputs each head."""
-    model = _graph_of(network, ["states", *network.heads])
+    model = _graph_of(network, ["states", *network.heads], _TOKENS)
     _name_transposed_weights(model.graph, network)
     _save_in_int8(_without_empty_mask(model, length), folder / WEIGHTS)
     network.encoder.config.to_json_file(folder / CONFIG)
@@ -43,19 +50,27 @@ def export(network: Network, folder: Path, length: int = 192) -> None:
 
 
 @_quietly()
-def export_stances(network: torch.nn.Module, folder: Path) -> None:
-    """Write the stance encoder, for one unpadded passage at a time."""
-    _save_in_int8(_graph_of(network, ["stances"]), folder / WEIGHTS)
+def export_stances(network: StanceNetwork, folder: Path) -> None:
+    """Write the stance encoder, for one unpadded passage or excerpt at a time."""
+    _save_in_int8(_without_empty_mask(_graph_of(network, ["stances", "states"], _TOKENS), 9), folder / WEIGHTS)
 
 
-def _graph_of(network: torch.nn.Module, outputs: list[str]) -> onnx.ModelProto:
+@_quietly()
+def export_linker(linker: LinkNetwork, folder: Path) -> None:
+    """Write the linker, for one excerpt at a time."""
+    tokens, passages = torch.export.Dim("tokens"), torch.export.Dim("passages")
+    excerpt: _Inputs = {
+        "states": (torch.ones((1, 9, linker.names.in_features)), {1: tokens}),
+        "owners": (torch.zeros((1, 9), dtype=torch.long), {1: tokens}),
+        "relations": (torch.ones((1, 3, 3), dtype=torch.long), {1: passages, 2: passages}),
+    }
+    onnx.save(_graph_of(linker, ["taken", "pairs"], excerpt), folder / LINKER)
+
+
+def _graph_of(network: torch.nn.Module, outputs: list[str], inputs: _Inputs) -> onnx.ModelProto:
+    examples, shapes = zip(*inputs.values(), strict=True)
     program = torch.onnx.export(
-        network.eval(),
-        (torch.ones((1, 9), dtype=torch.long),),
-        input_names=["tokens"],
-        output_names=outputs,
-        dynamic_shapes=({1: torch.export.Dim.DYNAMIC},),
-        verbose=False,
+        network.eval(), examples, input_names=list(inputs), output_names=outputs, dynamic_shapes=shapes, verbose=False
     )
     assert program is not None
     model = program.model_proto

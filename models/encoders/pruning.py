@@ -9,8 +9,6 @@ from typing import Any
 
 import torch
 
-from smallprint.models.encoders.network import Network
-
 # Matrix kernels are quickest on widths that are multiples of this.
 _NEURONS_A_STEP = 16
 _DAMPING = 1e-3
@@ -83,10 +81,10 @@ def is_prunable(encoder: torch.nn.Module) -> bool:
     return "encoder.layer.0.attention.self.query" in dict(encoder.named_modules())
 
 
-def prune(network: Network, losses: Iterable[torch.Tensor], *, share: float, length: int) -> None:
-    """Cut `share` of the layers' time for windows of `length`. `losses` runs the network on batches as it is read."""
+def prune(encoder: Any, losses: Iterable[torch.Tensor], *, share: float, length: int) -> None:
+    """Cut `share` of the layers' time for windows of `length`. `losses` runs the encoder on batches as it is read."""
     blocks = []
-    for layer in network.encoder.encoder.layer:
+    for layer in encoder.encoder.layer:
         attention, width = layer.attention.self, layer.output.dense.out_features
         size = attention.attention_head_size
         feeders, cost = [attention.query, attention.key, attention.value], 4 * width + 2 * length * _ATTENTION_COST

@@ -4,8 +4,11 @@ Of the six, the first five are of the stances and the last is of being on the to
 apart is shared by all topics, so what it learns of refusing deletion serves for appeals.
 """
 
+from collections.abc import Sequence
+
 import torch
 
+from smallprint.models.encoders.link_network import LinkNetwork
 from smallprint.models.encoders.network import Network
 
 _STANCES, _STANCE_UNITS = 5, 128
@@ -15,7 +18,8 @@ _RARELY_ON_TOPIC = -4.0
 class StanceNetwork(torch.nn.Module):
     """Encodes a passage once. Each topic then attends to its own words in it, and their stance is classified."""
 
-    def __init__(self, encoder: str, topics: int, separator: int) -> None:
+    def __init__(self, encoder: str, topics: int, separator: int, linker: Sequence[int]) -> None:
+        """`linker` has the sizes of the `LinkNetwork` that shares the encoder."""
         super().__init__()
         self.encoder, self.separator = Network(encoder, {}, dropout=0.0).encoder, separator
         width = self.encoder.config.hidden_size
@@ -25,6 +29,7 @@ class StanceNetwork(torch.nn.Module):
         self.topic = torch.nn.Parameter(torch.zeros(topics, _STANCE_UNITS))
         self.stance = torch.nn.Linear(_STANCE_UNITS, _STANCES)
         self.bias = torch.nn.Parameter(torch.tensor([0.0] * _STANCES + [_RARELY_ON_TOPIC]).repeat(topics, 1))
+        self.linker = LinkNetwork(width, *linker)
 
     def states(self, tokens: torch.Tensor, mask: torch.Tensor | None) -> torch.Tensor:
         is_passage = ((tokens == self.separator).long().cumsum(dim=1) > 0).long()
@@ -32,13 +37,19 @@ class StanceNetwork(torch.nn.Module):
 
     @torch.no_grad()
     def start_from_definitions(self, tokens: torch.Tensor, mask: torch.Tensor) -> None:
-        """Point each topic at the words that are like its definition's, so that a rare one is learnt sooner."""
-        meanings = (self.states(tokens, mask) * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
-        meanings = torch.nn.functional.normalize(meanings - meanings.mean(dim=0), dim=-1)
-        self.attention.weight.copy_(meanings)
-        self.relevance.copy_(meanings)
+        """Point each topic, and then each of the linker's names, at the words that are like its definition's.
 
-    def forward(self, tokens: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+        So a rare one is learnt sooner.
+        """
+        meanings = (self.states(tokens, mask) * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+        parts = meanings.tensor_split([len(self.relevance)])
+        of_topics, of_names = (torch.nn.functional.normalize(each - each.mean(dim=0), dim=-1) for each in parts)
+        self.attention.weight.copy_(of_topics)
+        self.relevance.copy_(of_topics)
+        self.linker.names.weight.copy_(2 * of_names)
+
+    def forward(self, tokens: torch.Tensor, mask: torch.Tensor | None = None) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return the logits, and the states that the linker reads."""
         states = self.states(tokens, mask)
         attention = self.attention(states).transpose(1, 2).float()
         if mask is not None:
@@ -46,7 +57,7 @@ class StanceNetwork(torch.nn.Module):
         attention = attention.softmax(dim=-1)
         relevance = ((attention @ states) * self.relevance).sum(dim=-1, keepdim=True)
         stances = self.stance(torch.nn.functional.gelu(attention @ self.words(states) + self.topic))
-        return torch.cat([stances.float(), relevance.float()], dim=-1) + self.bias
+        return torch.cat([stances.float(), relevance.float()], dim=-1) + self.bias, states
 
 
 class BagNetwork(torch.nn.Module):

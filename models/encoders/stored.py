@@ -1,7 +1,9 @@
 """Builds a network in torch from a model folder, which says what kind of encoder it is and holds its weights."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -28,12 +30,16 @@ def stored_network(model: ModelFolder, *, dropout: float = 0.0, with_roles: bool
         stored |= {f"role_tagger.{name}": each for name, each in (as_made | _role_weights(model.path / ROLES)).items()}
     if missing := [name for name, _ in network.named_parameters() if name not in stored]:
         raise ModelError(f"The model {model.id} runs on a CPU only: its file does not name {missing[0]}.")
-    # Not load_state_dict, since pruned layers are narrower than the configuration says.
+    load_weights(network, stored)
+    return network
+
+
+def load_weights(network: torch.nn.Module, stored: Mapping[str, Any]) -> None:
+    """Set a network's weights by name. Unlike `load_state_dict`, this takes layers that were pruned narrower."""
     for name, parameter in network.named_parameters():
-        parameter.data = torch.tensor(stored[name]).contiguous()
+        parameter.data = torch.asarray(stored[name], copy=True).contiguous()
     for layer in (module for module in network.modules() if isinstance(module, torch.nn.Linear)):
         layer.out_features, layer.in_features = layer.weight.shape
-    return network
 
 
 def _arrays(model: onnx.ModelProto) -> dict[str, np.ndarray]:

@@ -11,7 +11,12 @@ from smallprint.jobs.train import common, questions
 def test_their_labels_name_only_open_pages():
     of_ordinary = {row["file"]: row["origin"] for row in json_lines(LABELS / "ordinary.jsonl")}
     origins = [
-        *(row["origin"] for name in ("gate", "scopes", "parties") for row in json_lines(LABELS / f"{name}.jsonl")),
+        *(row["origin"] for row in json_lines(LABELS / "stances.jsonl")[1:]),
+        *(
+            row["origin"]
+            for name in ("gate", "links", "scopes", "parties")
+            for row in json_lines(LABELS / f"{name}.jsonl")
+        ),
         *(origin for row in json_lines(LABELS / "edits.jsonl") for origin in row["origins"]),
         *(row["path"] for row in listed("samples/audience.csv")),
         *(of_ordinary[row["file"]] for row in json_lines(LABELS / "questions" / "training-passages.jsonl")),

@@ -36,7 +36,7 @@ def network():
 
 def pruned(network, share):
     losses = (network(batch)["mandates"].square().sum() for batch in TOKENS[1:].split(13))
-    prune(network, losses, share=share, length=24)
+    prune(network.encoder, losses, share=share, length=24)
     (layer,) = network.encoder.encoder.layer
     return layer.attention.self.query.out_features, layer.intermediate.dense.out_features
 

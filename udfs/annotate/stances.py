@@ -6,16 +6,17 @@ order too, and is asked only about those passages.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from smallprint.models.folder import TOKENIZER, WEIGHTS
 from smallprint.models.logistic import sigmoid
 from smallprint.models.session import open_session
+from smallprint.models.stances import FOLDER
 from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.ngrams import Floats, Indices, NgramScorer
 from smallprint.udfs.text.segment import Segment, as_segments
@@ -90,8 +91,11 @@ class PassageTokenizer:
         ids = {token.content: number for number, token in special.items()}
         self.start, self.separator, self.unknown = ids["[CLS]"], ids["[SEP]"], ids["[UNK]"]
 
+    def encode(self, text: str) -> Encoding:
+        return self._tokenizer.encode(text, add_special_tokens=False)
+
     def tokens(self, text: str, context: str) -> list[int]:
-        before, own = (self._tokenizer.encode(each, add_special_tokens=False).ids for each in (context, text))
+        before, own = self.encode(context).ids, self.encode(text).ids
         return [self.start, *before[-_CONTEXT_TOKENS:], self.separator, *own[:_PASSAGE_TOKENS], self.separator]
 
 
@@ -100,14 +104,23 @@ class StanceEncoder:
 
     def __init__(self, folder: Path, *, threads: int = 1) -> None:
         self._session = open_session(folder / WEIGHTS, threads=threads)
-        self._tokenizer = PassageTokenizer(Tokenizer.from_file(str(folder / TOKENIZER)))
+        self.tokenizer = PassageTokenizer(Tokenizer.from_file(str(folder / TOKENIZER)))
         self._read = lru_cache(_REMEMBERED_PASSAGES)(self._run)
 
     def logits(self, passage: Segment) -> Floats:
         """Return logits of shape (topics, 6), with the topics of the n-gram network."""
         return self._read(passage.text, passage.context)
 
+    def states(self, tokens: list[int]) -> Floats:
+        """Return the states of an excerpt, of shape (1, tokens, width)."""
+        return self._session.run(["states"], {"tokens": np.array([tokens], np.int64)})[0]
+
     def _run(self, text: str, context: str) -> Floats:
         # One passage a call: int8 takes its scales from the input, so in a batch passages would sway each other.
-        tokens = np.array([self._tokenizer.tokens(text, context)], np.int64)
+        tokens = np.array([self.tokenizer.tokens(text, context)], np.int64)
         return self._session.run(["stances"], {"tokens": tokens})[0][0]
+
+
+@cache
+def bundled_encoder(threads: int) -> StanceEncoder:
+    return StanceEncoder(FOLDER, threads=threads)

@@ -24,6 +24,7 @@ _ADMISSION = re.compile(
     r"(?=(?:collect|use|share|disclose|record|obtain|receive|transfer|process|send|sell|provide|encrypt|include)\b)",
     re.I,
 )
+_PASSIVE = re.compile(r"(?!.*\b(?:no|not|never)\b)(?:[\w’'-]+ ){1,8}?(?:is|are|will) (?=(?:be )?[a-z]+ed\b)")
 _NEGATIONS = ("do not ", "never ", "will not ")
 
 
@@ -46,8 +47,12 @@ def fit_claims(readings: Quantised, denies: Floats) -> dict[str, Any]:
 def as_denial(passage: Passage) -> Passage | None:
     """Rewrite a plain admission as its denial, or return None. Real policies have too few denials on any one topic."""
     text = passage.whole
-    if not (found := _ADMISSION.match(text)) or len(text) > 260:
+    if len(text) > 260:
         return None
+    if not (found := _ADMISSION.match(text)):
+        passive = _PASSIVE.match(text)
+        denial = passive and passive[0] + ("not ", "never ")[len(text) % 2] + text[passive.end() :]
+        return Passage(denial, heading=passage.heading) if denial else None
     negation = _NEGATIONS[len(text) % len(_NEGATIONS)]
     return Passage(text[: found.start(1)] + negation + text[found.end() :], heading=passage.heading)
 

@@ -4,14 +4,13 @@ The model knows a fixed list of topics. For a question on one of them, it says w
 other, its outputs still show whether the passage is a denial.
 """
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from smallprint.models import stances
 from smallprint.models.logistic import sigmoid
-from smallprint.udfs.annotate.stances import StanceEncoder, stance_probabilities
+from smallprint.udfs.annotate.stances import bundled_encoder, stance_probabilities
 from smallprint.udfs.questions.encoder import Floats, Quantised
 from smallprint.udfs.statements.statement import AFFIRMS, STANCES
 from smallprint.udfs.text.segment import Segment
@@ -28,15 +27,10 @@ class Claims(NamedTuple):
     """The probability that it denies or refuses whatever it is about."""
 
 
-@cache
-def _stance_encoder() -> StanceEncoder:
-    return StanceEncoder(stances.FOLDER)
-
-
 @lru_cache(_KEPT_READINGS)
 def stance_reading(text: str) -> Quantised:
     """Return the stance encoder's logits for a text, flat and in 8 bits, as the lake keeps them."""
-    logits = _stance_encoder().logits(Segment(text, "", "paragraph", 0))
+    logits = bundled_encoder(1).logits(Segment(text, "", "paragraph", 0))
     return np.clip(np.round(logits.ravel() * _STEPS_A_LOGIT), -127, 127).astype(np.int8)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from smallprint.conf.label import Labels
 from smallprint.conf.topic import load_topics
-from smallprint.models.stances import FOLDER, NGRAM_NETWORK, stance_arrays
-from smallprint.udfs.annotate.stances import NgramNetwork, StanceEncoder, in_context, stance_probabilities
+from smallprint.models.stances import NGRAM_NETWORK, stance_arrays
+from smallprint.udfs.annotate.stances import NgramNetwork, bundled_encoder, in_context, stance_probabilities
 from smallprint.udfs.annotate.tags import Disclosure
 from smallprint.udfs.statements.choosing import PassageChooser
 from smallprint.udfs.statements.forms import statements_by_form
@@ -46,11 +46,6 @@ _IS_DISCLOSING = np.isin(_MOVABLE, _DISCLOSING)
 @cache
 def _ngram_network() -> NgramNetwork:
     return NgramNetwork.from_arrays(stance_arrays(NGRAM_NETWORK))
-
-
-@cache
-def _stance_encoder(threads: int) -> StanceEncoder:
-    return StanceEncoder(FOLDER, threads=threads)
 
 
 class StatementReader:
@@ -106,7 +101,7 @@ class StatementReader:
         rows, columns = self._chooser.pairs(self._network.on_topic(hidden), is_judged, guesses)
         logits = self._network.logits(hidden[rows], columns)
         for pairs in self._chooser.to_reread(rows, columns, logits):
-            encoder = _stance_encoder(self._threads)
+            encoder = bundled_encoder(self._threads)
             reread, places = np.unique(rows[pairs], return_inverse=True)
             careful = np.array([encoder.logits(passages[row]) for row in reread.tolist()])[places, columns[pairs]]
             logits[pairs] += _ENCODER_SHARE * (careful - logits[pairs])

@@ -40,6 +40,7 @@ NEW_PARTIES = [
         "Twilio": "sends text messages",
     }.items()
 ]
+MEASURED = "We share your precise location with analytics providers."
 TRAINS_AI = "We use your messages and photos to train our artificial intelligence models."
 EUROPEAN = "This section applies only to residents of the European Economic Area."
 ANALYTICS = "We use Google Analytics to understand how visitors use our website."
@@ -76,7 +77,7 @@ def _rows():
     bumble = (TEXT.replace("March 4, 2024", "APRIL-2024"), BUSINESS, CONTACT, ANALYTICS)
     yield row("Bumble", "2024-05-01", *bumble, DENIAL, under_age(18))
     yield row("Bumble", "2024-11-01", *bumble, under_age(13))
-    yield row("Bumble", "2025-06-01", *bumble, under_age(13), LOCATION, *NEW_PARTIES, TRAINS_AI)
+    yield row("Bumble", "2025-06-01", *bumble, under_age(13), MEASURED, *NEW_PARTIES, TRAINS_AI)
     yield row(
         "abroad.example", "2025-01-01", TEXT.replace(DELETE, ""), "Further rights", f"{EUROPEAN} {COLLECT}", DELETE
     )

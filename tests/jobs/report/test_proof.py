@@ -4,7 +4,7 @@ from datetime import date
 
 import pypdfium2
 
-from tests.jobs.report.conftest import ADMISSION, DENIAL, EUROPEAN, LOCATION, NEW_PARTIES, TRAINS_AI, rows, under_age
+from tests.jobs.report.conftest import ADMISSION, DENIAL, EUROPEAN, MEASURED, NEW_PARTIES, TRAINS_AI, rows, under_age
 from tests.policies import DELETE, FAIR
 
 
@@ -67,7 +67,7 @@ def test_a_sites_revisions_have_their_edits_and_the_worst_is_first(lake, reader)
     assert "Between 2024-05-01 and 2024-11-01" in reader.texts("[data-target] h2")
     assert DENIAL in reader.texts(".revision blockquote")[0]
     assert under_age("18 13.").removesuffix(".").replace("18", "18.") in map(str.strip, reader.texts("blockquote"))
-    assert LOCATION in "".join(reader.texts(".revision h3 ~ * blockquote"))
+    assert MEASURED in "".join(reader.texts(".revision h3 ~ * blockquote"))
 
 
 def test_a_case_file_prints_a_removal_with_both_captures(lake, reader):

@@ -47,6 +47,8 @@ CATEGORIES = (
     "deidentified",
 )
 PURPOSES = ("advertising", "analysis", "service", "legal", "security", "merger")
+SALE = "sale"
+"""A further purpose, so that a denial of selling does not read as a denial of sharing."""
 PERSONAL, DEIDENTIFIED = CATEGORIES[-2:]
 SPECIFIC = frozenset(CATEGORIES[:-2])
 """The statute's categories."""
@@ -68,14 +70,3 @@ class SharingExample:
     """What opens the list that it is in."""
     spans: dict[str, list[Span]] = field(default_factory=dict)
     """The data that it names, by direction. Empty where nobody labelled that."""
-
-
-@dataclass
-class LinkedText:
-    """A text, some of whose passages are labelled with who gets which data."""
-
-    is_written: bool
-    """It is fictional."""
-    segments: list[Segment]
-    links: dict[int, dict[tuple[str, str], str]]
-    """For each labelled position, the stance of each pair of a category and a kind of receiver."""

@@ -1,26 +1,31 @@
 """Reads a text for who gets which data: scores each segment's aspects, and then links data to receivers."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from smallprint.conf.lexicon import load_lexicon
 from smallprint.models.folder import ModelFolder
-from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoded, Encoder
 from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.sharing.aspects import ASPECTS, TOKEN_OUTPUTS
 from smallprint.udfs.annotate.sharing.cues import DENIALS, CueFinder, split_clauses, without_own_name
-from smallprint.udfs.annotate.sharing.linker import Link, load_linker
-from smallprint.udfs.annotate.sharing.passages import ScoredPassage, column_of, row_starts, with_items_as_cells
+from smallprint.udfs.annotate.sharing.linker import Link, bundled_linker
+from smallprint.udfs.annotate.sharing.passages import (
+    ScoredPassage,
+    column_of,
+    lists_before,
+    row_starts,
+    with_items_as_cells,
+)
 from smallprint.udfs.annotate.sharing.scorer import AspectScorer, Cued, blend_features
 from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.ngrams import Floats
 from smallprint.udfs.text.segment import Segment
 
 SHARING_WEIGHTS = "sharing.npz"
-_LEAST_PROBABILITY = 0.05
 _ADMITTED = np.array([aspect not in DENIALS | {"limited"} for aspect in ASPECTS])
 
 
@@ -32,27 +37,27 @@ class Sharing(NamedTuple):
 
 
 class SharingFinder:
-    def __init__(self, scorer: AspectScorer, blend: Floats | None = None) -> None:
+    def __init__(self, scorer: AspectScorer, blend: Floats | None = None, *, threads: int = 1) -> None:
         """`blend` weighs the cheap model against the encoder's head."""
         terms = load_lexicon()
         self._cues = CueFinder(terms, Glossary(terms))
-        self._scorer, self._blend = scorer, blend
+        self._scorer, self._blend, self._threads = scorer, blend, threads
         self.heads = [] if blend is None else ["sharing"]
 
     @classmethod
-    def load(cls, model: ModelFolder, encoder: Encoder | None) -> "SharingFinder | None":
+    def load(cls, model: ModelFolder, encoder: Encoder | None, *, threads: int = 1) -> "SharingFinder | None":
         """Return the model's finder, or None for a model that was not trained on sharing."""
         arrays = model.arrays(SHARING_WEIGHTS)
         if not arrays:
             return None
-        return cls(AspectScorer.from_arrays(arrays), arrays.get("blend") if encoder else None)
+        return cls(AspectScorer.from_arrays(arrays), arrays.get("blend") if encoder else None, threads=threads)
 
     def find(self, segments: Sequence[Segment], encoded: Encoded | None) -> Sharing:
         passages = self.score(segments, encoded)
-        return Sharing(passages, load_linker().links(passages))
+        return Sharing(passages, bundled_linker(self._threads).links(segments, list(lists_before(passages))))
 
     def score(self, segments: Sequence[Segment], encoded: Encoded | None) -> list[ScoredPassage]:
-        """Return each segment with the probabilities of its aspects."""
+        """Return each segment with its aspects."""
         if not segments:
             return []
         leading, segments = lead_ins(segments), with_items_as_cells(segments)
@@ -72,11 +77,8 @@ class SharingFinder:
         if self._blend is not None and encoded:
             logits = (blend_features(logits, encoded.means("sharing")[:, len(TOKEN_OUTPUTS) :]) * self._blend).sum(-1)
         self._add_admissions(cued, logits)
-        probabilities = sigmoid(logits.astype(np.float64))
-        aspects: list[dict[str, float]] = [{} for _ in segments]
-        for position, column in np.argwhere(probabilities >= _LEAST_PROBABILITY).tolist():
-            aspects[position][ASPECTS[column]] = probabilities.item(position, column)
-        parts = segments, aspects, mentions, map(in_header.__getitem__, headers), leading, row_starts(segments)
+        aspects = [frozenset(compress(ASPECTS, row)) for row in (logits >= 0).tolist()]
+        parts = segments, aspects, mentions, leading, row_starts(segments)
         return list(map(ScoredPassage, *parts))
 
     def _add_admissions(self, passages: Sequence[Cued], logits: Floats) -> None:

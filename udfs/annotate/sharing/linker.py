@@ -1,26 +1,54 @@
-"""Links data to receivers. Three logistic regressions decide who a passage means, which data, and with which stance."""
+"""Links data to receivers: a regression finds the passages that may state a flow, and the encoder reads them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import repeat
-from typing import Any, NamedTuple
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from smallprint.models.common import LINKS, common_arrays
 from smallprint.models.logistic import sigmoid
-from smallprint.udfs.annotate.sharing.aspects import DEIDENTIFIED, DENIED, OTHER, PERSONAL, STANCES
-from smallprint.udfs.annotate.sharing.candidates import LAYOUT, LEAD_IN, OWN, Candidate, Surroundings
-from smallprint.udfs.annotate.sharing.features import Features, candidate_features, pair_features, setting_features
-from smallprint.udfs.annotate.sharing.passages import ScoredPassage
-from smallprint.udfs.text.ngrams import Floats
+from smallprint.models.session import open_session
+from smallprint.models.stances import FLOW_FINDER, FOLDER, LINKER, stance_arrays
+from smallprint.udfs.annotate.sharing.aspects import (
+    AFFIRMED,
+    CATEGORIES,
+    CONDITIONAL,
+    DEIDENTIFIED,
+    DENIED,
+    KINDS,
+    OTHER,
+    PERSONAL,
+    PURPOSES,
+    SALE,
+    STANCES,
+)
+from smallprint.udfs.annotate.sharing.excerpts import Excerpt, Layout
+from smallprint.udfs.annotate.stances import StanceEncoder, bundled_encoder, in_context
+from smallprint.udfs.text.ngrams import Floats, NgramScorer
+from smallprint.udfs.text.segment import Segment
 
-_ACTS = ("shares", "sells", "denies_sharing", "denies_selling")
-QUESTIONS = ("receiver", "data", "stance")
-_LEAST_NAMED, _LEAST_BY_REFERENCE, _LEAST_LINKED = 0.5, 0.7, 0.6
+LISTED = "listed"
+"""All the categories of a list that lies too far back to be in the excerpt."""
+DATA, RECEIVERS = (*CATEGORIES, LISTED), (*KINDS, OTHER)
+SHARING = "sharing"
+"""Any giving of data that is no sale. A passage may deny the one and admit the other."""
+PAIR_OUTPUTS = (
+    "joined",
+    *(f"{act}{stance}" for act in (SALE, SHARING) for stance in ("", f" {CONDITIONAL}", f" {DENIED}")),
+    *PURPOSES,
+)
+
+_LEAST_WORTH_READING = -2.0
+"""The finder's logit, below which a passage is not read."""
+_LEAST_JOINED = 0.7
+"""The probability from which a passage's data and receiver go together, and not each with another."""
+_LEAST_SCORE = 0.9
+"""High, since a wrong row is published as a fact and a missed one is not."""
 _MAY_BE_DEIDENTIFIED = 0.35
 """The probability from which data that no category fits is not called `personal` either."""
+_UNREAD = ("heading", "link", "dialog")
 
 
 class Link(NamedTuple):
@@ -29,6 +57,7 @@ class Link(NamedTuple):
     position: int
     category: str
     receiver_kind: str
+    purpose: str | None
     stance: str
     score: float
     evidence: list[int]
@@ -36,104 +65,78 @@ class Link(NamedTuple):
     by_reference: bool
 
 
-@dataclass
-class FeatureScorer:
-    """Logistic regressions over named features."""
+class Reading(NamedTuple):
+    """What the linker makes of one passage. The names are those of `DATA`, and then those of `RECEIVERS`."""
 
-    rows: dict[str, int]
-    weights: Floats
-    """Of shape (features, outputs)."""
-    bias: Floats
-
-    def probabilities(self, features: Features) -> Floats:
-        rows = np.fromiter(map(self.rows.get, features, repeat(-1)), np.int64, len(features))
-        values, is_known = np.fromiter(features.values(), np.float32, len(features)), rows >= 0
-        return sigmoid(values[is_known] @ self.weights.take(rows[is_known], axis=0) + self.bias)
-
-    def arrays(self, prefix: str) -> dict[str, Any]:
-        names = np.frombuffer("\n".join(self.rows).encode(), np.uint8)
-        return {f"{prefix}_names": names, prefix: self.weights.astype(np.float16), f"{prefix}_bias": self.bias}
-
-    @classmethod
-    def from_arrays(cls, arrays: dict[str, Any], prefix: str) -> "FeatureScorer":
-        rows = {name: row for row, name in enumerate(arrays[f"{prefix}_names"].tobytes().decode().split("\n"))}
-        return cls(rows, arrays[prefix].astype(np.float32), arrays[f"{prefix}_bias"])
+    position: int
+    meant: Floats
+    """The probability of each name: for a receiver that it has a flow, and for data that it is in one if any is."""
+    sources: list[int]
+    """For each name, the position of the passage that gives it."""
+    pairs: Floats
+    """Probabilities of shape (`DATA`, `RECEIVERS`, `PAIR_OUTPUTS`)."""
 
 
-@dataclass
 class Linker:
-    receiver: FeatureScorer
-    """Whether the passage says that this receiver gets, or does not get, some data."""
-    data: FeatureScorer
-    """If the passage has a receiver, whether this is its data."""
-    stance: FeatureScorer
-    """If the passage means both, the probability that it joins them with each of `STANCES`."""
+    def __init__(self, folder: Path, encoder: StanceEncoder, finder: NgramScorer) -> None:
+        self._head, self._encoder, self._finder = open_session(folder / LINKER), encoder, finder
 
-    def arrays(self) -> dict[str, Any]:
-        return {name: array for each in QUESTIONS for name, array in getattr(self, each).arrays(each).items()}
+    def links(self, segments: Sequence[Segment], lists: Sequence[Mapping[str, int]]) -> list[Link]:
+        """`lists` has, for each position, the categories of the last list before it, and where each is named."""
+        layout = Layout(segments, self._encoder.tokenizer)
+        worth = np.flatnonzero(self._finder.logits(in_context(segments))[:, 0] >= _LEAST_WORTH_READING).tolist()
+        excerpts = layout.excerpts(at for at in worth if segments[at].kind not in _UNREAD)
+        readings = (reading for excerpt in excerpts for reading in self._read(excerpt))
+        return [link for each in readings for link in links_of(each, layout, lists[each.position])]
 
-    def links(self, passages: Sequence[ScoredPassage]) -> list[Link]:
-        around = Surroundings(passages)
-        return [link for at in range(len(passages)) if around.may_share(at) for link in self._links_at(around, at)]
-
-    def _links_at(self, around: Surroundings, position: int) -> Iterator[Link]:
-        passages = around.passages
-        setting = setting_features(passages, position)
-
-        def scored(scorer: FeatureScorer, candidates: list[Candidate]) -> dict[Candidate, float]:
-            features = (candidate_features(passages, position, each, setting) for each in candidates)
-            return {each: scorer.probabilities(own).item() for each, own in zip(candidates, features, strict=True)}
-
-        def joined(data: dict[Candidate, float], receiver: Candidate) -> Iterator[Link]:
-            for each, probability in data.items():
-                stances = self.stance.probabilities(pair_features(passages, position, each, receiver, setting))
-                if (
-                    stances.max() >= 0.5
-                    and (score := probability * receivers[receiver] * min(stances.sum(), 1)) >= _LEAST_LINKED
-                ):
-                    yield _link(passages, position, each, receiver, STANCES[stances.argmax()], float(score))
-
-        receivers = _firm(scored(self.receiver, around.receivers(position)))
-        proposed = scored(self.data, around.data(position)) if receivers else {}
-        data = _firm(proposed)
-        may_be_deidentified = any(
-            p >= _MAY_BE_DEIDENTIFIED for each, p in proposed.items() if each.name == DEIDENTIFIED
+    def _read(self, excerpt: Excerpt) -> Iterator[Reading]:
+        layout = {"owners": np.array([excerpt.owners]), "relations": excerpt.relations[None]}
+        (taken,), (pairs,) = self._head.run(None, {"states": self._encoder.states(excerpt.tokens)} | layout)
+        meant, sources = (
+            1 - (1 - taken).prod(axis=-1),
+            np.take(excerpt.positions, np.take(excerpt.owners, taken.argmax(axis=-1))),
         )
-        unnamed = {} if may_be_deidentified else {Candidate(PERSONAL, OWN, position): 1.0}
-        links = [link for each in receivers for link in [*joined(data, each)] or joined(unnamed, each)]
-        # A third party at large adds nothing to a receiver that is described.
-        described = {link.stance == DENIED for link in links if link.receiver_kind != OTHER}
-        return (link for link in links if link.receiver_kind != OTHER or (link.stance == DENIED) not in described)
+        for at in excerpt.asked:
+            if meant[at, len(DATA) :].max() >= _LEAST_SCORE:
+                yield Reading(excerpt.positions[at], meant[at], sources[at].tolist(), sigmoid(pairs[at]))
 
 
 @cache
-def load_linker() -> Linker:
-    return Linker(*(FeatureScorer.from_arrays(common_arrays(LINKS), question) for question in QUESTIONS))
+def bundled_linker(threads: int = 1) -> Linker:
+    return Linker(FOLDER, bundled_encoder(threads), NgramScorer.from_arrays(stance_arrays(FLOW_FINDER)))
 
 
-def _firm(scored: dict[Candidate, float]) -> dict[Candidate, float]:
-    """Return one candidate for each name that is beyond doubt: the likeliest that needs no reference, if any does."""
-    firm = [each for each in scored if scored[each] >= (_LEAST_NAMED if each.place in LAYOUT else _LEAST_BY_REFERENCE)]
-    best = {each.name: each for each in sorted(firm, key=lambda each: (each.place in LAYOUT, scored[each]))}
-    return {each: scored[each] for each in best.values()}
+def links_of(reading: Reading, layout: Layout, listed: Mapping[str, int]) -> Iterator[Link]:
+    """Yield a passage's links. A receiver that is sure, and whose data is in doubt, gets `personal`."""
+    position, meant, sources, pairs = reading
+    is_far = [not layout.is_one_statement(source, position) for source in sources]
+    is_far[DATA.index(PERSONAL)] = is_far[-1] = False
+    is_far[DATA.index(LISTED)] = True
+    of_data, of_receivers = np.split(meant, [len(DATA)])
+    scores = of_data[:, None] * of_receivers * (pairs[..., 0] >= _LEAST_JOINED)
+    scores[DATA.index(LISTED)] *= bool(listed)
+    if meant[DATA.index(DEIDENTIFIED)] < _MAY_BE_DEIDENTIFIED:
+        unnamed = scores.max(axis=0) < _LEAST_SCORE
+        scores[DATA.index(PERSONAL), unnamed] = of_receivers[unnamed]
+    for row, column in np.argwhere(scores >= _LEAST_SCORE).tolist():
+        named = listed if DATA[row] == LISTED else {DATA[row]: position if DATA[row] == PERSONAL else sources[row]}
+        by_reference = is_far[row] or is_far[len(DATA) + column]
+        said = dict(zip(PAIR_OUTPUTS, pairs[row, column].tolist(), strict=True))
+        for (category, source), (purpose, stance, sureness) in product(named.items(), _purposes(said)):
+            if (score := round(scores.item(row, column) * sureness, 4)) >= _LEAST_SCORE:
+                evidence = layout.with_lead_ins({position, source, sources[len(DATA) + column]})
+                yield Link(position, category, RECEIVERS[column], purpose, stance, score, evidence, by_reference)
 
 
-def _link(
-    passages: Sequence[ScoredPassage], position: int, data: Candidate, receiver: Candidate, stance: str, score: float
-) -> Link:
-    evidence = {position, data.source, receiver.source}
-    # An item with no verb of sharing is read with the lead-in that has one.
-    for item in (passages[position], passages[data.source]):
-        if (
-            item.lead_in is not None
-            and item.cues.isdisjoint(_ACTS)
-            and not passages[item.lead_in].cues.isdisjoint(_ACTS)
-        ):
-            evidence.add(item.lead_in)
-    # The lead-in of a short sentence may be the sentence before it, to which it only refers.
-    block = passages[position].segment.block
-    by_reference = any(
-        each.place not in LAYOUT or (each.place == LEAD_IN and passages[each.source].segment.block == block)
-        for each in (data, receiver)
-    )
-    return Link(position, data.name, receiver.name, stance, score, sorted(evidence), by_reference)
+def _purposes(said: Mapping[str, float]) -> Iterator[tuple[str | None, str, float]]:
+    """Yield each purpose of a pair, its stance, and the probability that the stance is not the opposite one.
+
+    `said` has the probability of each of `PAIR_OUTPUTS`.
+    """
+    for act in (SALE, SHARING):
+        if said[act] >= min(0.5, max(said[SALE], said[SHARING])):
+            conditional, denied = said[f"{act} {CONDITIONAL}"], said[f"{act} {DENIED}"]
+            stance = STANCES[np.argmax([1 - conditional - denied, conditional, denied])]
+            sureness = {AFFIRMED: 1 - denied, DENIED: min(conditional + denied, 1)}.get(stance, 1)
+            purposes: list[str | None] = [SALE] if act == SALE else [each for each in PURPOSES if said[each] >= 0.5]
+            yield from ((purpose, stance, sureness) for purpose in purposes or [None])

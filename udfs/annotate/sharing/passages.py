@@ -1,51 +1,30 @@
 """A text's segments with what each says by itself, and with their places in lists and tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import groupby
 
-from smallprint.udfs.annotate.sharing.aspects import ACTS, DEIDENTIFIED, KINDS, PERSONAL, SPECIFIC
-from smallprint.udfs.annotate.sharing.cues import COMPANY, Mention, split_clauses
+from smallprint.udfs.annotate.sharing.aspects import SPECIFIC
+from smallprint.udfs.annotate.sharing.cues import COMPANY, DENIALS, Mention, split_clauses
 from smallprint.udfs.text.segment import Segment
 from smallprint.udfs.text.sentence import Span
 
 _MOST_COLUMNS = 12
-_GROUPS = {act: (act,) for act in ACTS} | {
-    "category": tuple(SPECIFIC),
-    "kind": KINDS,
-    PERSONAL: (PERSONAL,),
-    DEIDENTIFIED: (DEIDENTIFIED,),
-}
+_LEAST_ENTRIES, _LEAST_IN_A_SENTENCE = 3, 5
 
 
 @dataclass
 class ScoredPassage:
-    """A segment with the probabilities of its aspects, before anything that it refers to is resolved."""
+    """A segment with its aspects, before anything that it refers to is resolved."""
 
     segment: Segment
-    probabilities: dict[str, float]
-    """By aspect. Those that are next to zero are left out."""
+    aspects: frozenset[str]
+    """Those that are likelier than not."""
     mentions: Sequence[Mention] = ()
-    header_mentions: Sequence[Mention] = ()
-    """What the lexicon finds in the nearest heading or, for a cell, in the header of its column or row."""
     lead_in: int | None = None
     row: int | None = None
     """For a cell, the position at which its row starts."""
-
-    def probability(self, aspects: Iterable[str]) -> float:
-        """Return the probability of the likeliest of the aspects."""
-        return max(map(self.probabilities.get, aspects, repeat(0)))
-
-    @cached_property
-    def summary(self) -> dict[str, float]:
-        """The probability of each act, of any category, of any kind and so on. Those of zero are left out."""
-        return {name: score for name, aspects in _GROUPS.items() if (score := self.probability(aspects))}
-
-    @cached_property
-    def aspects(self) -> frozenset[str]:
-        """The aspects that are likelier than not."""
-        return frozenset(aspect for aspect, probability in self.probabilities.items() if probability >= 0.5)
 
     @cached_property
     def cues(self) -> frozenset[str]:
@@ -94,3 +73,32 @@ def row_starts(segments: Sequence[Segment]) -> list[int | None]:
             starts.append(starts[-1])
         columns.add(column)
     return starts
+
+
+def lists_before(passages: Sequence[ScoredPassage]) -> Iterator[dict[str, int]]:
+    """Yield, for each position, the categories of the last list or table that has ended, and where each is named.
+
+    A sentence that names many is a list too. A category is left out if its row or item denies something, as in
+    "Biometric data | Collected: No".
+    """
+    last: dict[str, int] = {}
+    for _, run in groupby(enumerate(passages), lambda each: _list_of(*each)):
+        members = list(run)
+        denied = {_entry(each) for _, each in members if each.aspects & DENIALS}
+        kept = [(at, each) for at, each in reversed(members) if _entry(each) not in denied]
+        named = {name: at for at, each in kept for name in sorted(each.aspects & SPECIFIC)}
+        yield from [last] * len(members)
+        if len(set(named.values())) >= _LEAST_ENTRIES or len(named) >= _LEAST_IN_A_SENTENCE:
+            last = named
+
+
+def _list_of(position: int, passage: ScoredPassage) -> tuple[str, int]:
+    """Return a key that the members of one table or list share."""
+    if passage.row is not None:
+        return "table", 0
+    return ("sentence", position) if passage.lead_in is None else ("list", passage.lead_in)
+
+
+def _entry(passage: ScoredPassage) -> int:
+    """Return a key that the segments of one row or item share."""
+    return passage.segment.block if passage.row is None else passage.row
