@@ -57,7 +57,8 @@ def _sales(links: Sequence[Link]) -> tuple[set[int], dict[int, str]]:
     sold: dict[int, str] = {}
     sales = (link for link in links if link.purpose == SALE)
     for link in sorted(sales, key=lambda link: -CATEGORIES.index(link.category)):
-        if (link.stance, link.category, link.receiver_kind) == (DENIED, PERSONAL, OTHER):
+        # A denial that rests on a table's row or a list's lead-in speaks only of that.
+        if (link.stance, link.category, link.receiver_kind) == (DENIED, PERSONAL, OTHER) and len(link.evidence) == 1:
             denied.add(link.position)
         elif link.stance == AFFIRMED and link.category != DEIDENTIFIED and link.receiver_kind != "buyers":
             sold |= dict.fromkeys(link.evidence, link.category)

@@ -44,13 +44,15 @@ def test_an_admission_that_the_next_sentence_limits_contradicts_nothing():
 
 def test_a_text_that_repeats_itself_has_one_contradiction():
     statements = [DENIAL, DENIAL._replace(position=20, score=0.92), ADMISSION]
-    assert [each.denial for each in find_contradictions(statements, [NO_SALE, NO_SALE._replace(position=20), ROW])] == [
-        2
-    ]
+    assert [
+        each.denial
+        for each in find_contradictions(statements, [NO_SALE, NO_SALE._replace(position=20, evidence=[20]), ROW])
+    ] == [2]
 
 
 @pytest.mark.parametrize(
-    "change", [{"stance": "conditional"}, {"category": "geolocation"}, {"receiver_kind": "public"}]
+    "change",
+    [{"stance": "conditional"}, {"category": "geolocation"}, {"receiver_kind": "public"}, {"evidence": [1, 2]}],
 )
 def test_the_denial_must_cover_all_data_and_receivers(change):
     assert find_contradictions([DENIAL, ADMISSION], [NO_SALE._replace(**change), ROW]) == []
