@@ -68,8 +68,9 @@ class LinkExample(NamedTuple):
                 rows, columns = list(map(DATA.index, flow.categories)), list(map(RECEIVERS.index, flow.kinds))
                 names[at, [*rows, *(len(DATA) + each for each in columns)]] = 1
                 for output, (target, weight) in _pair_targets(flow).items():
-                    place = (at, *np.ix_(rows, columns), PAIR_OUTPUTS.index(output))
-                    pairs[place], weights[place] = np.maximum(pairs[place], target), weight
+                    block, column = np.ix_(rows, columns), PAIR_OUTPUTS.index(output)
+                    own, own_weights = pairs[at, ..., column], weights[at, ..., column]
+                    own[block], own_weights[block] = np.maximum(own[block], target), weight
             is_meant = np.outer(*np.split(names[at], [len(DATA)]))
             weights[at, ..., 0] = is_meant
             weights[at] /= max(is_meant.sum(), 1) ** 0.5
