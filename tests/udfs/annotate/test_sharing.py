@@ -147,6 +147,12 @@ def test_a_row_that_rests_on_a_reference_says_so(read):
     assert (row["category"], row["evidence"], row["by_reference"]) == ("audio_visual", [0, 1], True)
 
 
+def test_a_passage_that_was_read_in_another_text_has_its_own_positions(read):
+    page = "<h2>Ads</h2><p>We share your location with advertisers.</p>"
+    rows = [read(before + page).sharing for before in ("", "<h2>Hello</h2><p>Welcome.</p>")]
+    assert [[row["evidence"] for row in own] for own in rows] == [[[1]], [[3]]]
+
+
 def test_the_safety_of_the_public_is_no_sharing_with_it(read):
     page = "<p>We may disclose your information when that is needed to protect the safety of the public.</p>"
     assert not any(kind == "public" for _, kind in pairs(read(page)))

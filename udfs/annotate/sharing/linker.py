@@ -1,7 +1,7 @@
 """Links data to receivers: a regression finds the passages that may state a flow, and the encoder reads them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -48,6 +48,8 @@ _LEAST_SCORE = 0.9
 """High, since a wrong row is published as a fact and a missed one is not."""
 _MAY_BE_DEIDENTIFIED = 0.35
 """The probability from which data that no category fits is not called `personal` either."""
+_REMEMBERED_EXCERPTS = 2_000
+"""The next version of a policy mostly has the same ones."""
 _UNREAD = ("heading", "link", "dialog")
 
 
@@ -80,6 +82,7 @@ class Reading(NamedTuple):
 class Linker:
     def __init__(self, folder: Path, encoder: StanceEncoder, finder: NgramScorer) -> None:
         self._head, self._encoder, self._finder = open_session(folder / LINKER), encoder, finder
+        self._heard = lru_cache(_REMEMBERED_EXCERPTS)(self._run)
 
     def links(self, segments: Sequence[Segment], lists: Sequence[Mapping[str, int]]) -> list[Link]:
         """`lists` has, for each position, the categories of the last list before it, and where each is named."""
@@ -90,15 +93,20 @@ class Linker:
         return [link for each in readings for link in links_of(each, layout, lists[each.position])]
 
     def _read(self, excerpt: Excerpt) -> Iterator[Reading]:
-        layout = {"owners": np.array([excerpt.owners]), "relations": excerpt.relations[None]}
-        (taken,), (pairs,) = self._head.run(None, {"states": self._encoder.states(excerpt.tokens)} | layout)
-        meant, sources = (
-            1 - (1 - taken).prod(axis=-1),
-            np.take(excerpt.positions, np.take(excerpt.owners, taken.argmax(axis=-1))),
-        )
-        for at in excerpt.asked:
-            if meant[at, len(DATA) :].max() >= _LEAST_SCORE:
-                yield Reading(excerpt.positions[at], meant[at], sources[at].tolist(), sigmoid(pairs[at]))
+        positions, asked, tokens, owners, relations = excerpt
+        for at, meant, sources, pairs in self._heard(tuple(asked), tuple(tokens), tuple(owners), relations.tobytes()):
+            yield Reading(positions[at], meant, [positions[each] for each in sources], pairs)
+
+    def _run(
+        self, asked: Sequence[int], tokens: Sequence[int], owners: Sequence[int], relations: bytes
+    ) -> list[Reading]:
+        """Return the readings that have a receiver. Their positions count the excerpt's passages, not the text's."""
+        size = owners[-1] + 1
+        layout = {"owners": np.array([owners]), "relations": np.frombuffer(relations, np.int64).reshape(1, size, size)}
+        (taken,), (pairs,) = self._head.run(None, {"states": self._encoder.states(list(tokens))} | layout)
+        meant, sources = 1 - (1 - taken).prod(axis=-1), np.take(owners, taken.argmax(axis=-1))
+        giving = (at for at in asked if meant[at, len(DATA) :].max() >= _LEAST_SCORE)
+        return [Reading(at, meant[at], sources[at].tolist(), sigmoid(pairs[at])) for at in giving]
 
 
 @cache
