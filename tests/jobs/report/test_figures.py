@@ -152,7 +152,8 @@ def test_a_download_has_its_filters_titles_and_sentences(reader):
 
 
 def test_each_view_says_how_often_it_is_right(reader):
-    figures = {figure.claim: figure.of for figure in measured_figures() if figure.model in (None, "fast")}
+    figures = {figure.claim: figure.of for figure in measured_figures() if figure.model == "default"}
+    figures |= {figure.claim: figure.of for figure in measured_figures() if figure.model in (None, "fast")}
     claims = {
         "leads": "leads",
         "changes": "changes",
