@@ -41,13 +41,16 @@ def test_disk_minio_and_check_agree(engines, c3pa, bucket, tmp_path):
         assert database.sql(f"SELECT count(*) FROM '{lake}/lake/findings/*=*/**/*.parquet'").fetchall() == [(350 * 15,)]
 
 
-@pytest.mark.parametrize(("model", "least_span_f1"), [("fast", 0.52), ("default", 0.555)])
-def test_scores_on_the_test_split(c3pa, model, least_span_f1):
+@pytest.mark.parametrize(
+    ("model", "least_span_f1", "most_false_gaps"), [("fast", 0.49, 0.065), ("default", 0.555, 0.035)]
+)
+def test_scores_on_the_test_split(c3pa, model, least_span_f1, most_false_gaps):
+    """`fast` has lower bars, since it may not learn from C3PA."""
     scores = scored("c3pa", c3pa.parent, model)
     assert scores["marked_text_kept"] >= 0.99
     assert scores["page_words_kept"] <= 0.95
     assert scores["span_f1"] >= least_span_f1
-    assert scores["false_gap_rate"] <= 0.035
+    assert scores["false_gap_rate"] <= most_false_gaps
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ from smallprint.udfs.text.segment import Segment
 
 _ENCODER_SHARE = 0.85
 _SUREST_GUESS, _UNCITED = 5.0, -0.4
-_AGAINST_FALSE_GAPS = 0.5
+_AGAINST_FALSE_GAPS = 1.2
 """Added to the log-odds of every disclosure, since a false gap accuses a business."""
 _MOST_AGAINST_A_RIGHT = -1.5
 """The scorers miss grants in plain words, which the stance models were taught."""
