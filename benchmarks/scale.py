@@ -67,11 +67,13 @@ def timed_scan(inputs: Path, lake: Path, options: Sequence[str] = FAST, **variab
     command = [sys.executable, "-m", "smallprint", "scan", inputs, "--out", lake, *options]
     start = time.monotonic()
     run = Watched(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=os.environ | variables)
-    seconds = {}
+    seconds, spent = {}, {}
 
     def close(stage: str) -> None:
         seconds[stage] = time.monotonic() - start - sum(seconds.values())
-        print(f"{stage}: {seconds[stage]:.0f} s, peak memory of all processes {run.take_peak() / 1e9:.1f} GB")
+        spent[stage] = run.processor_seconds - sum(spent.values())
+        peak = f"peak memory of all processes {run.take_peak() / 1e9:.1f} GB"
+        print(f"{stage}: {seconds[stage]:.0f} s, {spent[stage]:.0f} processor seconds, {peak}", flush=True)
 
     for line in run.stderr:
         print(line, end="", file=sys.stderr)
