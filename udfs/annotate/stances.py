@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Tokenizer
 
 from smallprint.models.folder import TOKENIZER, WEIGHTS
 from smallprint.models.logistic import sigmoid
 from smallprint.models.session import open_session
 from smallprint.models.stances import FOLDER
+from smallprint.udfs.annotate.tokens import fastest_tokenizer
 from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.ngrams import Floats, Indices, NgramScorer
 from smallprint.udfs.text.segment import Segment, as_segments
@@ -83,19 +84,20 @@ class PassageTokenizer:
     """Lays a passage out for the stance encoder: [CLS] context [SEP] passage [SEP]."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        tokenizer.encode_special_tokens = True
+        self._tokenizer = fastest_tokenizer(tokenizer)
         special = tokenizer.get_added_tokens_decoder()
         ids = {token.content: number for number, token in special.items()}
         self.start, self.separator, self.unknown = ids["[CLS]"], ids["[SEP]"], ids["[UNK]"]
 
-    def encode(self, text: str) -> Encoding:
-        return self._tokenizer.encode(text, add_special_tokens=False)
+    def encode(self, text: str) -> list[int]:
+        return self._tokenizer.tokens([text])[0]
+
+    def offsets(self, text: str) -> Indices:
+        """Return the character offsets of the text's tokens, with shape (tokens, 2)."""
+        return self._tokenizer.offsets(text)
 
     def tokens(self, text: str, context: str) -> list[int]:
-        before, own = self.encode(context).ids, self.encode(text).ids
+        before, own = self._tokenizer.tokens([context, text])
         return [self.start, *before[-_CONTEXT_TOKENS:], self.separator, *own[:_PASSAGE_TOKENS], self.separator]
 
 

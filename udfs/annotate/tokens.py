@@ -47,6 +47,11 @@ class CachedWordTokenizer:
 
 
 def fastest_tokenizer(tokenizer: Tokenizer) -> TextTokenizer | CachedWordTokenizer:
+    """Set the tokenizer to take texts as they are, and return the quickest wrapper that gives the same tokens."""
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    # A policy that says "[SEP]" means the five characters.
+    tokenizer.encode_special_tokens = True
     is_berts = (
         isinstance(tokenizer.pre_tokenizer, pre_tokenizers.BertPreTokenizer)
         and isinstance(tokenizer.normalizer, normalizers.BertNormalizer)

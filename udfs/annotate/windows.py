@@ -27,10 +27,6 @@ class Window:
 
 class Packer:
     def __init__(self, tokenizer: Tokenizer, length: int) -> None:
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        # A policy that says "[SEP]" means the five characters.
-        tokenizer.encode_special_tokens = True
         self._tokenizer = tokenizer
         self._fastest = fastest_tokenizer(tokenizer)
         self._length = length

@@ -93,10 +93,11 @@ def link_examples(text: LinkedText, tokenizer: PassageTokenizer, cues: CueFinder
     for excerpt in layout.excerpts(at for at in text.flows if text.segments[at].kind != "heading"):
         cued = []
         for index, marked in enumerate(map(layout.marked, excerpt.positions)):
-            start, length, encoding = excerpt.owners.index(index), excerpt.owners.count(index), tokenizer.encode(marked)
+            start, length = excerpt.owners.index(index), excerpt.owners.count(index)
+            ends = tokenizer.offsets(marked)[:, 1]
             for mention in cues.mentions(marked):
-                name, token = mention.cue.removeprefix(COMPANY), encoding.char_to_token(mention.start)
-                if name in _NAMES and name != PERSONAL and token is not None and token < length:
+                name, token = mention.cue.removeprefix(COMPANY), int(ends.searchsorted(mention.start, "right"))
+                if name in _NAMES and name != PERSONAL and token < length:
                     cued.append((start + token, _NAMES.index(name)))
         flows = []
         for at in excerpt.asked:

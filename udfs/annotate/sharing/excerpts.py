@@ -110,7 +110,7 @@ class Layout:
         return sum(len(self._tokens(at)) for at in positions)
 
     def _tokenize(self, position: int) -> list[int]:
-        return self._tokenizer.encode(self.marked(position)).ids[:_PASSAGE_TOKENS]
+        return self._tokenizer.encode(self.marked(position))[:_PASSAGE_TOKENS]
 
     def marked(self, position: int) -> str:
         """Return a passage's text, after a mark of its kind and, for a cell, its column's header."""
