@@ -4,4 +4,4 @@ Lakes then redo the stage. `tests/test_recorded.py` fails if the output changes 
 Weights and settings need no version, since the ids hash them: see `models/identity.py`.
 """
 
-VERSIONS = {"clean": 4, "annotate": 5, "questions": 3, "audit": 3}
+VERSIONS = {"clean": 4, "annotate": 6, "questions": 3, "audit": 3}

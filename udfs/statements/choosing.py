@@ -10,7 +10,7 @@ from smallprint.conf.term import bundled_terms
 from smallprint.conf.topic import SELLS, load_topics
 from smallprint.udfs.annotate.stances import stance_probabilities
 from smallprint.udfs.annotate.tags import Disclosure
-from smallprint.udfs.statements.statement import AFFIRMS, BLANK, REFUSES, STANCES
+from smallprint.udfs.statements.statement import AFFIRMS, BLANK, DENIES, REFUSES, STANCES
 from smallprint.udfs.text.ngrams import Floats, Indices
 
 Flags = NDArray[np.bool_]
@@ -19,7 +19,7 @@ Flags = NDArray[np.bool_]
 _MOST_PASSAGES, _MOST_OF_PLAIN_LABEL = 8, 2
 _LEAST_ON_TOPIC, _LEAST_FOR_BEST = -2.5, -4.5
 """Logits, below which a passage is not read for a topic."""
-_MAY_REFUSE, _SURE_OF_SALE = 0.005, 0.8
+_MAY_REFUSE, _MAY_DENY, _SURE_OF_SALE = 0.005, 0.3, 0.8
 _MOST_FOR_TERMS, _LEAST_DOUBT = 3, 0.02
 _TAKING_A_STAND = [STANCES.index(AFFIRMS), STANCES.index(REFUSES)]
 
@@ -82,9 +82,10 @@ class PassageChooser:
             yield chosen
 
     def _is_in_doubt(self, probabilities: Floats, columns: Indices) -> Flags:
-        """Return where word order may decide: a right that may be refused, and a stance on selling that is not sure."""
+        """Return where word order may decide: a right that may be refused, a denial, and an unsure stance on sale."""
         may_refuse = self.is_right[columns] & (probabilities[:, STANCES.index(REFUSES)] > _MAY_REFUSE)
-        return may_refuse | ((columns == self.column[SELLS]) & (probabilities.max(axis=1) < _SURE_OF_SALE))
+        may_deny = probabilities[:, STANCES.index(DENIES)] > _MAY_DENY
+        return may_refuse | may_deny | ((columns == self.column[SELLS]) & (probabilities.max(axis=1) < _SURE_OF_SALE))
 
     def _likeliest(self, on_topic: Floats) -> Flags:
         """Return which passages to read for each topic, as flags of shape (passages, topics)."""

@@ -37,6 +37,11 @@ def test_the_stance_of_a_passage(read, passage, topic, stance):
     assert [each.stance for each in read(f"# Privacy\n\n{passage}").said(topic)] == [stance]
 
 
+def test_an_admission_in_the_usual_words_of_a_denial_is_no_denial(read):
+    text = read("# Privacy Policy\n\nWe share your personal information with advertisers.")
+    assert [each.stance for each in text.said("shares_for_ads")] == ["affirms"]
+
+
 @pytest.mark.parametrize(
     ("markdown", "readers"),
     [
