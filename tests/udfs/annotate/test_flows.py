@@ -202,6 +202,19 @@ def test_roles_by_the_verbs_direction_and_without_nested_verbs():
     assert rows(without_nested(drafts)) == [collect]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We transfer information about you if the shop is acquired by another company.",
+        "We may also disclose user information when we believe the law requires it.",
+    ],
+)
+def test_the_hmm_does_not_take_who_sends_for_the_receiver(text):
+    flow = flows_of(Reader.of(ModelFolder.open("fast"), "flows"), text)[0]
+    assert flow["sender"] == ["We"]
+    assert "we" not in map(str.lower, flow["receiver"])
+
+
 def test_the_hmm_finds_the_best_of_all_paths():
     spans = {"sender": [(0, 2)], "attribute": [(9, 13)], "receiver": [(19, 23)], "transmission_principle": []}
     hmm = Hmm.fit([FlowExample("we share data with them", True, spans)] * 2)

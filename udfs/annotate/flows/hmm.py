@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from smallprint.udfs.annotate.flows.flow import Draft
+from smallprint.udfs.annotate.flows.flow import Draft, set_agent
 from smallprint.udfs.annotate.flows.labelled import PARAMETERS, FlowExample
 from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.text.ngrams import Floats
@@ -88,18 +88,25 @@ class Hmm:
         verbs = [[at for at, word in enumerate(each.lower) if word in glossary.lemma_of] for each in sentences]
         words = [sentence.lower if found else [] for sentence, found in zip(sentences, verbs, strict=True)]
         batches = (words[start : start + _BATCH] for start in range(0, len(words), _BATCH))
-        return list(map(_drafts, chain.from_iterable(map(self.tags_of_all, batches)), verbs))
+        tags = chain.from_iterable(map(self.tags_of_all, batches))
+        return [_drafts(*each, glossary) for each in zip(sentences, tags, verbs, strict=True)]
 
 
-def _drafts(tags: list[int], verbs: list[int]) -> list[Draft]:
+def _drafts(sentence: Sentence, tags: list[int], verbs: list[int], glossary: Glossary) -> list[Draft]:
     if _ATTRIBUTE not in tags:
         return []
-    draft, first = Draft(min(verbs, key=lambda at: tags[at] != _NONE)), 0
+    verb = min(verbs, key=lambda at: tags[at] != _NONE)
+    draft, first = Draft(verb), 0
     for tag, run in groupby(tags):
         stop = first + len(list(run))
         if tag != _NONE:
             draft.parts[PARAMETERS[tag]].append((first, stop))
         first = stop
+    # The tags pass nothing of the verb on to its subject, so they make "we" the receiver of "we share" too.
+    if glossary.action_of[glossary.lemma_of[sentence.lower[verb]]] == "send":
+        set_agent(draft.parts, sentence, verb, "send")
+        senders = [sentence.lower[first:stop] for first, stop in draft.parts["sender"]]
+        draft.parts["receiver"] = [(a, b) for a, b in draft.parts["receiver"] if sentence.lower[a:b] not in senders]
     return [draft]
 
 
