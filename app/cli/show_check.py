@@ -149,4 +149,4 @@ def _show_practices_and_flows(segments: list[CheckedSegment]) -> None:
             ("not " * flow["negated"] + flow["verb"], *(shortened("; ".join(flow[key])) for key in shown))
             for flow in sent
         ]
-        table(("Verb", "What", "To whom"), rows[:_FLOWS_SHOWN])
+        table(("Verb", "What", "To whom"), list(dict.fromkeys(rows))[:_FLOWS_SHOWN])
