@@ -22,6 +22,13 @@ class Block(NamedTuple):
     """The other columns. All blocks of a table name the same. Those that the table lacks are dropped."""
     rows: Sequence[tuple[Any, ...]]
 
+    @classmethod
+    def of(cls, shared: dict[str, Any], rows: Sequence[Any]) -> "Block":
+        """Make a block of one or more named tuples, or of dicts whose keys are in the same order."""
+        if isinstance(rows[0], dict):
+            return cls(shared, tuple(rows[0]), [tuple(row.values()) for row in rows])
+        return cls(shared, rows[0]._fields, rows)
+
 
 Rows: TypeAlias = dict[str, Any] | Block | pa.Table
 """One row, or several."""

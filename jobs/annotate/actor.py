@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
-import pyarrow as pa
 
 from smallprint.cluster.machine import collect_garbage_seldom
 from smallprint.conf.errors import SmallprintError
 from smallprint.conf.language import NOT_ASSESSED, not_read_in, readable_languages
 from smallprint.conf.profile import Gpu
 from smallprint.lake.files import DataFile, write_table
-from smallprint.lake.schemas import ANNOTATED, PUBLIC, Table
+from smallprint.lake.row_writer import Block, Rows, write_tables
+from smallprint.lake.schemas import ANNOTATED, OUTPUT_OF, Table
 from smallprint.lake.storage import Storage
 from smallprint.lake.texts import TextGroup
 from smallprint.models.folder import ModelFolder
@@ -25,9 +24,6 @@ from smallprint.udfs.text.segment import Segment, as_segments
 
 _SEGMENTS_A_CALL = 4000
 """About 16 policies: enough to fill a GPU and to share each model's overhead, and few enough for a CPU's cache."""
-
-Rows = Sequence[Any]
-"""A text's rows of one table, without their keys: all dicts, or all named tuples."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +57,13 @@ class Annotator:
 
     def annotate(self, shard: Shard) -> list[DataFile]:
         """Annotate the shard's texts and write their rows. Return the files, for the driver to commit."""
-        group = TextGroup(self._storage, shard.file, shard.row_group)
-        rows: dict[tuple[str, str], dict[str, Rows]] = {}
         failures: dict[str, str] = {}
+        files = write_tables(self._storage, self._rows(shard, failures))
+        return files + write_failures(self._storage, {task: self._ids[task] for task in shard.tasks}, failures)
+
+    def _rows(self, shard: Shard, failures: dict[str, str]) -> Iterator[tuple[Table, Rows]]:
+        """Yield the shard's rows, each with its table. A text that the model fails on goes into `failures`."""
+        group = TextGroup(self._storage, shard.file, shard.row_group)
         for text_ids in group.batches(shard.text_ids, _SEGMENTS_A_CALL):
             texts = [(text_id, as_segments(group.rows(text_id))) for text_id in text_ids]
             for text_id, result in self._read(texts, shard.tasks, group.language):
@@ -71,12 +71,13 @@ class Annotator:
                     failures[text_id] = result
                     continue
                 for task in shard.tasks:
-                    for name, own in _rows(result, task, group.language).items():
-                        rows.setdefault((name, task), {})[text_id] = own
-        files = []
-        for (name, task), by_text in rows.items():
-            files += write_table(self._storage, PUBLIC[name], _as_arrow(PUBLIC[name], by_text, self._ids[task], task))
-        return files + write_failures(self._storage, {task: self._ids[task] for task in shard.tasks}, failures)
+                    key = {"text_id": text_id, "model": self._ids[task], "task": task}
+                    if task != "mandates" and group.language in readable_languages():
+                        yield ANNOTATED, key | unread_in(group.language)
+                        continue
+                    yield ANNOTATED, key | {"outcome": "ok"}
+                    found = zip(OUTPUT_OF[task], _found(result, task), strict=True)
+                    yield from ((table, Block.of(key, rows)) for table, rows in found if rows)
 
     def _read(
         self, texts: list[tuple[str, list[Segment]]], tasks: Sequence[str], language: str
@@ -95,38 +96,15 @@ class Annotator:
             yield from zip((text_id for text_id, _ in texts), results, strict=True)
 
 
-def _rows(annotation: Annotation, task: str, language: str) -> dict[str, Rows]:
-    """Return one task's part of an annotation as rows, by the name of their table."""
-    rows: dict[str, Rows] = {ANNOTATED.name: [{"outcome": "ok"}]}
+def _found(annotation: Annotation, task: str) -> Sequence[Sequence[Any] | None]:
+    """Return one task's part of an annotation: the rows of each of its tables in `OUTPUT_OF`."""
     if task == "mandates":
         text = annotation.description
         assert text
-        made = text.disclosures + text.facts
-        return rows | {"mandates": annotation.tags, "statements": text.statements, "disclosures": made}
-    if language in readable_languages():
-        return {ANNOTATED.name: [unread_in(language)]}
+        return annotation.tags, text.statements, text.disclosures + text.facts
     if task == "practices":
-        return rows | {"practices": annotation.practices}
-    return rows | {
-        "flows": annotation.flows,
-        "sharing": annotation.sharing or [],
-        "contradictions": annotation.contradictions or [],
-        "third_parties": annotation.third_parties,
-    }
-
-
-def _as_arrow(table: Table, by_text: dict[str, Rows], model: str, task: str) -> pa.Table:
-    """Return the texts' rows with their keys. Arrow reads each row as it is, and the keys are added as columns."""
-    rows = [row for own in by_text.values() for row in own]
-    keys = {
-        "text_id": pa.array(by_text, pa.string()).take(np.repeat(range(len(by_text)), [*map(len, by_text.values())])),
-        "model": pa.repeat(model, len(rows)),
-        "task": pa.repeat(task, len(rows)),
-    }
-    others = [name for name in table.schema.names if name not in keys]
-    names = getattr(rows[0], "_fields", others) if rows else others
-    columns = pa.array(rows, pa.struct(map(table.schema.field, names))).flatten()
-    return pa.table(keys | dict(zip(names, columns, strict=True)))
+        return (annotation.practices,)
+    return annotation.flows, annotation.sharing, annotation.contradictions, annotation.third_parties
 
 
 def unread_in(language: str) -> dict[str, object]:
