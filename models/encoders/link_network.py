@@ -10,6 +10,8 @@ from torch.nn import functional
 
 _UNITS, _KEY = 64, 32
 _RARELY_NAMED, _RARELY_TAKEN = -6.0, -3.0
+_LATER, _OWN = 0, 1
+"""The first two relations of an excerpt's passages: a later one, from which nothing is taken, and itself."""
 _NEVER, _TINY = -1e4, 1e-6
 _CUED_WEIGHT, _UNCUED_WEIGHT = 0.4, 0.03
 
@@ -42,7 +44,7 @@ class LinkNetwork(torch.nn.Module):
             self.relation.weight.zero_()
             for added in (self.widen, self.between, self.deeper):
                 added.weight.zero_()
-            self.relation_bias.weight.fill_(_RARELY_TAKEN)[1] = 0  # At first a passage takes only from itself.
+            self.relation_bias.weight.fill_(_RARELY_TAKEN)[_OWN] = 0  # At first a passage takes only from itself.
 
     def forward(
         self, states: torch.Tensor, owners: torch.Tensor, relations: torch.Tensor
@@ -59,7 +61,7 @@ class LinkNetwork(torch.nn.Module):
         asking = self.taker(gist).unflatten(-1, (2, _KEY)) / _KEY**0.5
         keys = (self.source(gist)[:, None] + self.relation(relations)).unflatten(-1, (2, _KEY))
         by_passage = (asking[:, :, None] * keys).sum(dim=-1) + self.relation_bias(relations)
-        by_passage = by_passage.masked_fill(relations[..., None] == 0, _NEVER).transpose(2, 3) @ owned[:, None]
+        by_passage = by_passage.masked_fill(relations[..., None] == _LATER, _NEVER).transpose(2, 3) @ owned[:, None]
         by_word = asking.transpose(1, 2) @ self.role(states).unflatten(-1, (2, _KEY)).permute(0, 2, 3, 1)
         takes = (by_passage + by_word.transpose(1, 2)).sigmoid() * (owners >= 0)[:, None, None]
         taken = takes.index_select(2, self.get_buffer("side")) * self.names(states).sigmoid().transpose(1, 2)[:, None]

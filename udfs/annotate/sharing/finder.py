@@ -12,16 +12,10 @@ from smallprint.udfs.annotate.encoder import Encoded, Encoder
 from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.sharing.aspects import ASPECTS, TOKEN_OUTPUTS
 from smallprint.udfs.annotate.sharing.cues import DENIALS, CueFinder, split_clauses, without_own_name
+from smallprint.udfs.annotate.sharing.excerpts import Layout
 from smallprint.udfs.annotate.sharing.linker import Link, bundled_linker
-from smallprint.udfs.annotate.sharing.passages import (
-    ScoredPassage,
-    column_of,
-    lists_before,
-    row_starts,
-    with_items_as_cells,
-)
+from smallprint.udfs.annotate.sharing.passages import ScoredPassage, column_of, lists_before
 from smallprint.udfs.annotate.sharing.scorer import AspectScorer, Cued, blend_features
-from smallprint.udfs.text.lead_ins import lead_ins
 from smallprint.udfs.text.ngrams import Floats
 from smallprint.udfs.text.segment import Segment
 
@@ -53,14 +47,16 @@ class SharingFinder:
         return cls(AspectScorer.from_arrays(arrays), arrays.get("blend") if encoder else None, threads=threads)
 
     def find(self, segments: Sequence[Segment], encoded: Encoded | None) -> Sharing:
-        passages = self.score(segments, encoded)
-        return Sharing(passages, bundled_linker(self._threads).links(segments, list(lists_before(passages))))
-
-    def score(self, segments: Sequence[Segment], encoded: Encoded | None) -> list[ScoredPassage]:
-        """Return each segment with its aspects."""
         if not segments:
-            return []
-        leading, segments = lead_ins(segments), with_items_as_cells(segments)
+            return Sharing([], [])
+        linker = bundled_linker(self._threads)
+        layout = linker.layout(segments)
+        passages = self._score(layout, encoded)
+        return Sharing(passages, linker.links(segments, layout, list(lists_before(passages))))
+
+    def _score(self, layout: Layout, encoded: Encoded | None) -> list[ScoredPassage]:
+        """Return each segment with its aspects."""
+        leading, segments = layout.lead_ins, layout.segments
         headers = list(map(column_of, segments))
         texts = [*(segment.text for segment in segments), *dict.fromkeys(headers)]
         mentions = without_own_name(list(map(self._cues.mentions, texts)))
@@ -78,8 +74,7 @@ class SharingFinder:
             logits = (blend_features(logits, encoded.means("sharing")[:, len(TOKEN_OUTPUTS) :]) * self._blend).sum(-1)
         self._add_admissions(cued, logits)
         aspects = [frozenset(compress(ASPECTS, row)) for row in (logits >= 0).tolist()]
-        parts = segments, aspects, mentions, leading, row_starts(segments)
-        return list(map(ScoredPassage, *parts))
+        return list(map(ScoredPassage, segments, aspects, mentions, leading, layout.rows))
 
     def _add_admissions(self, passages: Sequence[Cued], logits: Floats) -> None:
         """Raise the logits by those of the clauses that admit, scored alone: a denial drowns what follows its "but"."""

@@ -84,9 +84,11 @@ class Linker:
         self._head, self._encoder, self._finder = open_session(folder / LINKER), encoder, finder
         self._heard = lru_cache(_REMEMBERED_EXCERPTS)(self._run)
 
-    def links(self, segments: Sequence[Segment], lists: Sequence[Mapping[str, int]]) -> list[Link]:
+    def layout(self, segments: Sequence[Segment]) -> Layout:
+        return Layout(segments, self._encoder.tokenizer)
+
+    def links(self, segments: Sequence[Segment], layout: Layout, lists: Sequence[Mapping[str, int]]) -> list[Link]:
         """`lists` has, for each position, the categories of the last list before it, and where each is named."""
-        layout = Layout(segments, self._encoder.tokenizer)
         worth = np.flatnonzero(self._finder.logits(in_context(segments))[:, 0] >= _LEAST_WORTH_READING).tolist()
         excerpts = layout.excerpts(at for at in worth if segments[at].kind not in _UNREAD)
         readings = (reading for excerpt in excerpts for reading in self._read(excerpt))
