@@ -20,7 +20,6 @@ _EDGE = frozenset([*",.;:-–•*/", "and", "or"])
 _INTRODUCES_PARTY = frozenset(("with", "to", "from", "by"))
 _RUN = re.compile(b"\x01+")
 _AGENT_REACH = 5
-_BE = frozenset("is are was were be been being".split())
 _EMPTY = frozenset("a an the and or of to in on for with from by as".split())
 _THIRD_PARTY = re.compile(r"third|other|compan|part(?:y|ies)|anyone|entit|organi[sz]ation|they", re.I)
 _TANGLED_WORDS, _TANGLED_FLOWS = 70, 5
@@ -101,19 +100,6 @@ def _kinds(receiver: str, action: str | None, glossary: Glossary) -> tuple[str, 
     """Return the kinds of a receiver. An unknown name that collects or uses is mostly the business itself."""
     is_third = action == "send" or _THIRD_PARTY.search(receiver)
     return glossary.receiver_kinds(receiver) or (("other_third_party",) if is_third else ("first_party",))
-
-
-def set_agent(parts: dict[str, list[Words]], sentence: Sentence, first_verb: int, action: str | None) -> None:
-    """Make the verb's subject its sender or its receiver. In "we collect and share", "we" is each in turn."""
-    if not action or _BE & set(sentence.lower[max(first_verb - 2, 0) : first_verb]):
-        return
-    right, wrong = ("sender", "receiver") if action == "send" else ("receiver", "sender")
-    if not any(span[1] <= first_verb for span in parts[right] + parts[wrong]):
-        parts[right] += [(at, at + 1) for at in range(max(first_verb - 4, 0), first_verb) if sentence.lower[at] == "we"]
-    parts[right] = [*parts[right], *(span for span in parts[wrong] if span[1] <= first_verb)]
-    parts[wrong] = [span for span in parts[wrong] if span[1] > first_verb]
-    if action != "send":  # Whoever follows the verbs is given the information by another of them.
-        parts[right] = [span for span in parts[right] if span[1] <= first_verb] or parts[right]
 
 
 def finish(drafts: Sequence[Draft], sentence: Sentence, position: int, glossary: Glossary) -> list[Flow]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from smallprint.udfs.annotate.flows.flow import Draft, set_agent
+from smallprint.udfs.annotate.flows.flow import Draft
 from smallprint.udfs.annotate.flows.labelled import PARAMETERS, FlowExample
 from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.text.ngrams import Floats
@@ -17,7 +17,8 @@ _TRIGRAM, _BIGRAM = 0.42, 0.48
 _NONE = len(PARAMETERS)
 _TAGS = _NONE + 1
 _START = _TAGS
-_ATTRIBUTE = PARAMETERS.index("attribute")
+_SENDER, _RECEIVER, _ATTRIBUTE = map(PARAMETERS.index, ("sender", "receiver", "attribute"))
+_SUBJECT_REACH = 5
 _SMOOTHING = 0.02
 _BATCH = 512
 
@@ -96,17 +97,17 @@ def _drafts(sentence: Sentence, tags: list[int], verbs: list[int], glossary: Glo
     if _ATTRIBUTE not in tags:
         return []
     verb = min(verbs, key=lambda at: tags[at] != _NONE)
+    if glossary.action_of[glossary.lemma_of[sentence.lower[verb]]] == "send":
+        # The tags cannot tell "we share" from "we collect", so they make the subject of both a receiver.
+        for at, word in enumerate(sentence.lower):
+            if word == "we" and tags[at] == _RECEIVER:
+                tags[at] = _SENDER if 0 < verb - at <= _SUBJECT_REACH else _NONE
     draft, first = Draft(verb), 0
     for tag, run in groupby(tags):
         stop = first + len(list(run))
         if tag != _NONE:
             draft.parts[PARAMETERS[tag]].append((first, stop))
         first = stop
-    # The tags pass nothing of the verb on to its subject, so they make "we" the receiver of "we share" too.
-    if glossary.action_of[glossary.lemma_of[sentence.lower[verb]]] == "send":
-        set_agent(draft.parts, sentence, verb, "send")
-        senders = [sentence.lower[first:stop] for first, stop in draft.parts["sender"]]
-        draft.parts["receiver"] = [(a, b) for a, b in draft.parts["receiver"] if sentence.lower[a:b] not in senders]
     return [draft]
 
 

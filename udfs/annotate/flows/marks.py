@@ -7,7 +7,7 @@ import numpy as np
 
 from smallprint.models.logistic import sigmoid
 from smallprint.udfs.annotate.encoder import Encoded
-from smallprint.udfs.annotate.flows.flow import Draft, Words, overlap, runs_of, set_agent
+from smallprint.udfs.annotate.flows.flow import Draft, Words, overlap, runs_of
 from smallprint.udfs.annotate.flows.labelled import MARKS, PARAMETERS
 from smallprint.udfs.annotate.glossary import Glossary
 from smallprint.udfs.annotate.negation import JOINERS, is_negated
@@ -22,6 +22,7 @@ _VERB, _NEGATION = map(MARKS.index, ("verb", "negation"))
 _NOT_COLLECTING = slice(TOKEN_OUTPUTS.index("share"), None)
 _PRINCIPLE = "transmission_principle"
 _OPENS_CONDITION = frozenset("if when unless except without until".split())
+_BE = frozenset("is are was were be been being".split())
 _BEFORE_VERB = frozenset("may might will wo can do does is are have also then not never n't be".split())
 _OPENS_CLAUSE = frozenset((",", ";", ":", "and", "but", "however", "although"))
 _MOST_VERBS = 12
@@ -115,7 +116,7 @@ def combined_drafts(
         for verb in group:
             parts = {name: [span for span in spans if index in owners[span]] for name, spans in whole.parts.items()}
             if len(groups) + len(group) > 2:
-                set_agent(parts, sentence, group[0], _action(sentence.lower[verb], glossary))
+                _set_agent(parts, sentence, group[0], _action(sentence.lower[verb], glossary))
             drafts.append(Draft(verb, parts, negated=index in denied))
     return [draft for draft in drafts if any(draft.parts.values())] or [whole]
 
@@ -169,3 +170,16 @@ def _owners(span: Words, groups: list[list[int]], arguments: list[list[Words]]) 
         if not any(first <= groups[other][-1] < stop for other in holding if other != index)
     }
     return inner or {max((index for index, group in enumerate(groups) if group[0] < span[0]), default=0)}
+
+
+def _set_agent(parts: dict[str, list[Words]], sentence: Sentence, first_verb: int, action: str | None) -> None:
+    """Make the verb's subject its sender or its receiver. In "we collect and share", "we" is each in turn."""
+    if not action or _BE & set(sentence.lower[max(first_verb - 2, 0) : first_verb]):
+        return
+    right, wrong = ("sender", "receiver") if action == "send" else ("receiver", "sender")
+    if not any(span[1] <= first_verb for span in parts[right] + parts[wrong]):
+        parts[right] += [(at, at + 1) for at in range(max(first_verb - 4, 0), first_verb) if sentence.lower[at] == "we"]
+    parts[right] = [*parts[right], *(span for span in parts[wrong] if span[1] <= first_verb)]
+    parts[wrong] = [span for span in parts[wrong] if span[1] > first_verb]
+    if action != "send":  # Whoever follows the verbs is given the information by another of them.
+        parts[right] = [span for span in parts[right] if span[1] <= first_verb] or parts[right]
